@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.22)
+project(sparserec VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "Recommendation on large, sparse ratings")
+
+option(SPARSEREC_TOOL "Build the sparserec command" ${PROJECT_IS_TOP_LEVEL})
+option(SPARSEREC_TESTS "Build the tests and examples" OFF)
+option(SPARSEREC_CHOLMOD "Use CHOLMOD for sparse Cholesky factors" ON)
+option(SPARSEREC_WERROR "Treat warnings as errors" OFF)
+set(SPARSEREC_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+
+include(GNUInstallDirs)
+include(CompilerOptions)
+
+add_subdirectory(lib)
+if(SPARSEREC_TOOL)
+  add_subdirectory(tools/cli)
+endif()
+if(SPARSEREC_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

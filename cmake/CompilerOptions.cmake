@@ -1,0 +1,14 @@
+# The flags of every target of ours. None of them reaches a program that links the library.
+function(sparserec_compiler_options target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  # Without contraction, a sum rounds as it is written, whichever function it is inlined into.
+  target_compile_options(${target} PRIVATE
+    -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
+    -ffp-contract=off -fno-math-errno
+    $<$<BOOL:${SPARSEREC_WERROR}>:-Werror>)
+  if(SPARSEREC_SANITIZE)
+    target_compile_options(${target} PRIVATE
+      -fsanitize=${SPARSEREC_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    target_link_options(${target} PRIVATE -fsanitize=${SPARSEREC_SANITIZE})
+  endif()
+endfunction()

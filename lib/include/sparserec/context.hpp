@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string_view>
+
+namespace sparserec {
+
+struct Progress {
+  std::string_view task;
+  std::uint64_t done = 0;
+  std::uint64_t total = 0;  ///< 0 when it is not known.
+};
+
+/// What one call may use, and how it reports. Callbacks run on the calling thread alone.
+struct Context {
+  /// 0 takes OpenMP's default. Results are the same, bit for bit, at any count.
+  int threads = 0;
+  std::uint64_t seed = 0;
+  /// In bytes; 0 takes what the machine or the container has. Larger work is refused at once.
+  std::uint64_t memory_limit = 0;
+  std::function<void(const Progress&)> progress;
+  /// Polled between blocks of work. When it returns true, the call throws ErrorCode::cancelled.
+  std::function<bool()> cancelled;
+  /// Adds partial sums over users across processes, in place. One process leaves it empty.
+  std::function<void(std::span<double>)> all_reduce;
+};
+
+}  // namespace sparserec

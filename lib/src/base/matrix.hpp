@@ -1,0 +1,71 @@
+// Dense matrices of floats, by rows. Each row is padded with zeros to whole cache lines, so kernels
+// need no tail loops. Whoever writes a row leaves its padding zero.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <type_traits>
+#include <utility>
+
+#include "base/buffer.hpp"
+
+namespace sparserec {
+
+inline constexpr std::size_t line_floats = alignment / sizeof(float);
+
+constexpr std::size_t padded(std::size_t columns) {
+  return (columns + line_floats - 1) / line_floats * line_floats;
+}
+
+template <class Value>
+struct MatrixSpan {
+  Value* data = nullptr;
+  std::size_t rows = 0;
+  std::size_t columns = 0;
+  std::size_t stride = 0;
+
+  /// Row r with its padding, as the kernels take it.
+  std::span<Value> row(std::size_t r) const { return {data + r * stride, padded(columns)}; }
+  Value& operator()(std::size_t r, std::size_t c) const { return data[r * stride + c]; }
+  MatrixSpan row_range(std::size_t begin, std::size_t end) const {
+    return {data + begin * stride, end - begin, columns, stride};
+  }
+  operator MatrixSpan<const float>() const
+    requires(!std::is_const_v<Value>)
+  {
+    return {data, rows, columns, stride};
+  }
+};
+
+using MatrixView = MatrixSpan<const float>;
+using MatrixRef = MatrixSpan<float>;
+
+class Matrix {
+ public:
+  Matrix() = default;
+  /// All zeros.
+  Matrix(std::size_t rows, std::size_t columns)
+      : rows_(rows), columns_(columns), values_(rows * padded(columns)) {}
+
+  std::size_t rows() const { return rows_; }
+  std::size_t columns() const { return columns_; }
+
+  MatrixView view() const { return {values_.data(), rows_, columns_, padded(columns_)}; }
+  MatrixRef ref() { return {values_.data(), rows_, columns_, padded(columns_)}; }
+  operator MatrixView() const { return view(); }
+  operator MatrixRef() { return ref(); }
+
+  std::span<const float> row(std::size_t r) const { return view().row(r); }
+  std::span<float> row(std::size_t r) { return ref().row(r); }
+  float operator()(std::size_t r, std::size_t c) const { return view()(r, c); }
+  float& operator()(std::size_t r, std::size_t c) { return ref()(r, c); }
+
+  Buffer<float> release() && { return std::move(values_); }
+
+ private:
+  std::size_t rows_ = 0;
+  std::size_t columns_ = 0;
+  Buffer<float> values_;
+};
+
+}  // namespace sparserec

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "sparserec/context.hpp"
+
+namespace sparserec {
+
+/// In bytes: the caller's limit, or else the smaller of the machine's and the container's memory.
+double memory_limit(const Context& context);
+
+/// Refuses `task` if it needs more than the limit. Sizes are doubles so that they cannot overflow.
+void require_memory(const Context& context, double bytes, std::string_view task);
+
+/// "1.5 GB"
+std::string format_bytes(double bytes);
+
+}  // namespace sparserec

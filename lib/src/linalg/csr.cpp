@@ -1,0 +1,79 @@
+#include "linalg/csr.hpp"
+
+#include <functional>
+#include <utility>
+
+#include "base/fail.hpp"
+
+namespace sparserec {
+
+std::size_t row_grain(SparseView matrix, std::size_t entries) {
+  return std::max<std::size_t>(1, entries * matrix.rows / (matrix.entries() + matrix.rows + 1));
+}
+
+void validate_structure(SparseView matrix) {
+  if (matrix.offsets.size() != matrix.rows + Offset{1} || matrix.offsets.front() != 0 ||
+      matrix.offsets.back() != matrix.entries() || !std::ranges::is_sorted(matrix.offsets)) {
+    fail(ErrorCode::bad_data,
+         "a CSR matrix needs rows + 1 offsets that rise from 0 to its {} entries",
+         matrix.entries());
+  }
+  if (matrix.values.size() != matrix.entries()) {
+    fail(ErrorCode::bad_data, "a CSR matrix has {} values for {} column indices",
+         matrix.values.size(), matrix.entries());
+  }
+  for (Index row = 0; row < matrix.rows; ++row) {
+    const std::span<const Index> columns = matrix.row(row).indices;
+    // No early exit, so that the comparisons vectorise.
+    unsigned misplaced = !columns.empty() && columns.back() >= matrix.columns;
+    for (std::size_t i = 1; i < columns.size(); ++i) misplaced |= columns[i - 1] >= columns[i];
+    if (misplaced != 0) {
+      fail(ErrorCode::bad_data, "row {} of a CSR matrix: columns must rise strictly, below {}", row,
+           matrix.columns);
+    }
+  }
+}
+
+// A counting sort. Each stripe of rows counts its own entries in every column, which tells it where
+// to write them. The result is the same for any number of stripes.
+SparseMatrix transpose(SparseView matrix, const Context& context) {
+  const std::size_t affordable = 1 + matrix.entries() / (4 * (matrix.columns + Offset{4096}));
+  const std::size_t grain = 1 + matrix.rows / std::min(2 * worker_count(context), affordable);
+  std::vector<std::vector<Offset>> next(block_count(matrix.rows, grain));
+  parallel_for(context, matrix.rows, grain, [&](Block stripe) {
+    std::vector<Offset>& counts = next[stripe.number];
+    counts.resize(matrix.columns);
+    for (Offset at = matrix.offsets[stripe.begin]; at < matrix.offsets[stripe.end]; ++at) {
+      ++counts[matrix.indices[at]];
+    }
+  });
+
+  SparseMatrix result{matrix.columns, matrix.rows};
+  result.offsets.reserve(matrix.columns + Offset{1});
+  Offset total = 0;
+  for (Index column = 0; column < matrix.columns; ++column) {
+    for (std::vector<Offset>& counts : next) total += std::exchange(counts[column], total);
+    result.offsets.push_back(total);
+  }
+  result.indices.resize(total);
+  result.values.resize(total);
+
+  parallel_for(context, matrix.rows, grain, [&](Block stripe) {
+    for (Index row = stripe.begin; row < stripe.end; ++row) {
+      for (Offset at = matrix.offsets[row]; at < matrix.offsets[row + 1]; ++at) {
+        const Offset to = next[stripe.number][matrix.indices[at]]++;
+        result.indices[to] = row;
+        result.values[to] = matrix.values[at];
+      }
+    }
+  });
+  return result;
+}
+
+std::vector<Index> column_sizes(SparseView matrix) {
+  std::vector<Index> sizes(matrix.columns);
+  for (const Index column : matrix.indices) ++sizes[column];
+  return sizes;
+}
+
+}  // namespace sparserec

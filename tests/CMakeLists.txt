@@ -1,0 +1,42 @@
+find_package(doctest REQUIRED)
+find_package(fmt REQUIRED)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+
+# Unit tests mirror lib/src, and CTest runs each file on its own.
+file(GLOB unit_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+add_executable(sparserec_tests ${unit_tests} ${support})
+sparserec_compiler_options(sparserec_tests)
+target_compile_options(sparserec_tests PRIVATE -O0) # They compile for longer than they run.
+target_compile_definitions(sparserec_tests PRIVATE
+  DOCTEST_CONFIG_SUPER_FAST_ASSERTS
+  SPARSEREC_CHOLMOD=$<BOOL:${SPARSEREC_CHOLMOD}>)
+target_include_directories(sparserec_tests PRIVATE . ../lib/src)
+target_link_libraries(sparserec_tests PRIVATE sparserec doctest::doctest Eigen3::Eigen fmt::fmt)
+
+# Tests run side by side and with more threads than cores, so idle threads must sleep.
+set(test_environment OMP_WAIT_POLICY=passive)
+
+foreach(file IN LISTS unit_tests)
+  string(REPLACE "_test.cpp" "" name ${file})
+  add_test(NAME ${name} COMMAND sparserec_tests --source-file=*tests/${file})
+  set_tests_properties(${name} PROPERTIES
+    LABELS unit
+    ENVIRONMENT "${test_environment}"
+    FAIL_REGULAR_EXPRESSION "test cases: +0 ")
+endforeach()
+
+# These use the tool as its users do. Those in real_data/ need the sets in SPARSEREC_DATA.
+if(SPARSEREC_TOOL)
+  find_package(Python3 REQUIRED)
+  list(APPEND test_environment
+    SPARSEREC=$<TARGET_FILE:sparserec_tool>
+    PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support
+    PYTHONDONTWRITEBYTECODE=1)
+  file(GLOB tool_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.py)
+  foreach(file IN LISTS tool_tests)
+    string(REPLACE "_test.py" "" name ${file})
+    add_test(NAME ${name} COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}" SKIP_RETURN_CODE 77)
+  endforeach()
+endif()

@@ -1,0 +1,69 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <exception>
+#include <new>
+
+#include "commands.hpp"
+#include "help.hpp"
+#include "sparserec/build_info.hpp"
+#include "sparserec/error.hpp"
+#include "sparserec/parameter.hpp"
+#include "terminal.hpp"
+
+namespace sparserec::cli {
+namespace {
+
+bool is_help(const std::string& word) { return word == "--help" || word == "-h"; }
+
+void dispatch(std::span<const std::string> words) {
+  const std::vector<Command> commands = all_commands();
+  if (words.empty()) bad_call("give a command. 'sparserec --help' lists them.");
+  if (is_help(words[0]) || words[0] == "help") return print_overview(commands);
+  if (words[0] == "--version") {
+    return print_line(fmt::format("sparserec {} ({})", version(), instruction_set()));
+  }
+
+  const bool wants_help = std::ranges::any_of(words, is_help);
+  const std::string two_words = words[0] + " " + (words.size() > 1 ? words[1] : "");
+  std::vector<Command> family;
+  std::vector<std::string> names;
+  for (const Command& command : commands) {
+    if (command.name == words[0] || command.name == two_words) {
+      if (wants_help) return print_help(command);
+      return command.run(Call(command, words.subspan(command.name == words[0] ? 1 : 2)));
+    }
+    if (command.name.starts_with(words[0] + " ")) family.push_back(command);
+    names.push_back(command.name);
+  }
+  if (wants_help && !family.empty()) return print_overview(family);
+  bad_call(fmt::format("{} command '{}'.{} 'sparserec --help' lists them.",
+                       family.empty() ? "unknown" : "incomplete", words[0],
+                       did_you_mean(words[0], names)));
+}
+
+int exit_status(ErrorCode code) {
+  if (code == ErrorCode::cancelled) return 130;
+  return code == ErrorCode::invalid_argument ? 2 : 1;
+}
+
+}  // namespace
+}  // namespace sparserec::cli
+
+int main(int argc, char** argv) {
+  using namespace sparserec::cli;
+  try {
+    catch_interrupts();
+    dispatch(std::vector<std::string>(argv + 1, argv + argc));
+    finish_output();
+    return 0;
+  } catch (const sparserec::Error& error) {
+    print_message(error.what());
+    return exit_status(error.code());
+  } catch (const std::bad_alloc&) {
+    print_message("out of memory");
+  } catch (const std::exception& error) {
+    print_message(error.what());
+  }
+  return 1;
+}

@@ -1,0 +1,145 @@
+#include "output.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cmath>
+#include <cstdio>
+#include <system_error>
+
+#include "sparserec/error.hpp"
+#include "terminal.hpp"
+
+namespace sparserec::cli {
+namespace {
+
+constexpr std::size_t rows_aligned_together = 4096;
+
+[[noreturn]] void fail_to_write() {
+  throw Error(ErrorCode::io, "cannot write the results: " + std::generic_category().message(errno));
+}
+
+void write(std::string_view text) {
+  clear_progress();
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size()) fail_to_write();
+}
+
+bool is_formula(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(' ');
+  if (first == std::string_view::npos) return false;
+  const bool is_negative_number =
+      text.size() > 1 && text[0] == '-' && text.find_first_not_of("0123456789.", 1) == text.npos;
+  return !is_negative_number && std::string_view("=+-@").find(text[first]) != text.npos;
+}
+
+std::string csv_cell(const Value& value) {
+  if (std::holds_alternative<std::monostate>(value.content)) return "";
+  const auto* const text = std::get_if<std::string>(&value.content);
+  if (text == nullptr) return to_json(value, -1);
+  std::string cell = is_formula(*text) ? "\"'" : "\"";
+  for (const char c : printable(*text)) cell.append(c == '"' ? 2 : 1, c);
+  return cell + '"';
+}
+
+std::string table_cell(const Value& value, int decimals) {
+  if (std::holds_alternative<std::monostate>(value.content)) return "-";
+  if (const auto* text = std::get_if<std::string>(&value.content)) return printable(*text);
+  if (const auto* flag = std::get_if<bool>(&value.content)) return *flag ? "yes" : "no";
+  const auto* const number = std::get_if<double>(&value.content);
+  if (number == nullptr) return to_json(value, -1);
+  const bool would_vanish = *number != 0 && decimals >= 4 && std::abs(*number) < 1e-4;
+  return fmt::format(fmt::runtime(would_vanish ? "{:.{}e}" : "{:.{}f}"), *number, decimals);
+}
+
+bool is_number(const Value& value) {
+  return !std::holds_alternative<std::string>(value.content) &&
+         !std::holds_alternative<bool>(value.content);
+}
+
+}  // namespace
+
+void print_line(std::string_view line) { write(printable(line) + '\n'); }
+
+void print_json(const Value& value) { write(to_json(value, 2) + '\n'); }
+
+std::string csv_line(const List& cells) {
+  std::string line;
+  for (std::size_t i = 0; i < cells.size(); ++i) line += (i == 0 ? "" : ",") + csv_cell(cells[i]);
+  return line + '\n';
+}
+
+RowPrinter::RowPrinter(Format format, std::vector<Column> columns)
+    : format_(format), columns_(std::move(columns)), widths_(columns_.size()) {
+  std::string csv_header;
+  std::vector<Cell> header;
+  for (const Column& column : columns_) {
+    csv_header += (header.empty() ? "" : ",") + column.name;
+    header.push_back({column.name});
+  }
+  if (format_ == Format::csv) write(csv_header + '\n');
+  if (format_ == Format::table) pending_.push_back(std::move(header));
+}
+
+void RowPrinter::add(const List& row) {
+  if (format_ == Format::csv) {
+    write(csv_line(row));
+  } else if (format_ == Format::json) {
+    Record record;
+    for (std::size_t i = 0; i < row.size(); ++i) record.emplace_back(columns_[i].name, row[i]);
+    write((rows_ == 0 ? "[\n  " : ",\n  ") + to_json(std::move(record), -1));
+  } else {
+    std::vector<Cell>& cells = pending_.emplace_back();
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      cells.push_back({table_cell(row[i], columns_[i].decimals), is_number(row[i])});
+      if (rows_ == 0) pending_.front()[i].is_number = cells[i].is_number;
+    }
+    if (pending_.size() == rows_aligned_together) print_pending();
+  }
+  ++rows_;
+}
+
+void RowPrinter::finish() {
+  if (format_ == Format::json) write(rows_ == 0 ? "[]\n" : "\n]\n");
+  print_pending();
+}
+
+void RowPrinter::print_pending() {
+  for (const std::vector<Cell>& cells : pending_) {
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      widths_[i] = std::max(widths_[i], display_width(cells[i].text));
+    }
+  }
+  for (const std::vector<Cell>& cells : pending_) {
+    std::string line;
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      const std::string gap(widths_[i] - display_width(cells[i].text), ' ');
+      line += (cells[i].is_number ? gap + cells[i].text : cells[i].text + gap) + "  ";
+    }
+    write(line.substr(0, line.find_last_not_of(' ') + 1) + '\n');
+  }
+  pending_.clear();
+}
+
+void print_record(Format format, const Record& record) {
+  if (format == Format::json) return print_json(record);
+  std::vector<Column> columns;
+  List values;
+  std::size_t width = 0;
+  for (const auto& [name, value] : record) {
+    columns.push_back({name});
+    values.push_back(value);
+    width = std::max(width, name.size());
+  }
+  if (format == Format::csv) return RowPrinter(format, columns).add(values);
+  for (const auto& [name, value] : record) {
+    write(fmt::format("{:<{}}  {}\n", name, width, table_cell(value, Column{}.decimals)));
+  }
+}
+
+void finish_output() {
+  clear_progress();
+  if (std::fflush(stdout) != 0) fail_to_write();
+}
+
+}  // namespace sparserec::cli

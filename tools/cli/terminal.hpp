@@ -1,0 +1,29 @@
+// The user's terminal: messages, progress and Ctrl-C.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "sparserec/context.hpp"
+
+namespace sparserec::cli {
+
+/// Text that a terminal shows and does not obey: control codes and invalid bytes become escapes.
+std::string printable(std::string_view text);
+
+/// The columns that printable text takes.
+std::size_t display_width(std::string_view text);
+
+/// One line on standard error.
+void print_message(std::string_view message);
+
+/// Draws a bar on standard error, if that is a terminal.
+void show_progress(const Progress& progress);
+void clear_progress();
+
+/// The first Ctrl-C asks the work to stop, so that no partial file is left; the second kills.
+void catch_interrupts();
+bool was_interrupted();
+
+}  // namespace sparserec::cli

@@ -1,0 +1,52 @@
+# shellcheck shell=bash
+# Set-up shared by the scripts in this folder.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+build_packages=(
+  ca-certificates cmake g++ ninja-build pkg-config
+  libarchive-dev
+  libboost-program-options-dev
+  libeigen3-dev
+  libfast-float-dev
+  libfmt-dev
+  libhwy-dev
+  libspectra-dev
+  libsuitesparse-dev
+  libutf8proc-dev
+  libxxhash-dev
+  nlohmann-json3-dev
+)
+test_packages=(doctest-dev python3)
+clang_packages=(clang-19 libclang-rt-19-dev libomp-19-dev)
+export build_packages test_packages clang_packages
+
+# Installs those of the given Debian packages that are missing. Other systems get their names.
+require_packages() {
+  if ! command -v apt-get >/dev/null; then
+    [[ -f $root/build/build.ninja ]] ||
+      echo "This is not Debian or Ubuntu. Install your system's equivalents of: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  echo "Installing: ${missing[*]}" >&2
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq </dev/null >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq --yes --no-install-recommends "${missing[@]}" </dev/null >&2
+}
+
+# configure FOLDER [CMAKE OPTIONS]
+configure() {
+  cmake -S "$root" -B "$1" -G Ninja --log-level=WARNING "${@:2}" >/dev/null
+}
+
+# build FOLDER [CMAKE BUILD OPTIONS]: standard output is kept for results.
+build() {
+  cmake --build "$@" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" </dev/null >&2
+}
