@@ -6,6 +6,9 @@ function(sparserec_compiler_options target)
     -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
     -ffp-contract=off -fno-math-errno
     $<$<BOOL:${SPARSEREC_WERROR}>:-Werror>)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    target_compile_options(${target} PRIVATE -Wno-restrict) # It misfires on std::string's +.
+  endif()
   if(SPARSEREC_SANITIZE)
     target_compile_options(${target} PRIVATE
       -fsanitize=${SPARSEREC_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)

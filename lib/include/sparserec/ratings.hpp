@@ -136,6 +136,8 @@ class Ratings {
 struct Fold {
   Ratings train;
   Ratings test;
+  /// When whole users are held out: what they reveal to a fitted model, which never trains on it.
+  std::optional<Ratings> histories;
 };
 
 }  // namespace sparserec
