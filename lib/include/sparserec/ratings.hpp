@@ -19,6 +19,8 @@ namespace sparserec {
 
 using Time = std::uint32_t;  ///< Seconds since 1970, UTC.
 
+enum class ZeroMeans { rating, unrated };
+
 /// The value of an interaction that has no rating: seen, usable for ranking, outside RMSE.
 inline constexpr float unrated = std::numeric_limits<float>::quiet_NaN();
 inline bool is_rated(float value) { return !std::isnan(value); }
@@ -46,8 +48,6 @@ struct Interpretation {
   /// Rated, and not liked. An unrated interaction is neither.
   bool is_disliked(float value) const { return is_explicit() && value < liked; }
 };
-
-enum class ZeroMeans { rating, unrated };
 
 /// Settles what would otherwise be inferred from the values.
 struct ValueOptions {

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sparserec/context.hpp"
+#include "sparserec/parameter.hpp"
+#include "sparserec/ratings.hpp"
+
+namespace sparserec {
+
+/// One fold or several. Several are made on demand, so that cross-validation holds one at a time.
+class Split {
+ public:
+  using MakeFold = std::function<Fold(std::size_t, const Context&)>;
+
+  explicit Split(Fold fold, std::string spec = "given");
+  Split(std::size_t size, MakeFold make_fold, std::string spec);
+
+  std::size_t size() const { return size_; }
+  /// Counts from 0. The seed is the one that the split was made with, whatever `context` holds.
+  Fold fold(std::size_t number, const Context& context = {}) const;
+  /// Resolved, and it parses back.
+  const std::string& spec() const { return spec_; }
+
+ private:
+  std::size_t size_;
+  MakeFold make_fold_;
+  std::string spec_;
+};
+
+/// A name that a split's SPEC may start with.
+struct SplitKind {
+  std::string name;
+  std::string summary;
+  std::vector<Parameter> parameters;
+};
+
+std::span<const SplitKind> split_kinds();
+
+/// The kind that `spec` names. Throws ErrorCode::invalid_argument for a SPEC that is wrong whatever
+/// the data, so a caller can ask before reading any.
+const SplitKind& split_kind(std::string_view spec);
+
+/// Cuts the ratings as `spec` says, such as "kfold:folds=5". The parts of each fold are disjoint,
+/// rebuild the input, and depend on nothing but the ratings and `context.seed`. None is empty.
+Split split(const Ratings& ratings, std::string_view spec, const Context& context = {});
+
+}  // namespace sparserec

@@ -1,0 +1,181 @@
+#include "data/split_rules.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <span>
+#include <utility>
+
+#include "base/fail.hpp"
+#include "base/parallel.hpp"
+#include "base/random.hpp"
+#include "data/permutation.hpp"
+#include "linalg/csr.hpp"
+
+namespace sparserec {
+namespace {
+
+constexpr std::size_t grain = 1 << 16;
+
+template <class IsTested>
+Parts test_where(const Ratings& ratings, const Context& context, const IsTested& is_tested) {
+  Parts parts(ratings.size());
+  parallel_for(context, parts.size(), grain, [&](Block block) {
+    for (Offset at = block.begin; at < block.end; ++at) {
+      parts[at] = is_tested(at) ? Part::test : Part::train;
+    }
+  });
+  return parts;
+}
+
+/// A flag for each of `count` things, set on a random `share` of those that are eligible.
+template <class IsEligible>
+std::vector<bool> choose(Index count, double share, Random random, const IsEligible& is_eligible) {
+  std::vector<Index> eligible;
+  for (Index i = 0; i < count; ++i) {
+    if (is_eligible(i)) eligible.push_back(i);
+  }
+  random.shuffle(std::span(eligible));
+  eligible.resize(share_of(eligible.size(), share));
+  std::vector<bool> is_chosen(count);
+  for (const Index i : eligible) is_chosen[i] = true;
+  return is_chosen;
+}
+
+/// Tests the `count` entries of a row that have the highest keys.
+template <class Key>
+void test_highest(SparseView matrix, Index row, std::size_t count, Parts& parts, const Key& key) {
+  std::vector<std::pair<std::uint64_t, Offset>> keyed;
+  keyed.reserve(matrix.row_size(row));
+  for (Offset at = matrix.offsets[row]; at < matrix.offsets[row + 1]; ++at) {
+    keyed.emplace_back(key(at), at);
+  }
+  std::ranges::nth_element(keyed, keyed.begin() + count, std::greater{});
+  for (std::size_t i = 0; i < count; ++i) parts[keyed[i].second] = Part::test;
+}
+
+bool varies(std::span<const Time> times) {
+  return std::ranges::adjacent_find(times, std::not_equal_to{}) != times.end();
+}
+
+[[noreturn]] void fail_for_times(const Ratings& ratings, std::string_view cause) {
+  const std::string& source = ratings.provenance().source;
+  fail(ErrorCode::bad_data,
+       "{}{}no usable times to split by: {}. Use a random split, such as holdout.", source,
+       source.empty() ? "" : ": ", cause);
+}
+
+std::span<const Time> usable_times(const Ratings& ratings) {
+  const std::span<const Time> times = ratings.times();
+  if (times.empty()) fail_for_times(ratings, "there is no time column");
+  if (!varies(times)) fail_for_times(ratings, fmt::format("every time is {}", times[0]));
+  return times;
+}
+
+bool some_user_has_two_times(const Ratings& ratings) {
+  const SparseView matrix = ratings.matrix();
+  for (Index user = 0; user < matrix.rows; ++user) {
+    if (varies(ratings.times().subspan(matrix.offsets[user], matrix.row_size(user)))) return true;
+  }
+  return false;
+}
+
+/// Where the latest `count` times begin: `wanted` of the `ties` that equal `time` are among them.
+struct Boundary {
+  Time time = 0;
+  Offset ties = 0;
+  Offset wanted = 0;
+};
+
+/// A radix selection, which settles half of the time's bits in each pass and copies nothing.
+Boundary find_boundary(std::span<const Time> times, Offset count) {
+  constexpr int bits = 16;
+  constexpr Time max_digit = (1 << bits) - 1;
+  Boundary boundary{.wanted = count};
+  for (const int shift : {bits, 0}) {
+    std::vector<Offset> counts(max_digit + 1);
+    for (const Time time : times) {
+      const Time head = time >> shift;
+      counts[head & max_digit] += head >> bits == boundary.time ? 1 : 0;
+    }
+    Time digit = max_digit;
+    while (counts[digit] < boundary.wanted) boundary.wanted -= counts[digit--];
+    boundary.time = boundary.time << bits | digit;
+    boundary.ties = counts[digit];
+  }
+  return boundary;
+}
+
+}  // namespace
+
+Offset share_of(Offset count, double share) {
+  return static_cast<Offset>(std::round(share * static_cast<double>(count)));
+}
+
+Parts hold_out_entries(const Ratings& ratings, Offset begin, Offset end, const Context& context) {
+  const Permutation shuffle(ratings.size(), Random(context.seed, "held-out entries"));
+  return test_where(ratings, context, [&](Offset at) { return shuffle(at) - begin < end - begin; });
+}
+
+Parts hold_out_last(const Ratings& ratings, std::size_t count, const Context& context) {
+  const std::span<const Time> times = usable_times(ratings);
+  if (!some_user_has_two_times(ratings)) fail_for_times(ratings, "no user has two different times");
+  const Random ties(context.seed, "equal times");
+  const auto key = [&](Offset at) { return Offset{times[at]} << 32 | ties.at(at).bits() >> 32; };
+  const SparseView matrix = ratings.matrix();
+  Parts parts(ratings.size(), Part::train);
+  parallel_for(context, matrix.rows, row_grain(matrix), [&](Block block) {
+    for (Index user = block.begin; user < block.end; ++user) {
+      if (matrix.row_size(user) > count) test_highest(matrix, user, count, parts, key);
+    }
+  });
+  return parts;
+}
+
+Parts hold_out_latest(const Ratings& ratings, Offset count, const Context& context) {
+  const std::span<const Time> times = usable_times(ratings);
+  const Boundary boundary = find_boundary(times, count);
+  Parts parts = test_where(ratings, context, [&](Offset at) { return times[at] > boundary.time; });
+  const Permutation shuffle(boundary.ties, Random(context.seed, "equal times"));
+  Offset tie = 0;
+  for (Offset at = 0; at < times.size(); ++at) {
+    if (times[at] == boundary.time && shuffle(tie++) < boundary.wanted) parts[at] = Part::test;
+  }
+  return parts;
+}
+
+Parts hold_out_from(const Ratings& ratings, Time start, const Context& context) {
+  const std::span<const Time> times = usable_times(ratings);
+  return test_where(ratings, context, [&](Offset at) { return times[at] >= start; });
+}
+
+Parts hold_out_users(const Ratings& ratings, double share, double history, const Context& context) {
+  const SparseView matrix = ratings.matrix();
+  const std::vector<bool> is_held =
+      choose(matrix.rows, share, Random(context.seed, "held-out users"),
+             [&](Index user) { return matrix.row_size(user) >= 2; });
+  const Random order(context.seed, "revealed entries");
+  const auto key = [&](Offset at) { return order.at(at).bits(); };
+  Parts parts(ratings.size(), Part::train);
+  parallel_for(context, matrix.rows, row_grain(matrix), [&](Block block) {
+    for (Index user = block.begin; user < block.end; ++user) {
+      if (!is_held[user]) continue;
+      const Offset size = matrix.row_size(user);
+      const Offset revealed = std::clamp<Offset>(share_of(size, history), 1, size - 1);
+      std::ranges::fill(std::span(parts).subspan(matrix.offsets[user], size), Part::history);
+      test_highest(matrix, user, size - revealed, parts, key);
+    }
+  });
+  return parts;
+}
+
+Parts hold_out_items(const Ratings& ratings, double share, const Context& context) {
+  const SparseView matrix = ratings.matrix();
+  const std::vector<Index> sizes = column_sizes(matrix);
+  const std::vector<bool> is_held =
+      choose(matrix.columns, share, Random(context.seed, "held-out items"),
+             [&](Index item) { return sizes[item] > 0; });
+  return test_where(ratings, context, [&](Offset at) { return is_held[matrix.indices[at]]; });
+}
+
+}  // namespace sparserec

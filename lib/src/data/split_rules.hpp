@@ -1,0 +1,40 @@
+// The rules that assign each entry to a part. Random choices are keyed by an entry's place in the
+// canonical order, which neither a file's line order nor its unrated items can change.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "sparserec/ratings.hpp"
+
+namespace sparserec {
+
+enum class Part : std::uint8_t { train, test, history };
+
+/// One for each entry.
+using Parts = std::vector<Part>;
+
+/// The nearest whole number to `share` of `count`.
+Offset share_of(Offset count, double share);
+
+/// Tests the entries that a shuffle puts in the places [begin, end).
+Parts hold_out_entries(const Ratings& ratings, Offset begin, Offset end, const Context& context);
+
+/// Tests the last `count` entries of each user who has more than that.
+Parts hold_out_last(const Ratings& ratings, std::size_t count, const Context& context);
+
+/// Tests the latest `count` entries of all.
+Parts hold_out_latest(const Ratings& ratings, Offset count, const Context& context);
+
+/// Tests the entries at `start` or later.
+Parts hold_out_from(const Ratings& ratings, Time start, const Context& context);
+
+/// Takes `share` of the users who have two entries or more. Each reveals the share `history` of
+/// their entries and is tested on the rest, with at least one on either side.
+Parts hold_out_users(const Ratings& ratings, double share, double history, const Context& context);
+
+/// Tests every entry of `share` of the items that have any.
+Parts hold_out_items(const Ratings& ratings, double share, const Context& context);
+
+}  // namespace sparserec
