@@ -1,0 +1,172 @@
+#include "data/interpret.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "base/fail.hpp"
+
+namespace sparserec {
+namespace {
+
+using Bins = std::span<const ValueBin>;
+
+template <class Predicate>
+Offset count_where(Bins bins, const Predicate& holds) {
+  Offset count = 0;
+  for (const ValueBin& bin : bins) count += holds(bin) ? bin.count : 0;
+  return count;
+}
+
+Offset total(Bins bins) {
+  return count_where(bins, [](const ValueBin&) { return true; });
+}
+
+/// How many bins at one end, where `end` starts, hold strays: a handful of values beyond a step of
+/// the scale that is far more common, or else far beyond all the rest.
+template <class Iterator>
+std::size_t stray_bins(Iterator end, Bins bins) {
+  const Offset size = total(bins);
+  if (size < 50) return 0;
+  const Offset handful = std::max<Offset>(size < 200 ? 1 : 3, size / 10000);
+  std::size_t found = 0;
+  Offset outside = 0;
+  for (std::size_t i = 0; i + 2 < bins.size() && (outside += end[i].count) <= handful; ++i) {
+    const ValueBin& inner = end[i + 1];
+    const float value = end[i].low;
+    const double gap = std::abs(double{value} - inner.low);
+    const bool is_usual_end = gap <= 1 && (value == 1 || value == 5 || value == 10);
+    const bool is_past_step = inner.is_single() && inner.count >= 5 * outside && !is_usual_end;
+    const bool is_far = gap > 2 * std::abs(double{inner.low} - end[bins.size() - 1].low);
+    if (is_past_step || is_far) found = i + 1;
+  }
+  return found;
+}
+
+Scale infer_scale(Bins bins) {
+  bins = bins.first(bins.size() - stray_bins(bins.rbegin(), bins));
+  bins = bins.subspan(stray_bins(bins.begin(), bins));
+  return {bins.front().low, bins.back().high};
+}
+
+/// Where the top third starts, raised to the next step of a scale of whole or half steps.
+float top_third(Scale scale, Bins bins) {
+  const double start = (scale.min + 2.0 * scale.max) / 3;
+  for (const double step : {1.0, 0.5}) {
+    const Offset off_step = count_where(bins, [&](const ValueBin& bin) {
+      return bin.low >= scale.min && bin.high <= scale.max &&
+             (!bin.is_single() || std::fmod(bin.low, step) != 0);
+    });
+    if (off_step == 0) return std::min<float>(std::ceil(start / step) * step, scale.max);
+  }
+  return static_cast<float>(start);
+}
+
+/// Whether a scale of many steps starts with a 0 that is the commonest by more than chance.
+bool zero_dominates(Bins bins) {
+  if (bins.size() < 5 || bins.front().low != 0) return false;
+  const double zeros = bins.front().count;
+  const double next = std::ranges::max(bins.subspan(1), {}, &ValueBin::count).count;
+  return zeros - next > 1.5 * std::sqrt(zeros + next);
+}
+
+void examine_ratings(Ratings::Contents& contents, Bins bins, const ValueOptions& options) {
+  const Interpretation& meaning = contents.interpretation;
+  Provenance& provenance = contents.provenance;
+  const Offset size = total(bins);
+  Offset outside = 0;
+  Offset liked = 0;
+  for (const float value : contents.matrix.values) {
+    outside += value < meaning.scale.min || value > meaning.scale.max ? 1 : 0;
+    liked += value >= meaning.liked ? 1 : 0;
+  }
+  if (outside > 0) {
+    provenance.notes.push_back(fmt::format(
+        "ratings outside the scale {} to {}: {} (values run from {} to {}). They are kept, and do "
+        "not move the scale; --scale sets it",
+        meaning.scale.min, meaning.scale.max, outside, bins.front().low, bins.back().high));
+  }
+  if (!options.zero && zero_dominates(bins)) {
+    provenance.doubts.push_back(fmt::format(
+        "0 is the commonest value ({} of {}), and may not be a rating. Give --zero unrated if it "
+        "means seen but not rated, --missing 0 if it means not seen, or --zero rating",
+        bins.front().count, size));
+  } else if (!options.liked && size >= 100 && liked * 50 < size) {
+    provenance.doubts.push_back(fmt::format(
+        "only {} of {} ratings are liked ({} and up, the top third of {} to {}). Give --feedback "
+        "implicit if the values are counts, or else --liked with the lowest liked rating",
+        liked, size, meaning.liked, meaning.scale.min, meaning.scale.max));
+  }
+}
+
+void examine_counts(Provenance& provenance, Bins bins, const ValueOptions& options) {
+  if (bins.front().low < 0) {
+    provenance.doubts.push_back(fmt::format(
+        "the values are read as counts, but go down to {}. Give --feedback explicit if they are "
+        "ratings, or leave their column out with --columns",
+        bins.front().low));
+  } else if (bins.front().low == 0 && !options.zero) {
+    (options.feedback ? provenance.notes : provenance.doubts)
+        .push_back(fmt::format(
+            "counts of 0 are read as interactions, and there are {}. Give --missing 0 to leave "
+            "them out, or --zero unrated to count each once",
+            bins.front().count));
+  }
+}
+
+}  // namespace
+
+std::vector<ValueBin> bin_values(std::span<const float> values) {
+  constexpr float infinity = std::numeric_limits<float>::infinity();
+  std::vector<ValueBin> all(1 << 16, {infinity, -infinity, 0});
+  for (const float stored : values) {
+    if (!is_rated(stored)) continue;
+    const float value = stored + 0.0F;  // Turns -0 into 0.
+    ValueBin& bin = all[std::bit_cast<std::uint32_t>(value) >> 16];
+    bin = {std::min(bin.low, value), std::max(bin.high, value), bin.count + 1};
+  }
+  std::erase_if(all, [](const ValueBin& bin) { return bin.count == 0; });
+  std::ranges::sort(all, {}, &ValueBin::low);
+  return all;
+}
+
+void validate(const ValueOptions& options) {
+  if (const auto scale = options.scale;
+      scale &&
+      !(std::isfinite(scale->min) && std::isfinite(scale->max) && scale->min < scale->max)) {
+    fail(ErrorCode::invalid_argument, "a scale must rise, as 1 to 5 does; got {} to {}", scale->min,
+         scale->max);
+  }
+  if (options.liked && !std::isfinite(*options.liked)) {
+    fail(ErrorCode::invalid_argument, "the lowest liked rating must be a finite number");
+  }
+}
+
+void apply_zero_option(Ratings::Contents& contents, const ValueOptions& options) {
+  if (options.zero != ZeroMeans::unrated) return;
+  const float mark = contents.interpretation.is_explicit() ? unrated : 1;
+  for (float& value : contents.matrix.values) {
+    if (value == 0 || !is_rated(value)) value = mark;
+  }
+}
+
+void interpret(Ratings::Contents& contents, const ValueOptions& options) {
+  validate(options);
+  apply_zero_option(contents, options);
+  const std::vector<ValueBin> bins = bin_values(contents.matrix.values);
+  Interpretation& meaning = contents.interpretation;
+  if (bins.empty()) {
+    meaning.scale = options.scale.value_or(Scale{});
+    meaning.liked = options.liked.value_or(meaning.scale.max);
+  } else if (meaning.is_explicit()) {
+    meaning.scale = options.scale.value_or(infer_scale(bins));
+    meaning.liked = options.liked.value_or(top_third(meaning.scale, bins));
+    examine_ratings(contents, bins, options);
+  } else {
+    meaning.scale = {bins.front().low, bins.back().high};
+    meaning.liked = meaning.scale.min;
+    examine_counts(contents.provenance, bins, options);
+  }
+}
+
+}  // namespace sparserec

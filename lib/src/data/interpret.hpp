@@ -1,0 +1,32 @@
+// What the values mean: their scale, what is liked, and what is in doubt.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "sparserec/ratings.hpp"
+
+namespace sparserec {
+
+/// Values that agree in their first 8 significant bits. Each step of a rating scale has its own.
+struct ValueBin {
+  float low = 0;
+  float high = 0;
+  Offset count = 0;
+
+  bool is_single() const { return low == high; }
+};
+
+/// The bins that hold anything, in ascending order. Unrated values are left out.
+std::vector<ValueBin> bin_values(std::span<const float> values);
+
+/// Throws `ErrorCode::invalid_argument` if the options contradict themselves.
+void validate(const ValueOptions& options);
+
+/// Applies ZeroMeans::unrated, if that was asked for. As a count, such an interaction is 1.
+void apply_zero_option(Ratings::Contents& contents, const ValueOptions& options);
+
+/// Given the kind of feedback, completes the interpretation, and adds notes and doubts.
+void interpret(Ratings::Contents& contents, const ValueOptions& options);
+
+}  // namespace sparserec

@@ -1,0 +1,134 @@
+#include "sparserec/ratings.hpp"
+
+#include <utility>
+
+#include "base/fail.hpp"
+#include "data/interpret.hpp"
+#include "data/ratings_builder.hpp"
+#include "linalg/csr.hpp"
+
+namespace sparserec {
+namespace {
+
+void check_value(float value, std::string_view place, std::size_t position,
+                 const ValueOptions& options) {
+  if (std::isfinite(value) || (!is_rated(value) && options.zero == ZeroMeans::unrated)) return;
+  fail(ErrorCode::bad_data,
+       "{} {}: the value {} is not finite. Interactions without a rating need ZeroMeans::unrated",
+       place, position, value);
+}
+
+Ratings from_memory(Ratings::Contents contents, std::string format, const ValueOptions& options) {
+  contents.provenance.source = "memory";
+  contents.provenance.format = std::move(format);
+  interpret(contents, options);
+  return Ratings(std::move(contents));
+}
+
+/// Keeps the digits of integer ids while a batch points at them.
+class IdSpeller {
+ public:
+  explicit IdSpeller(std::size_t ids) { digits_.reserve(ids); }
+
+  std::string_view operator()(const std::string& id) const { return id; }
+  std::string_view operator()(std::int64_t id) { return digits_.emplace_back(std::to_string(id)); }
+
+ private:
+  std::vector<std::string> digits_;
+};
+
+template <class Id>
+Ratings collect(std::span<const Triple<Id>> triples, const ValueOptions& options,
+                const Context& context) {
+  constexpr std::size_t batch_size = 1 << 16;
+  RatingsBuilder builder(context);
+  bool has_values = false;
+  for (std::size_t first = 0; first < triples.size(); first += batch_size) {
+    const std::size_t end = std::min(first + batch_size, triples.size());
+    IdSpeller spell(2 * (end - first));
+    RawEntries batch;
+    for (std::size_t i = first; i < end; ++i) {
+      const Triple<Id>& triple = triples[i];
+      check_value(triple.value, "triple", i, options);
+      if (triple.time.has_value() != triples.front().time.has_value()) {
+        fail(ErrorCode::bad_data, "triple {}: either every triple has a time, or none has", i);
+      }
+      batch.add(spell(triple.user), spell(triple.item), triple.value);
+      if (triple.time) batch.times.push_back(*triple.time);
+      has_values |= triple.value != Triple<Id>().value;
+    }
+    builder.add({&batch, 1});
+  }
+  const Feedback feedback =
+      options.feedback.value_or(has_values ? Feedback::explicit_ratings : Feedback::implicit);
+  return from_memory(std::move(builder).finish(feedback), "triples", options);
+}
+
+}  // namespace
+
+Texts ItemMetadata::titles() const {
+  const auto found = std::ranges::find(fields, "title", &ItemField::name);
+  return found == fields.end() ? Texts() : found->values;
+}
+
+Ratings Ratings::from_triples(std::span<const Triple<std::string>> triples,
+                              const ValueOptions& options, const Context& context) {
+  return collect(triples, options, context);
+}
+
+Ratings Ratings::from_triples(std::span<const Triple<std::int64_t>> triples,
+                              const ValueOptions& options, const Context& context) {
+  return collect(triples, options, context);
+}
+
+Ratings Ratings::from_csr(SparseMatrix matrix, const ValueOptions& options,
+                          const Context& context) {
+  checkpoint(context);
+  validate_structure(matrix);
+  for (Offset at = 0; at < matrix.entries(); ++at) {
+    check_value(matrix.values[at], "entry", at, options);
+  }
+  Contents contents{Ids::numbered(matrix.rows, 0), Ids::numbered(matrix.columns, 0)};
+  contents.matrix = std::move(matrix);
+  contents.interpretation.feedback = options.feedback.value_or(Feedback::explicit_ratings);
+  return from_memory(std::move(contents), "a CSR matrix", options);
+}
+
+Ratings::Ratings(Contents contents)
+    : contents_(std::make_shared<const Contents>(std::move(contents))) {
+  validate_structure(matrix());
+  const auto require_equal = [](Offset have, Offset need, std::string_view what) {
+    if (have != need) fail(ErrorCode::bad_data, "ratings need {} {}; got {}", need, what, have);
+  };
+  require_equal(users().size(), matrix().rows, "user ids");
+  require_equal(items().size(), matrix().columns, "item ids");
+  if (!times().empty()) require_equal(times().size(), size(), "times");
+  for (const ItemField& field : metadata().fields) {
+    require_equal(field.values.size(), items().size(), "values of " + field.name);
+  }
+}
+
+Ratings Ratings::select(std::span<const std::uint8_t> keep, const Context& context) const {
+  if (keep.size() != size()) {
+    fail(ErrorCode::invalid_argument, "select needs a flag for each of {} entries; got {}", size(),
+         keep.size());
+  }
+  SparseMatrix kept = filter_entries(matrix(), context, [&](Offset at) { return keep[at] != 0; });
+  std::vector<Time> kept_times;
+  kept_times.reserve(times().empty() ? 0 : kept.entries());
+  for (Offset at = 0; at < times().size(); ++at) {
+    if (keep[at] != 0) kept_times.push_back(times()[at]);
+  }
+  return Ratings({users(), items(), std::move(kept), std::move(kept_times), interpretation(),
+                  metadata(), provenance()});
+}
+
+Ratings Ratings::rated(const Context& context) const {
+  const std::span<const float> values = matrix().values;
+  if (std::ranges::all_of(values, is_rated)) return *this;
+  std::vector<std::uint8_t> keep(size());
+  std::ranges::transform(values, keep.begin(), is_rated);
+  return select(keep, context);
+}
+
+}  // namespace sparserec

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "data/id_table.hpp"
+#include "sparserec/ratings.hpp"
+
+namespace sparserec {
+
+/// Interactions as a parser finds them. The ids point into its text.
+struct RawEntries {
+  std::vector<std::string_view> users;
+  std::vector<std::string_view> items;
+  std::vector<float> values;
+  std::vector<Time> times;  ///< One for each entry, or none.
+
+  void add(std::string_view user, std::string_view item, float value) {
+    users.push_back(user);
+    items.push_back(item);
+    values.push_back(value);
+  }
+  void clear();
+};
+
+/// Turns interactions in any order into CSR. It holds 16 bytes for each, and 28 while it finishes.
+class RatingsBuilder {
+ public:
+  explicit RatingsBuilder(const Context& context) : context_(context) {}
+
+  /// Appends the batches in their order. Their text is not needed afterwards.
+  void add(std::span<const RawEntries> batches);
+  /// An id that stays even if it has no entries.
+  void add_user(std::string_view id) { users_.insert(id); }
+  void add_item(std::string_view id) { items_.insert(id); }
+  Offset size() const { return size_; }
+
+  /// Of a repeated pair's ratings the latest counts, by time and then by position; its counts add.
+  /// Times are kept only if every entry has one.
+  Ratings::Contents finish(Feedback feedback) &&;
+
+ private:
+  struct Part {
+    std::vector<Index> users;
+    std::vector<Index> items;
+    std::vector<float> values;
+    std::vector<Time> times;
+  };
+
+  void index_ids(Ratings::Contents& contents);
+  void group_by_user(Ratings::Contents& contents) const;
+
+  const Context& context_;
+  IdTable users_;
+  IdTable items_;
+  std::vector<Part> parts_;
+  Offset size_ = 0;
+};
+
+}  // namespace sparserec
