@@ -3,10 +3,12 @@
 namespace sparserec::cli {
 
 // Each is defined in its file under commands/.
+Command datasets_generate_command();
 
 std::vector<Command> all_commands() {
   // clang-format off
   return {
+      datasets_generate_command(),
   };
   // clang-format on
 }

@@ -1,0 +1,131 @@
+// A user looks at a few items, drawn by popularity, takes the one nearest their taste, and gives it
+//
+//   round(centre + user bias + item bias + taste · traits + noise)   stars, within 1 to 5.
+#include "data/generator.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace sparserec {
+namespace {
+
+// Set so that the mean, the spread and the baseline's error are near those of MovieLens.
+constexpr double centre = 3.15;
+constexpr double user_bias_deviation = 0.42;
+constexpr float item_bias_deviation = 0.38F;
+constexpr float popularity_bonus = 0.4F;  // Of the most popular item over the least.
+constexpr std::array taste_deviations{0.42, 0.34, 0.27, 0.22, 0.17, 0.14};
+constexpr double noise_deviation = 0.68;
+constexpr std::uint64_t max_items_compared = 8;
+
+constexpr Time first_time = 946'684'800;   // 2000
+constexpr Time last_time = 1'577'836'800;  // 2020
+
+/// One byte of `bits`, as a uniform number of mean 0 and variance 1.
+float trait(std::uint64_t bits, std::size_t byte) {
+  return (static_cast<float>(bits >> (8 * byte) & 0xff) - 127.5F) * (1 / 73.9F);
+}
+
+/// The heads narrow with size, as they do from MovieLens 100K to Netflix.
+PowerLaw activity_law(double users) { return {0.8 / std::sqrt(std::sqrt(users))}; }
+PowerLaw popularity_law(double items) { return {4 / std::sqrt(items)}; }
+
+Offset skewed_ratings(const SyntheticShape& shape, PowerLaw law) {
+  const Offset mean = shape.ratings / shape.users;
+  const Offset least = std::max<Offset>(1, mean / 5);
+  // Rounding can add one to each of a user's two shares.
+  const double room = std::max(0.0, static_cast<double>(shape.items) - mean - 3);
+  const double affordable = room * shape.users / (law.peak() - 1);
+  return static_cast<Offset>(std::min<double>(shape.ratings - least * shape.users, affordable));
+}
+
+}  // namespace
+
+Activity::Activity(const SyntheticShape& shape)
+    : users_(shape.users),
+      law_(activity_law(shape.users)),
+      skewed_(skewed_ratings(shape, law_)),
+      even_(shape.ratings - skewed_) {}
+
+Offset Activity::total_before(Index rank) const {
+  const double share = law_.share_below(static_cast<double>(rank) / users_);
+  return even_ * rank / users_ + static_cast<Offset>(share * skewed_);
+}
+
+struct Generator::Rater {
+  explicit Rater(Random& random) : bias(user_bias_deviation * random.normal()) {
+    for (std::size_t k = 0; k < taste.size(); ++k) {
+      taste[k] = static_cast<float>(taste_deviations[k] * random.normal());
+    }
+  }
+
+  double bias;
+  std::array<float, taste_deviations.size()> taste{};
+};
+
+Generator::Generator(const SyntheticShape& shape, std::uint64_t seed)
+    : items_(shape.items),
+      activity_(shape),
+      popularity_(popularity_law(shape.items)),
+      rank_of_user_(shape.users, Random(seed, "synthetic activity")),
+      item_of_rank_(shape.items, Random(seed, "synthetic popularity")),
+      user_streams_(seed, "synthetic users"),
+      item_key_(Random(seed, "synthetic items").bits()),
+      is_rated_(shape.items) {}
+
+const std::vector<SyntheticRating>& Generator::ratings_of(Index user) {
+  Random random = user_streams_.at(user);
+  const Rater rater(random);
+  const Offset count = activity_.ratings(rank_of_user_(user));
+  const Time joined = first_time + random.below(last_time - first_time);
+  const Offset stay = random.below(last_time - joined);
+
+  ratings_.clear();
+  for (Offset n = 0; n < count; ++n) {
+    const Candidate chosen = choose(rater, random);
+    is_rated_[chosen.rank] = true;
+    const double opinion =
+        centre + rater.bias + chosen.bias + chosen.affinity + noise_deviation * random.normal();
+    const int stars = 1 + (opinion > 1.5) + (opinion > 2.5) + (opinion > 3.5) + (opinion > 4.5);
+    ratings_.push_back({chosen.rank, stars, static_cast<Time>(joined + stay * n / count)});
+  }
+  for (SyntheticRating& rating : ratings_) {
+    is_rated_[rating.item] = false;
+    rating.item = item_of_rank_(rating.item);
+  }
+  return ratings_;
+}
+
+Index Generator::draw_unrated(Random& random) const {
+  // A user who has rated the popular items would take too long to meet a rare one by their law.
+  constexpr int popular_draws = 8;
+  for (int draw = 0;; ++draw) {
+    const double share = random.uniform();
+    const double place = draw < popular_draws ? popularity_.quantile(share) : share;
+    const Index rank = std::min(items_ - 1, static_cast<Index>(place * items_));
+    if (!is_rated_[rank]) return rank;
+  }
+}
+
+Generator::Candidate Generator::consider(const Rater& rater, Index rank) const {
+  const std::uint64_t traits = scramble(item_key_ + rank);
+  float affinity = 0;
+  for (std::size_t k = 0; k < rater.taste.size(); ++k) {
+    affinity += rater.taste[k] * trait(traits, k);
+  }
+  const float bias = item_bias_deviation * trait(traits, rater.taste.size()) -
+                     popularity_bonus * static_cast<float>(rank) / static_cast<float>(items_);
+  return {rank, affinity, bias};
+}
+
+Generator::Candidate Generator::choose(const Rater& rater, Random& random) const {
+  Candidate best = consider(rater, draw_unrated(random));
+  for (std::uint64_t others = random.below(max_items_compared); others > 0; --others) {
+    const Candidate other = consider(rater, draw_unrated(random));
+    if (other.affinity > best.affinity) best = other;
+  }
+  return best;
+}
+
+}  // namespace sparserec
