@@ -30,7 +30,7 @@ struct MatrixSpan {
   MatrixSpan row_range(std::size_t begin, std::size_t end) const {
     return {data + begin * stride, end - begin, columns, stride};
   }
-  operator MatrixSpan<const float>() const
+  operator MatrixSpan<const Value>() const
     requires(!std::is_const_v<Value>)
   {
     return {data, rows, columns, stride};
@@ -40,32 +40,37 @@ struct MatrixSpan {
 using MatrixView = MatrixSpan<const float>;
 using MatrixRef = MatrixSpan<float>;
 
-class Matrix {
+template <class Value>
+class BasicMatrix {
  public:
-  Matrix() = default;
+  BasicMatrix() = default;
   /// All zeros.
-  Matrix(std::size_t rows, std::size_t columns)
+  BasicMatrix(std::size_t rows, std::size_t columns)
       : rows_(rows), columns_(columns), values_(rows * padded(columns)) {}
 
   std::size_t rows() const { return rows_; }
   std::size_t columns() const { return columns_; }
 
-  MatrixView view() const { return {values_.data(), rows_, columns_, padded(columns_)}; }
-  MatrixRef ref() { return {values_.data(), rows_, columns_, padded(columns_)}; }
-  operator MatrixView() const { return view(); }
-  operator MatrixRef() { return ref(); }
+  MatrixSpan<const Value> view() const {
+    return {values_.data(), rows_, columns_, padded(columns_)};
+  }
+  MatrixSpan<Value> ref() { return {values_.data(), rows_, columns_, padded(columns_)}; }
+  operator MatrixSpan<const Value>() const { return view(); }
+  operator MatrixSpan<Value>() { return ref(); }
 
-  std::span<const float> row(std::size_t r) const { return view().row(r); }
-  std::span<float> row(std::size_t r) { return ref().row(r); }
-  float operator()(std::size_t r, std::size_t c) const { return view()(r, c); }
-  float& operator()(std::size_t r, std::size_t c) { return ref()(r, c); }
+  std::span<const Value> row(std::size_t r) const { return view().row(r); }
+  std::span<Value> row(std::size_t r) { return ref().row(r); }
+  Value operator()(std::size_t r, std::size_t c) const { return view()(r, c); }
+  Value& operator()(std::size_t r, std::size_t c) { return ref()(r, c); }
 
-  Buffer<float> release() && { return std::move(values_); }
+  Buffer<Value> release() && { return std::move(values_); }
 
  private:
   std::size_t rows_ = 0;
   std::size_t columns_ = 0;
-  Buffer<float> values_;
+  Buffer<Value> values_;
 };
+
+using Matrix = BasicMatrix<float>;
 
 }  // namespace sparserec

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "sparserec/context.hpp"
+#include "sparserec/sparse_matrix.hpp"
+
+namespace sparserec {
+
+/// Give either `rank` or `energy`.
+struct SvdOptions {
+  /// From 1 to the smaller side of the matrix.
+  std::optional<std::size_t> rank;
+  /// Keeps the fewest values that hold this share of the sum of squares: above 0, at most 1.
+  std::optional<double> energy;
+  /// Subtracts from each column its mean over all rows, as principal component analysis does.
+  bool center = false;
+  /// The relative error allowed in each singular value, from 1e-10 to 0.01.
+  double tolerance = 1e-6;
+};
+
+/// A − means ≈ U Σ Vᵀ. U and V have orthonormal columns, and in each column of V the entry of
+/// largest size is positive.
+struct Svd {
+  std::vector<double> singular_values;  ///< Largest first.
+  std::vector<float> u;                 ///< rows × rank, by rows.
+  std::vector<float> v;                 ///< columns × rank, by rows.
+  std::vector<double> means;            ///< Of the columns; empty unless centred.
+  /// Element i is the share of the sum of squares that the first i + 1 values hold.
+  std::vector<double> energy_curve;
+
+  std::size_t rank() const { return singular_values.size(); }
+};
+
+/// The largest singular values of a matrix, with their vectors. A missing entry counts as 0.
+Svd truncated_svd(SparseView matrix, const SvdOptions& options, const Context& context = {});
+
+}  // namespace sparserec

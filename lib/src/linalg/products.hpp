@@ -1,0 +1,43 @@
+// Threaded matrix products, equal bit for bit at any thread count. The destination has its size
+// already. kernels/products.hpp has the same products on one thread.
+#pragma once
+
+#include "base/matrix.hpp"
+#include "kernels/products.hpp"
+#include "sparserec/context.hpp"
+#include "sparserec/sparse_matrix.hpp"
+
+namespace sparserec {
+
+/// C = A B
+void multiply(SparseView a, MatrixView b, MatrixRef c, const Context& context);
+void multiply(SparseView a, MatrixSpan<const double> b, MatrixSpan<double> c,
+              const Context& context);
+void multiply(MatrixView a, MatrixView b, MatrixRef c, const Context& context,
+              Update update = Update::assign);
+void multiply(MatrixSpan<const double> a, MatrixSpan<const double> b, MatrixSpan<double> c,
+              const Context& context, Update update = Update::assign);
+
+/// C = A Bᵀ
+void multiply_by_transposed(MatrixView a, MatrixView b, MatrixRef c, const Context& context,
+                            Update update = Update::assign);
+
+/// C = Aᵀ B. Stripes of rows are summed apart, and then added in order, in double.
+void multiply_transposed(MatrixView a, MatrixView b, MatrixRef c, const Context& context);
+void multiply_transposed(MatrixSpan<const double> a, MatrixSpan<const double> b,
+                         MatrixSpan<double> c, const Context& context);
+
+/// AᵀA
+Matrix gram(MatrixView a, const Context& context);
+
+/// A copy in another precision.
+template <class To, class From>
+BasicMatrix<To> converted(MatrixSpan<From> a) {
+  BasicMatrix<To> copy(a.rows, a.columns);
+  for (std::size_t r = 0; r < a.rows; ++r) {
+    for (std::size_t c = 0; c < a.columns; ++c) copy(r, c) = static_cast<To>(a(r, c));
+  }
+  return copy;
+}
+
+}  // namespace sparserec
