@@ -1,0 +1,265 @@
+#include "kernels/overlap.hpp"
+
+#include <algorithm>
+#include <array>
+#include <type_traits>
+
+#include "base/random.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/overlap.cpp"
+#include <hwy/cache_control.h>
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace sparserec::kernels::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using Floats = hn::CappedTag<float, tile_rows / 2>;
+using Vector = hn::Vec<Floats>;
+
+// The sums of one y are, as far as its formula needs them: Σxy or Σ(x − y)², then n, Σx², Σy².
+
+constexpr bool is_distance(Formula formula) {
+  return formula == Formula::euclidean || formula == Formula::msd;
+}
+
+/// Calls `body` with the formula as a compile-time constant.
+template <class Body>
+void with_constant(Formula formula, const Body& body) {
+  using enum Formula;
+  if (formula == dot) body(std::integral_constant<Formula, dot>{});
+  if (formula == counted_dot) body(std::integral_constant<Formula, counted_dot>{});
+  if (formula == cosine) body(std::integral_constant<Formula, cosine>{});
+  if (is_distance(formula)) body(std::integral_constant<Formula, msd>{});
+}
+
+template <Formula formula>
+HWY_INLINE void add_dense(Vector x, Vector y, Vector& sum, Vector& n, Vector& xx, Vector& yy) {
+  const auto present = hn::Eq(y, y);
+  n = hn::Add(n, hn::IfThenElseZero(present, hn::Set(Floats(), 1)));
+  if constexpr (is_distance(formula)) {
+    const Vector difference = hn::IfThenElseZero(present, hn::Sub(y, x));
+    sum = hn::MulAdd(difference, difference, sum);
+  } else {
+    y = hn::IfThenElseZero(present, y);
+    sum = hn::MulAdd(x, y, sum);
+    xx = hn::Add(xx, hn::IfThenElseZero(present, hn::Mul(x, x)));
+    yy = hn::MulAdd(y, y, yy);
+  }
+}
+
+template <std::size_t width>
+HWY_INLINE void store_sums(Vector sum, Vector n, Vector xx, Vector yy, float* sums) {
+  if constexpr (width == 1) hn::StoreU(sum, Floats(), sums);
+  if constexpr (width == 2) hn::StoreInterleaved2(sum, n, Floats(), sums);
+  if constexpr (width == 4) hn::StoreInterleaved4(sum, n, xx, yy, Floats(), sums);
+}
+
+template <Formula formula>
+void sum_dense(std::span<const DenseTerm> terms, const float* tiles, std::size_t columns,
+               std::span<float> sums) {
+  constexpr std::size_t width = sum_count(formula);
+  const Floats d;
+  const std::size_t lanes = hn::Lanes(d);
+  for (std::size_t row = 0; row * width < sums.size(); row += 2 * lanes) {
+    const float* tile = tiles + row / tile_rows * tile_rows * columns + row % tile_rows;
+    Vector sum0 = hn::Zero(d), n0 = sum0, xx0 = sum0, yy0 = sum0;
+    Vector sum1 = hn::Zero(d), n1 = sum1, xx1 = sum1, yy1 = sum1;
+    for (const DenseTerm& term : terms) {
+      const float* y = tile + term.column * tile_rows;
+      add_dense<formula>(hn::Set(d, term.x), hn::LoadU(d, y), sum0, n0, xx0, yy0);
+      add_dense<formula>(hn::Set(d, term.x), hn::LoadU(d, y + lanes), sum1, n1, xx1, yy1);
+    }
+    store_sums<width>(sum0, n0, xx0, yy0, &sums[row * width]);
+    store_sums<width>(sum1, n1, xx1, yy1, &sums[(row + lanes) * width]);
+  }
+}
+
+/// Each sum gains a polynomial in y, whose coefficients differ from lane to lane: (a y + b) y + c,
+/// or (b y + c)² for a distance, where expanding the square would cancel digits.
+template <Formula formula>
+HWY_INLINE void add_sparse(const SparseTerm& term, float* HWY_RESTRICT sums) {
+  constexpr std::size_t width = sum_count(formula);
+  const float x = term.x;
+  const std::array<float, 4> squares{0, 0, 0, 1};
+  const std::array<float, 4> slopes{is_distance(formula) ? 1 : x, 0, 0, 0};
+  const std::array<float, 4> constants{is_distance(formula) ? -x : 0, 1, x * x, 0};
+  const Index* HWY_RESTRICT rows = term.y.indices.data();
+  const float* HWY_RESTRICT values = term.y.values.data();
+  const std::size_t size = term.y.size();
+
+  const hn::CappedTag<float, width> d;
+  for (std::size_t lane = 0; lane < width; lane += hn::Lanes(d)) {
+    const auto a = hn::LoadU(d, &squares[lane]);
+    const auto b = hn::LoadU(d, &slopes[lane]);
+    const auto c = hn::LoadU(d, &constants[lane]);
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < size; ++i) {
+      float* at = sums + rows[i] * width + lane;
+      const auto y = hn::Set(d, values[i]);
+      auto sum = hn::LoadU(d, at);
+      if constexpr (is_distance(formula)) {
+        const auto difference = hn::MulAdd(b, y, c);
+        sum = hn::MulAdd(difference, difference, sum);
+      } else {
+        if constexpr (width > 1) sum = hn::Add(sum, c);
+        sum = hn::MulAdd(width == 4 ? hn::MulAdd(a, y, b) : b, y, sum);
+      }
+      hn::StoreU(sum, d, at);
+    }
+  }
+}
+
+template <Formula formula>
+void add_all_sparse(std::span<const SparseTerm> terms, float* sums) {
+  for (std::size_t t = 0; t < terms.size(); ++t) {
+    const SparseRow& next = terms[std::min(t + 1, terms.size() - 1)].y;
+    hwy::Prefetch(next.indices.data());
+    hwy::Prefetch(next.values.data());
+    add_sparse<formula>(terms[t], sums);
+  }
+}
+
+void sum_dense_terms(Formula formula, std::span<const DenseTerm> terms, const float* tiles,
+                     std::size_t columns, std::span<float> sums) {
+  with_constant(formula, [&](auto fixed) { sum_dense<fixed()>(terms, tiles, columns, sums); });
+}
+
+void add_sparse_terms(Formula formula, std::span<const SparseTerm> terms, std::span<float> sums) {
+  with_constant(formula, [&](auto fixed) { add_all_sparse<fixed()>(terms, sums.data()); });
+}
+
+/// The scores of one vector of rows, before their support is weighed; and their overlaps `n`.
+HWY_INLINE Vector plain_scores(Formula formula, const float* sums, Vector& n) {
+  const Floats d;
+  const Vector one = hn::Set(d, 1);
+  Vector sum = one;
+  if (formula == Formula::cosine) {
+    Vector xx = one, yy = one;
+    hn::LoadInterleaved4(d, sums, sum, n, xx, yy);
+    const Vector norms = hn::Sqrt(hn::Mul(xx, yy));
+    return hn::IfThenElseZero(hn::Gt(norms, hn::Zero(d)), hn::Div(sum, norms));
+  }
+  hn::LoadInterleaved2(d, sums, sum, n);
+  if (formula == Formula::counted_dot) return sum;
+  return hn::Div(one, hn::Add(one, formula == Formula::msd ? hn::Div(sum, n) : hn::Sqrt(sum)));
+}
+
+void score_sums(Formula formula, const Support& support, std::span<const float> sums,
+                std::span<float> scores) {
+  const Floats d;
+  const Vector zero = hn::Zero(d);
+  const Vector none = hn::Set(d, no_overlap);
+  for (std::size_t row = 0; row < scores.size(); row += hn::Lanes(d)) {
+    if (formula == Formula::dot) {
+      const Vector sum = hn::LoadU(d, &sums[row]);
+      hn::StoreU(hn::IfThenElse(hn::Eq(sum, zero), none, sum), d, &scores[row]);
+      continue;
+    }
+    Vector n = zero;
+    Vector score = plain_scores(formula, &sums[row * sum_count(formula)], n);
+    score = hn::Min(hn::Max(score, hn::Set(d, -1)), hn::Set(d, 1));
+    score = hn::Mul(score, hn::Div(n, hn::Add(n, hn::Set(d, support.shrinkage))));
+    const auto is_scant = hn::Lt(n, hn::Set(d, support.min_overlap));
+    score = hn::IfThenElse(is_scant, hn::Set(d, support.scant_score), score);
+    hn::StoreU(hn::IfThenElse(hn::Eq(n, zero), none, score), d, &scores[row]);
+  }
+}
+
+/// Copies the values above, or else below, the pivot to `kept`, which may be where they are.
+template <bool above>
+std::size_t keep_side(std::span<const float> values, float pivot, float* kept) {
+  const Floats d;
+  const Vector pivots = hn::Set(d, pivot);
+  std::size_t count = 0;
+  std::size_t i = 0;
+  for (; i + hn::Lanes(d) <= values.size(); i += hn::Lanes(d)) {
+    const Vector v = hn::LoadU(d, &values[i]);
+    count += hn::CompressStore(v, above ? hn::Gt(v, pivots) : hn::Lt(v, pivots), d, kept + count);
+  }
+  for (const float value : values.subspan(i)) {
+    kept[count] = value;
+    count += above ? value > pivot : value < pivot;
+  }
+  return count;
+}
+
+// Quickselect with no branch on the values: count each side of a pivot, then keep one of them.
+float kth_largest(std::span<const float> values, std::size_t k, float* scratch) {
+  Random random(0, "");
+  while (true) {
+    const auto draw = [&] { return values[random.below(values.size())]; };
+    const std::array<float, 3> drawn{draw(), draw(), draw()};
+    const float pivot = 4 * k < values.size() ? std::ranges::max(drawn) : drawn[0];
+    Index greater = 0;
+    Index at_least = 0;
+    for (const float value : values) {
+      greater += value > pivot;
+      at_least += value >= pivot;
+    }
+    if (k <= greater) {
+      values = {scratch, keep_side<true>(values, pivot, scratch)};
+    } else if (k > at_least) {
+      values = {scratch, keep_side<false>(values, pivot, scratch)};
+      k -= at_least;
+    } else {
+      return pivot;
+    }
+  }
+}
+
+std::size_t positions_at_least(std::span<const float> values, float threshold, Index* positions) {
+  const Floats d;
+  const hn::Rebind<Index, Floats> di;
+  std::size_t count = 0;
+  std::size_t i = 0;
+  for (; i + hn::Lanes(d) <= values.size(); i += hn::Lanes(d)) {
+    const auto reaches = hn::Ge(hn::LoadU(d, &values[i]), hn::Set(d, threshold));
+    const auto here = hn::Add(hn::Iota(di, 0), hn::Set(di, i));
+    count += hn::CompressStore(here, hn::RebindMask(di, reaches), di, positions + count);
+  }
+  for (; i < values.size(); ++i) {
+    positions[count] = i;
+    count += values[i] >= threshold;
+  }
+  return count;
+}
+
+}  // namespace sparserec::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace sparserec::kernels {
+
+HWY_EXPORT(sum_dense_terms);
+HWY_EXPORT(add_sparse_terms);
+HWY_EXPORT(score_sums);
+HWY_EXPORT(kth_largest);
+HWY_EXPORT(positions_at_least);
+
+void sum_dense_terms(Formula formula, std::span<const DenseTerm> terms, const float* tiles,
+                     std::size_t columns, std::span<float> sums) {
+  HWY_DYNAMIC_DISPATCH(sum_dense_terms)(formula, terms, tiles, columns, sums);
+}
+
+void add_sparse_terms(Formula formula, std::span<const SparseTerm> terms, std::span<float> sums) {
+  HWY_DYNAMIC_DISPATCH(add_sparse_terms)(formula, terms, sums);
+}
+
+void score_sums(Formula formula, const Support& support, std::span<const float> sums,
+                std::span<float> scores) {
+  HWY_DYNAMIC_DISPATCH(score_sums)(formula, support, sums, scores);
+}
+
+float kth_largest(std::span<const float> values, std::size_t k, float* scratch) {
+  return HWY_DYNAMIC_DISPATCH(kth_largest)(values, k, scratch);
+}
+
+std::size_t positions_at_least(std::span<const float> values, float threshold, Index* positions) {
+  return HWY_DYNAMIC_DISPATCH(positions_at_least)(values, threshold, positions);
+}
+
+}  // namespace sparserec::kernels
+#endif

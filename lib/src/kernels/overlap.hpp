@@ -1,0 +1,71 @@
+// Kernels that compare one sparse row x with many rows y, column by column, and pick the best.
+// The sums of one y lie side by side, so that a shared entry costs one vector load and store.
+#pragma once
+
+#include <cstddef>
+#include <limits>
+#include <span>
+
+#include "sparserec/sparse_matrix.hpp"
+
+namespace sparserec::kernels {
+
+/// Sums run over the n columns where both rows have an entry.
+enum class Formula {
+  dot,          ///< Σxy. It does not count n, and takes a sum of 0 for no overlap.
+  counted_dot,  ///< Σxy
+  cosine,       ///< Σxy / √(Σx² Σy²), or 0 where that is 0 / 0
+  euclidean,    ///< 1 / (1 + √Σ(x − y)²)
+  msd,          ///< 1 / (1 + Σ(x − y)² / n)
+};
+
+/// The floats that each y takes in `sums`.
+constexpr std::size_t sum_count(Formula formula) {
+  if (formula == Formula::dot) return 1;
+  return formula == Formula::cosine ? 4 : 2;
+}
+
+/// The score of a row that is no neighbour at all.
+inline constexpr float no_overlap = -std::numeric_limits<float>::infinity();
+
+/// How the size n of an overlap bears on its score.
+struct Support {
+  float shrinkage = 0;  ///< The score is multiplied by n / (n + shrinkage).
+  float min_overlap = 1;
+  float scant_score = no_overlap;  ///< For 0 < n < min_overlap.
+};
+
+/// One entry of x, and the entries of every y in the same column.
+struct SparseTerm {
+  float x = 0;
+  SparseRow y;
+};
+
+/// Dense columns are stored in tiles of this many rows: tile by tile, then column by column, with
+/// NaN for a missing entry.
+inline constexpr std::size_t tile_rows = 32;
+
+struct DenseTerm {
+  float x = 0;
+  Index column = 0;
+};
+
+/// Overwrites `sums`, which covers whole tiles, with the terms of some of the `columns` columns.
+void sum_dense_terms(Formula formula, std::span<const DenseTerm> terms, const float* tiles,
+                     std::size_t columns, std::span<float> sums);
+
+void add_sparse_terms(Formula formula, std::span<const SparseTerm> terms, std::span<float> sums);
+
+/// Turns sums into scores, for whole tiles. All but Formula::dot are kept within [−1, 1].
+void score_sums(Formula formula, const Support& support, std::span<const float> sums,
+                std::span<float> scores);
+
+/// The k-th largest value, for k from 1 to their number, none being NaN. `scratch` has room for
+/// tile_rows more than the values.
+float kth_largest(std::span<const float> values, std::size_t k, float* scratch);
+
+/// Writes the positions of the values that are at least `threshold`, and returns their number.
+/// `positions` has room for tile_rows more than the values.
+std::size_t positions_at_least(std::span<const float> values, float threshold, Index* positions);
+
+}  // namespace sparserec::kernels

@@ -1,0 +1,101 @@
+#include "similarity/correlation.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "linalg/csr.hpp"
+
+namespace sparserec {
+
+inline void Correlator::Moments::add(float next_x, float next_y) {
+  if (n == 0) {
+    first_x = next_x;
+    first_y = next_y;
+  }
+  const double dx = double{next_x} - first_x;
+  const double dy = double{next_y} - first_y;
+  n += 1;
+  x += dx;
+  y += dy;
+  xx += dx * dx;
+  yy += dy * dy;
+  xy += dx * dy;
+}
+
+float Correlator::Moments::score(const kernels::Support& support) const {
+  if (n == 0) return kernels::no_overlap;
+  if (n < support.min_overlap) return support.scant_score;
+  const double variances = (n * xx - x * x) * (n * yy - y * y);
+  if (variances <= 0) return 0;
+  const double r = std::clamp((n * xy - x * y) / std::sqrt(variances), -1.0, 1.0);
+  return static_cast<float>(r * n / (n + support.shrinkage));
+}
+
+RowScores Correlator::pearson(Candidates& candidates, const kernels::Support& support) {
+  moments_.assign(candidates.count, {});
+  for (const auto& [x, y] : candidates.terms) {
+    for (std::size_t i = 0; i < y.size(); ++i) moments_[y.indices[i]].add(x, y.values[i]);
+  }
+  for (std::size_t c = 0; c < candidates.count; ++c) {
+    candidates.scores[c] = moments_[c].score(support);
+  }
+  return candidates.result();
+}
+
+// The pairs come in ascending order of x, and counting their levels ranks y: nothing is sorted.
+Correlator::Moments Correlator::rank_moments(std::span<const Pair> pairs) {
+  if (pairs.empty()) return {};
+  ranks_.assign(std::ranges::max(pairs, {}, &Pair::level).level + 1, 0);
+  for (const Pair& pair : pairs) ++ranks_[pair.level];
+  float below = 0;
+  for (float& rank : ranks_) below += std::exchange(rank, below + rank / 2);
+
+  Moments moments;
+  for (std::size_t begin = 0, end = 0; begin < pairs.size(); begin = end) {
+    while (end < pairs.size() && pairs[end].x == pairs[begin].x) ++end;
+    const float rank = static_cast<float>(begin + end) / 2;
+    for (std::size_t i = begin; i < end; ++i) moments.add(rank, ranks_[pairs[i].level]);
+  }
+  return moments;
+}
+
+RowScores Correlator::spearman(Candidates& candidates, const kernels::Support& support) {
+  std::ranges::stable_sort(candidates.terms, {}, &kernels::SparseTerm::x);
+  ends_.assign(candidates.count + 1, 0);
+  for (const kernels::SparseTerm& term : candidates.terms) {
+    for (const Index c : term.y.indices) ++ends_[c + 1];
+  }
+  std::partial_sum(ends_.begin(), ends_.end(), ends_.begin());
+  pairs_.resize(ends_.back());
+  for (const auto& [x, y] : candidates.terms) {
+    for (std::size_t i = 0; i < y.size(); ++i) {
+      pairs_[ends_[y.indices[i]]++] = {x, static_cast<Index>(y.values[i])};
+    }
+  }
+  for (std::size_t c = 0, begin = 0; c < candidates.count; begin = ends_[c++]) {
+    const auto pairs = std::span(pairs_).subspan(begin, ends_[c] - begin);
+    candidates.scores[c] = rank_moments(pairs).score(support);
+  }
+  return candidates.result();
+}
+
+std::vector<float> value_levels(SparseView matrix, const Context& context) {
+  std::vector<float> levels(matrix.entries());
+  parallel_for(context, matrix.rows, row_grain(matrix), [&](Block block) {
+    std::vector<float> distinct;
+    for (Index row = block.begin; row < block.end; ++row) {
+      const std::span<const float> values = matrix.row(row).values;
+      distinct.assign(values.begin(), values.end());
+      std::ranges::sort(distinct);
+      distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
+      std::ranges::transform(values, levels.data() + matrix.offsets[row], [&](float value) {
+        return std::ranges::lower_bound(distinct, value) - distinct.begin();
+      });
+    }
+  });
+  return levels;
+}
+
+}  // namespace sparserec

@@ -1,0 +1,45 @@
+// Correlations over the overlap, in double precision. A side that is constant there gives 0.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "similarity/product.hpp"
+
+namespace sparserec {
+
+/// Scratch space for one thread. Each call scores candidates that have been found.
+class Correlator {
+ public:
+  RowScores pearson(Candidates& candidates, const kernels::Support& support);
+  /// Ranks are taken within each overlap, and ties share their mean rank. The candidates' values
+  /// must be levels.
+  RowScores spearman(Candidates& candidates, const kernels::Support& support);
+
+ private:
+  /// Sums of the differences from the first pair. A large mean then costs no digits, and a constant
+  /// has a variance of exactly 0.
+  struct Moments {
+    float first_x = 0, first_y = 0;
+    double n = 0, x = 0, y = 0, xx = 0, yy = 0, xy = 0;
+
+    void add(float next_x, float next_y);
+    float score(const kernels::Support& support) const;
+  };
+  struct Pair {
+    float x = 0;
+    Index level = 0;
+  };
+
+  Moments rank_moments(std::span<const Pair> pairs);
+
+  std::vector<Moments> moments_;
+  std::vector<Pair> pairs_;
+  std::vector<Offset> ends_;
+  std::vector<float> ranks_;
+};
+
+/// For each entry, its level: the number of distinct smaller values in its row.
+std::vector<float> value_levels(SparseView matrix, const Context& context);
+
+}  // namespace sparserec

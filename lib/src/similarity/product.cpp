@@ -1,0 +1,119 @@
+#include "similarity/product.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "base/memory.hpp"
+
+namespace sparserec {
+namespace {
+
+using kernels::tile_rows;
+
+/// Whether a vector pass over all rows costs less than visiting this many entries one by one.
+bool is_dense(Offset entries, Index rows) { return 6 * entries > rows; }
+
+std::size_t whole_tiles(std::size_t rows) { return block_count(rows, tile_rows) * tile_rows; }
+
+/// The first `size` elements. A vector that only grows is not filled again and again.
+template <class Vector>
+auto first(Vector& scratch, std::size_t size) {
+  if (scratch.size() < size) scratch.resize(size);
+  return std::span(scratch).first(size);
+}
+
+}  // namespace
+
+void Candidates::find(SparseRow query, SparseView columns) {
+  terms.clear();
+  rows.clear();
+  for (std::size_t i = 0; i < query.size(); ++i) {
+    terms.push_back({query.values[i], columns.row(query.indices[i])});
+  }
+  count = columns.columns;
+  const Offset work = product_work(query, columns);
+  if (!is_dense(work, columns.columns)) renumber(columns.columns, work);
+  first(scores, whole_tiles(count));
+}
+
+void Candidates::renumber(Index row_count, Offset work) {
+  const std::span<Index> number_of_row = first(number_of_row_, row_count);
+  Index* next = first(numbers_, work).data();
+  rows.resize(work);
+  Index found = 0;
+  for (kernels::SparseTerm& term : terms) {
+    for (const Index row : term.y.indices) {
+      const Index known = number_of_row[row];
+      rows[found] = row;
+      found += known == 0;
+      number_of_row[row] = known == 0 ? found : known;
+      *next++ = number_of_row[row] - 1;
+    }
+    term.y.indices = {next - term.y.size(), next};
+  }
+  count = found;
+  rows.resize(found);
+  for (const Index row : rows) number_of_row[row] = 0;
+}
+
+ProductIndex::ProductIndex(SparseView columns, const Context& context) : columns_(columns) {
+  for (Index column = 0; column < columns.rows; ++column) {
+    if (is_dense(columns.row_size(column), columns.columns)) dense_columns_.push_back(column);
+  }
+  const std::size_t width = dense_columns_.size();
+  const std::size_t cells = whole_tiles(columns.columns) * width;
+  require_memory(context, 1.0 * cells * sizeof(float), "comparing rows");
+  tiles_.assign(cells, std::numeric_limits<float>::quiet_NaN());
+  parallel_for(context, width, 4, [&](Block block) {
+    for (std::size_t c = block.begin; c < block.end; ++c) {
+      const SparseRow column = columns.row(dense_columns_[c]);
+      for (std::size_t i = 0; i < column.size(); ++i) {
+        const Index row = column.indices[i];
+        tiles_[(row / tile_rows * width + c) * tile_rows + row % tile_rows] = column.values[i];
+      }
+    }
+  });
+}
+
+void ProductIndex::separate_dense_terms(SparseRow query, Candidates& candidates) const {
+  candidates.dense_terms.clear();
+  std::size_t sparse = 0;
+  auto dense = dense_columns_.begin();
+  for (std::size_t i = 0; i < query.size(); ++i) {
+    const kernels::SparseTerm term = candidates.terms[i];
+    if (is_dense(term.y.size(), columns_.columns)) {
+      dense = std::lower_bound(dense, dense_columns_.end(), query.indices[i]);
+      candidates.dense_terms.push_back({term.x, Index(dense - dense_columns_.begin())});
+    } else {
+      candidates.terms[sparse++] = term;
+    }
+  }
+  candidates.terms.resize(sparse);
+}
+
+RowScores ProductIndex::score(SparseRow query, kernels::Formula formula,
+                              const kernels::Support& support, Candidates& candidates) const {
+  candidates.find(query, columns_);
+  separate_dense_terms(query, candidates);
+  const std::size_t rows = whole_tiles(candidates.count);
+  const std::span<float> sums = first(candidates.sums, rows * kernels::sum_count(formula));
+  if (candidates.dense_terms.empty()) {
+    std::ranges::fill(sums, 0.0F);
+  } else {
+    kernels::sum_dense_terms(formula, candidates.dense_terms, tiles_.data(), dense_columns_.size(),
+                             sums);
+  }
+  kernels::add_sparse_terms(formula, candidates.terms, sums);
+  kernels::score_sums(formula, support, sums, first(candidates.scores, rows));
+  return candidates.result();
+}
+
+SparseMatrix top_k_product(SparseView left, SparseView right, TopK top, const Context& context) {
+  const ProductIndex index(right, context);
+  PerWorker<Candidates> scratch(context);
+  return select_for_each_row(left, right, top, context, [&](Index row, Block block) {
+    return index.score(left.row(row), kernels::Formula::dot, {}, scratch.get(block));
+  });
+}
+
+}  // namespace sparserec

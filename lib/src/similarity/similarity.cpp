@@ -1,0 +1,137 @@
+#include "sparserec/similarity.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "base/fail.hpp"
+#include "base/memory.hpp"
+#include "base/settings.hpp"
+#include "base/strings.hpp"
+#include "linalg/csr.hpp"
+#include "similarity/index.hpp"
+
+namespace sparserec {
+namespace {
+
+using Kind = Measure::Kind;
+
+Kind kind_named(std::string_view name) {
+  const std::vector<std::string>& names = similarity_names();
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end()) {
+    fail(ErrorCode::invalid_argument, "there is no similarity '{}'.{} The measures are {}.", name,
+         did_you_mean(name, names), join(names, ", "));
+  }
+  return static_cast<Kind>(found - names.begin());
+}
+
+std::vector<Parameter> declare(const Measure& measure) {
+  // Whole rows discount a small overlap by themselves. The other measures need shrinkage.
+  std::vector<Parameter> parameters{
+      {"shrinkage",
+       reals(0, 1e9),
+       measure.sees_whole_rows() ? "0" : "25",
+       {},
+       "a score from n shared entries is multiplied by n / (n + shrinkage)"},
+      {"min-overlap", integers(1, 1e9), "2", {}, "the fewest entries that neighbours share"}};
+  if (measure.has_full_norms()) {
+    parameters.push_back(
+        {"damping", reals(0, 2), "0", {}, "a column with c entries weighs c^-damping"});
+  }
+  if (measure.kind == Kind::bm25) {
+    parameters.push_back({"k1", reals(0, 1e9), "1.2", {}, "the count that earns half the weight"});
+    parameters.push_back({"b", reals(0, 1), "0.75", {}, "how far long rows are discounted"});
+  }
+  return parameters;
+}
+
+/// The ratings as rows to compare.
+class Comparison {
+ public:
+  Comparison(const Ratings& ratings, Between between, const Measure& measure,
+             const Context& context)
+      : entries_(usable_entries(ratings, measure, context)),
+        by_item_(transpose(entries_.matrix(), context)),
+        rows_(between == Between::items ? by_item_.view() : entries_.matrix()),
+        index_(rows_, between == Between::items ? entries_.matrix() : by_item_.view(), measure,
+               context) {}
+
+  SparseRow row(Index r) const { return rows_.row(r); }
+  const SimilarityIndex& index() const { return index_; }
+
+ private:
+  static Ratings usable_entries(const Ratings& ratings, const Measure& measure,
+                                const Context& context) {
+    if (!ratings.provenance().doubts.empty()) {
+      fail(ErrorCode::bad_data, "{}", join(ratings.provenance().doubts, "\n"));
+    }
+    require_memory(context, 12.0 * ratings.size(), "comparing rows");
+    return measure.kind == Kind::jaccard ? ratings : ratings.rated(context);
+  }
+
+  Ratings entries_;
+  SparseMatrix by_item_;
+  SparseView rows_;
+  SimilarityIndex index_;
+};
+
+}  // namespace
+
+const std::vector<std::string>& similarity_names() {
+  static const std::vector<std::string> in_order_of_kind{"cosine",   "overlap-cosine", "pearson",
+                                                         "spearman", "euclidean",      "msd",
+                                                         "jaccard",  "tfidf",          "bm25"};
+  return in_order_of_kind;
+}
+
+std::span<const Parameter> similarity_parameters(std::string_view name) {
+  static const auto declared = [] {
+    std::vector<std::vector<Parameter>> lists;
+    for (const std::string& each : similarity_names()) lists.push_back(declare({kind_named(each)}));
+    return lists;
+  }();
+  return declared[static_cast<std::size_t>(kind_named(name))];
+}
+
+std::string resolve_similarity(std::string_view spec) {
+  return Settings(spec, similarity_parameters(spec_name(spec))).spec();
+}
+
+Measure Measure::parse(std::string_view spec) {
+  const Settings settings(spec, similarity_parameters(spec_name(spec)));
+  Measure measure{kind_named(settings.name())};
+  measure.support.shrinkage = settings.real("shrinkage");
+  measure.support.min_overlap = settings.real("min-overlap");
+  if (measure.has_full_norms()) measure.damping = settings.real("damping");
+  if (measure.kind == Kind::bm25) {
+    measure.k1 = settings.real("k1");
+    measure.b = settings.real("b");
+  }
+  return measure;
+}
+
+SparseMatrix all_neighbors(const Ratings& ratings, const SimilarityOptions& options,
+                           const Context& context) {
+  const Comparison comparison(ratings, options.between, Measure::parse(options.measure), context);
+  return comparison.index().neighbors({options.count, TopK::any_score}, context);
+}
+
+std::vector<Neighbor> neighbors_of(const Ratings& ratings, std::string_view id,
+                                   const SimilarityOptions& options, const Context& context) {
+  const Measure measure = Measure::parse(options.measure);
+  const bool of_item = options.between == Between::items;
+  const std::optional<Index> row = (of_item ? ratings.items() : ratings.users()).find(id);
+  if (!row) fail(ErrorCode::bad_data, "the ratings have no {} '{}'", of_item ? "item" : "user", id);
+
+  const Comparison comparison(ratings, options.between, measure, context);
+  SimilarityIndex::Workspace workspace;
+  const RowScores scores = comparison.index().compare(comparison.row(*row), workspace);
+  scores.exclude(*row);
+  Selector selector;
+  const SparseRow best = selector.select(scores, {options.count, TopK::any_score});
+  std::vector<Neighbor> neighbors;
+  for (const Index at : best_first(best)) neighbors.push_back({best.indices[at], best.values[at]});
+  return neighbors;
+}
+
+}  // namespace sparserec
