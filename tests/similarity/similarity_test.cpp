@@ -132,10 +132,10 @@ std::optional<float> similarity(const Values& x, const Values& y, std::string_vi
 
 TEST_CASE("every measure equals brute force on every instruction set") {
   const Dense dense = skewed(70, 24);
-  std::vector<std::string> specs{"cosine:min-overlap=1", "bm25:k1=3,b=0.4,damping=0.5"};
+  std::vector<std::string> specs{"cosine:min_overlap=1", "bm25:k1=3,b=0.4,damping=0.5"};
   for (const std::string& name : similarity_names()) {
-    specs.push_back(name + ":min-overlap=1,shrinkage=3");
-    specs.push_back(name + ":min-overlap=3,shrinkage=0");
+    specs.push_back(name + ":min_overlap=1,shrinkage=3");
+    specs.push_back(name + ":min_overlap=3,shrinkage=0");
   }
   for (const std::string& spec : specs) {
     CAPTURE(spec);
@@ -161,7 +161,7 @@ TEST_CASE("every measure equals brute force on every instruction set") {
 
 TEST_CASE("the top k are the first of the full order, at any thread count") {
   const SparseMatrix rows = to_sparse(skewed(150, 30));
-  for (const char* spec : {"jaccard:min-overlap=1", "overlap-cosine", "pearson"}) {
+  for (const char* spec : {"jaccard:min_overlap=1", "overlap-cosine", "pearson"}) {
     const SparseMatrix all = neighbors(rows, spec, rows.rows);
     Dense expected(rows.rows, Values(rows.rows));
     for (Index r = 0; r < rows.rows; ++r) {
@@ -236,7 +236,7 @@ TEST_CASE("bad requests for neighbours name their cause") {
   check_error([&] { neighbors_of(ratings, "dune"); }, ErrorCode::bad_data, {"no item 'dune'"});
   check_error([&] { all_neighbors(ratings, {.count = 200}, {.memory_limit = 200'000}); },
               ErrorCode::out_of_memory, {"storing the neighbours"});
-  CHECK(resolve_similarity("Jaccard") == "jaccard:shrinkage=0,min-overlap=2");
+  CHECK(resolve_similarity("Jaccard") == "jaccard:shrinkage=0,min_overlap=2");
 }
 
 }  // namespace sparserec::testing

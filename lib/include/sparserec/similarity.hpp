@@ -1,5 +1,5 @@
 // Similar items and similar users, straight from ratings. A measure is named by a SPEC, such as
-// "cosine" or "pearson:shrinkage=50,min-overlap=3".
+// "cosine" or "pearson:shrinkage=50,min_overlap=3".
 #pragma once
 
 #include <cstddef>

@@ -33,7 +33,7 @@ std::vector<Parameter> declare(const Measure& measure) {
        measure.sees_whole_rows() ? "0" : "25",
        {},
        "a score from n shared entries is multiplied by n / (n + shrinkage)"},
-      {"min-overlap", integers(1, 1e9), "2", {}, "the fewest entries that neighbours share"}};
+      {"min_overlap", integers(1, 1e9), "2", {}, "the fewest entries that neighbours share"}};
   if (measure.has_full_norms()) {
     parameters.push_back(
         {"damping", reals(0, 2), "0", {}, "a column with c entries weighs c^-damping"});
@@ -101,7 +101,7 @@ Measure Measure::parse(std::string_view spec) {
   const Settings settings(spec, similarity_parameters(spec_name(spec)));
   Measure measure{kind_named(settings.name())};
   measure.support.shrinkage = settings.real("shrinkage");
-  measure.support.min_overlap = settings.real("min-overlap");
+  measure.support.min_overlap = settings.real("min_overlap");
   if (measure.has_full_norms()) measure.damping = settings.real("damping");
   if (measure.kind == Kind::bm25) {
     measure.k1 = settings.real("k1");
