@@ -7,11 +7,13 @@ build_packages=(
   ca-certificates cmake g++ ninja-build pkg-config
   libarchive-dev
   libboost-program-options-dev
+  libcurl4-openssl-dev
   libeigen3-dev
   libfast-float-dev
   libfmt-dev
   libhwy-dev
   libspectra-dev
+  libssl-dev
   libsuitesparse-dev
   libutf8proc-dev
   libxxhash-dev

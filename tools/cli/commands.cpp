@@ -3,11 +3,15 @@
 namespace sparserec::cli {
 
 // Each is defined in its file under commands/.
+Command datasets_list_command();
+Command datasets_fetch_command();
 Command datasets_generate_command();
 
 std::vector<Command> all_commands() {
   // clang-format off
   return {
+      datasets_list_command(),
+      datasets_fetch_command(),
       datasets_generate_command(),
   };
   // clang-format on

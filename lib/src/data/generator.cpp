@@ -11,11 +11,11 @@ namespace sparserec {
 namespace {
 
 // Set so that the mean, the spread and the baseline's error are near those of MovieLens.
-constexpr double centre = 3.15;
+constexpr double centre = 3.05;
 constexpr double user_bias_deviation = 0.42;
 constexpr float item_bias_deviation = 0.38F;
 constexpr float popularity_bonus = 0.4F;  // Of the most popular item over the least.
-constexpr std::array taste_deviations{0.42, 0.34, 0.27, 0.22, 0.17, 0.14};
+constexpr std::array taste_deviations{0.54, 0.43, 0.33, 0.25, 0.19, 0.14};
 constexpr double noise_deviation = 0.68;
 constexpr std::uint64_t max_items_compared = 8;
 

@@ -3,12 +3,57 @@
 #include <system_error>
 
 #include "command.hpp"
+#include "datasets/cache.hpp"
+#include "datasets/catalogue.hpp"
 #include "sparserec/error.hpp"
 #include "sparserec/generate.hpp"
 #include "sparserec/output_file.hpp"
+#include "sparserec/parameter.hpp"
 
 namespace sparserec::cli {
 namespace {
+
+/// One property of each of a set's downloads, with spaces between.
+std::string joined(const Dataset& dataset, std::string Download::* property) {
+  std::string text;
+  for (const Download& download : dataset.downloads) {
+    text += (text.empty() ? "" : " ") + download.*property;
+  }
+  return text;
+}
+
+void list(const Call& call) {
+  std::vector<Column> columns{{"name"}, {"cached"}, {"summary"}};
+  const bool is_brief = call.format() == Format::table;
+  if (!is_brief) columns.insert(columns.end(), {{"url"}, {"md5"}, {"citation"}, {"terms"}});
+  const std::vector<Dataset>& datasets = catalogue();
+  RowPrinter rows(call.format(), columns);
+  for (const Dataset& dataset : datasets) {
+    List row{dataset.name,
+             is_cached(dataset),
+             dataset.summary,
+             joined(dataset, &Download::url),
+             joined(dataset, &Download::md5),
+             dataset.citation,
+             dataset.terms};
+    row.resize(columns.size());
+    rows.add(row);
+  }
+  rows.finish();
+}
+
+void fetch(const Call& call) {
+  const std::string& name = call.arguments()[0];
+  const Dataset* const dataset = find_dataset(name);
+  if (dataset == nullptr) {
+    bad_call("unknown data set '" + name + "'." + did_you_mean(name, dataset_names()) +
+             " 'sparserec datasets list' shows them.");
+  }
+  print_record(call.format(), {{"name", dataset->name},
+                               {"folder", fetch_once(*dataset, call).string()},
+                               {"citation", dataset->citation},
+                               {"terms", dataset->terms}});
+}
 
 SyntheticShape requested_shape(const Call& call) {
   constexpr std::uint64_t most = SyntheticShape::max_ratings;
@@ -39,6 +84,29 @@ void generate(const Call& call) {
 }
 
 }  // namespace
+
+Command datasets_list_command() {
+  return {.name = "datasets list",
+          .summary = "List the data sets that can be downloaded.",
+          .details =
+              "CSV and JSON add each one's address, checksum, citation and terms. The "
+              "variable SPARSEREC_CATALOGUE may name a file of further sets.",
+          .examples = {"sparserec datasets list", "sparserec datasets list --format json"},
+          .run = list};
+}
+
+Command datasets_fetch_command() {
+  return {.name = "datasets fetch",
+          .arguments = {"NAME"},
+          .summary = "Download a data set, once, and verify it.",
+          .details =
+              "It goes into $XDG_CACHE_HOME/sparserec, or else ~/.cache/sparserec. Any "
+              "command that is given NAME as its DATA does the same. The variable "
+              "SPARSEREC_MIRROR may give a base URL to download from instead.",
+          .examples = {"sparserec datasets fetch ml-100k",
+                       "SPARSEREC_MIRROR=file:///mnt/mirror sparserec datasets fetch ml-1m"},
+          .run = fetch};
+}
 
 Command datasets_generate_command() {
   return {

@@ -1,0 +1,16 @@
+// The user's cache of data sets. A set's folder appears whole and verified, or not at all.
+#pragma once
+
+#include <filesystem>
+
+#include "command.hpp"
+#include "datasets/catalogue.hpp"
+
+namespace sparserec::cli {
+
+bool is_cached(const Dataset& dataset);
+
+/// The set's folder in the cache, downloaded first if it is not there.
+std::filesystem::path fetch_once(const Dataset& dataset, const Call& call);
+
+}  // namespace sparserec::cli
