@@ -1,0 +1,67 @@
+// Orthonormal vectors, added a block at a time.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <vector>
+
+#include "base/matrix.hpp"
+#include "base/parallel.hpp"
+#include "base/random.hpp"
+#include "linalg/products.hpp"
+#include "sparserec/context.hpp"
+
+namespace sparserec {
+
+/// The all_reduce of a matrix, in place.
+template <class T>
+void complete_sums(BasicMatrix<T>& sums, const Context& context) {
+  if (!context.all_reduce) return;
+  BasicMatrix<double> exact = converted<double>(sums.view());
+  all_reduce(context, {exact.ref().data, exact.rows() * padded(exact.columns())});
+  for (std::size_t r = 0; r < sums.rows(); ++r) {
+    std::copy_n(exact.row(r).data(), sums.columns(), sums.row(r).data());
+  }
+}
+
+/// T is float or double. Each block is a matrix of its own, so growing copies nothing. When the
+/// context has an all_reduce, the vectors' coordinates are spread over the processes.
+template <class T>
+class Basis {
+ public:
+  Basis(std::size_t length, const Context& context);
+
+  std::size_t length() const { return length_; }
+  /// The number of vectors from block `first` on.
+  std::size_t size(std::size_t first = 0) const;
+  const std::vector<BasicMatrix<T>>& blocks() const { return blocks_; }
+
+  /// Adds the Q of W = QR, for the part of W outside the basis. A column that depends on the others
+  /// gives way to a random direction, so there must be room for them all.
+  void append(BasicMatrix<T> w);
+  /// Replaces the blocks from `first` on with orthonormal combinations of them.
+  void replace(std::size_t first, BasicMatrix<T> vectors);
+
+  /// With Q the blocks from `first` on: subtracts Q Qᵀ W from W, and returns Qᵀ W.
+  BasicMatrix<T> project_out(std::size_t first, MatrixSpan<T> w) const;
+  /// Q Y
+  BasicMatrix<T> combine(std::size_t first, MatrixSpan<const T> y) const;
+  /// All the vectors, as one matrix.
+  BasicMatrix<T> join() &&;
+
+  /// Adds to a column a random vector whose norm is near `norm`.
+  void perturb(MatrixSpan<T> w, std::size_t column, double norm);
+
+ private:
+  /// One pass of Gram–Schmidt and Cholesky QR. Returns whether it was enough.
+  bool orthonormalize(BasicMatrix<T>& w);
+  /// Fills `to` with the blocks from `first` on, side by side, from row `first_row` down.
+  void gather(std::size_t first, std::size_t first_row, MatrixSpan<T> to) const;
+
+  std::size_t length_;
+  const Context& context_;
+  Random random_;
+  std::vector<BasicMatrix<T>> blocks_;
+};
+
+}  // namespace sparserec

@@ -1,0 +1,127 @@
+#include "sparserec/svd.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "base/fail.hpp"
+#include "base/memory.hpp"
+#include "base/parallel.hpp"
+#include "linalg/csr.hpp"
+#include "linalg/operator.hpp"
+#include "linalg/truncated_svd.hpp"
+
+namespace sparserec {
+namespace {
+
+void validate(const SvdOptions& options, std::size_t rows, std::size_t columns) {
+  constexpr auto wrong = ErrorCode::invalid_argument;
+  if (options.rank.has_value() == options.energy.has_value()) {
+    fail(wrong, "an SVD needs either a rank or a share of energy");
+  }
+  if (options.energy && !(*options.energy > 0 && *options.energy <= 1)) {
+    fail(wrong, "the share of energy must be above 0 and at most 1; got {}", *options.energy);
+  }
+  if (!(options.tolerance >= 1e-10 && options.tolerance <= 0.01)) {
+    fail(wrong, "the tolerance must be from 1e-10 to 0.01; got {}", options.tolerance);
+  }
+  if (options.rank == 0) fail(wrong, "the rank must be at least 1");
+  const std::size_t most = std::min(rows, columns);
+  if (most == 0) fail(ErrorCode::bad_data, "a {} × {} matrix has no SVD", rows, columns);
+  if (options.rank > most) {
+    fail(ErrorCode::bad_data,
+         "rank {0} is too high for a {1} × {2} matrix, which has {3} singular values; ask for at "
+         "most {3}",
+         *options.rank, rows, columns, most);
+  }
+}
+
+double sum_of_squares(SparseView matrix, const Context& context) {
+  auto sum = parallel_sum<double>(context, matrix.entries(), 16384, [&](Block block) {
+    double part = 0;
+    for (const double value : matrix.values.subspan(block.begin, block.size()))
+      part += value * value;
+    return part;
+  });
+  all_reduce(context, {&sum, 1});
+  if (!std::isfinite(sum)) {
+    fail(ErrorCode::bad_data,
+         "the matrix holds a NaN or an infinite value; leave such entries out");
+  }
+  return sum;
+}
+
+/// Subtracting the column means m from A adds the low-rank matrix −1 mᵀ.
+struct Centering {
+  std::vector<double> means;
+  Matrix ones;
+  Matrix shifts;      ///< −m as the sum of two floats, since one would blur data with a large mean.
+  double energy = 0;  ///< The sum of squares that is left.
+
+  Centering(SparseView matrix, double all_rows, const Context& context)
+      : means(matrix.columns), ones(matrix.rows, 2), shifts(matrix.columns, 2) {
+    for (Offset at = 0; at < matrix.entries(); ++at) means[matrix.indices[at]] += matrix.values[at];
+    all_reduce(context, means);
+    const std::vector<Index> sizes = column_sizes(matrix);
+    for (Index column = 0; column < matrix.columns; ++column) {
+      const double mean = means[column] /= all_rows;
+      shifts(column, 0) = -mean;
+      shifts(column, 1) = -mean - shifts(column, 0);
+      energy += (matrix.rows - sizes[column]) * mean * mean;
+    }
+    for (Offset at = 0; at < matrix.entries(); ++at) {
+      const double deviation = matrix.values[at] - means[matrix.indices[at]];
+      energy += deviation * deviation;
+    }
+    all_reduce(context, {&energy, 1});
+    for (Index row = 0; row < matrix.rows; ++row) ones(row, 0) = ones(row, 1) = 1;
+  }
+};
+
+std::vector<float> unpadded(MatrixView matrix) {
+  std::vector<float> values;
+  values.reserve(matrix.rows * matrix.columns);
+  for (std::size_t r = 0; r < matrix.rows; ++r) {
+    values.insert(values.end(), &matrix(r, 0), &matrix(r, 0) + matrix.columns);
+  }
+  return values;
+}
+
+Svd decompose(const LinearOperator& a, SvdRequest request, std::optional<double> share,
+              double energy, const Context& context) {
+  if (share) request.energy = *share * energy;
+  const SvdFactors factors = truncated_svd(a, request, context);
+  Svd svd{factors.values, unpadded(factors.left), unpadded(factors.right)};
+  double held = 0;
+  for (const double value : factors.values) {
+    held += value * value;
+    svd.energy_curve.push_back(held < energy ? held / energy : 1);
+  }
+  return svd;
+}
+
+}  // namespace
+
+Svd truncated_svd(SparseView matrix, const SvdOptions& options, const Context& context) {
+  validate_structure(matrix);
+  double all_rows = matrix.rows;
+  all_reduce(context, {&all_rows, 1});
+  validate(options, all_rows, matrix.columns);
+  const double energy = sum_of_squares(matrix, context);
+  require_memory(context, 16.0 * (matrix.entries() + matrix.rows + matrix.columns),
+                 "the matrix and its transpose");
+
+  const SparseOperator sparse(matrix, context);
+  const SvdRequest request{.rank = options.rank.value_or(matrix.columns),
+                           .tolerance = options.tolerance,
+                           .negligible = 1e-14 * std::sqrt(energy)};
+  if (!options.center) return decompose(sparse, request, options.energy, energy, context);
+
+  const Centering centering(matrix, all_rows, context);
+  Svd svd = decompose(PlusLowRank(sparse, centering.ones, centering.shifts), request,
+                      options.energy, centering.energy, context);
+  svd.means = centering.means;
+  return svd;
+}
+
+}  // namespace sparserec
