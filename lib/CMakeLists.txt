@@ -25,8 +25,8 @@ target_compile_definitions(sparserec PRIVATE
   Eigen=sparserec_eigen
   Spectra=sparserec_spectra
   EIGEN_DONT_PARALLELIZE
-  # x86 gets three builds of each kernel: AVX-512, AVX2 and plain.
-  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL)")
+  # x86 gets three builds of each kernel: AVX-512, AVX2 and plain. Arm gets NEON.
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 
 target_link_libraries(sparserec PRIVATE
   OpenMP::OpenMP_CXX

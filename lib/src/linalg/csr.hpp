@@ -8,15 +8,13 @@
 #include <vector>
 
 #include "base/parallel.hpp"
+#include "base/sparse_structure.hpp"
 #include "sparserec/sparse_matrix.hpp"
 
 namespace sparserec {
 
 /// Rows in a block that holds about `entries` entries: a grain for loops over a matrix's rows.
 std::size_t row_grain(SparseView matrix, std::size_t entries = 16384);
-
-/// Throws `ErrorCode::bad_data` unless the arrays are laid out as SparseView describes.
-void validate_structure(SparseView matrix);
 
 SparseMatrix transpose(SparseView matrix, const Context& context);
 

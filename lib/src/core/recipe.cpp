@@ -1,0 +1,96 @@
+#include "core/recipe.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/fail.hpp"
+#include "base/strings.hpp"
+#include "linalg/csr.hpp"
+
+namespace sparserec {
+namespace {
+
+/// The highest predicted ratings go to the items with the noisiest estimates. So lists leave out
+/// the tail that holds a third of the ratings, by a bar of 10 to √users; small data has no bar.
+double usual_min_support(const TrainingData& data) {
+  std::vector<Index> counts = column_sizes(data.rated().matrix());
+  std::ranges::sort(counts);
+  auto item = counts.begin();
+  for (double held = *item; held < data.shape().entries / 3; held += *item) ++item;
+  const double users = data.shape().users;
+  return std::floor(std::min({std::max<double>(*item, 10), std::sqrt(users), users / 20}));
+}
+
+}  // namespace
+
+ModelDefinition with_common_parameters(ModelDefinition definition) {
+  if (definition.task == Task::ratings) {
+    definition.parameters.push_back(
+        {.name = "min_support",
+         .domain = integers(1, 1e9),
+         .preset = "auto",
+         .help = "ratings that an item needs before its predicted rating may place it in a list"});
+  }
+  return definition;
+}
+
+Recipe::Recipe(const ModelDefinition& definition, std::string_view spec)
+    : definition_(&definition), settings_(spec, definition.parameters) {}
+
+bool Recipe::predicts_ratings(const Interpretation& interpretation) const {
+  return interpretation.is_explicit() && definition_->task != Task::lists;
+}
+
+bool Recipe::suits(const Interpretation& interpretation) const {
+  return interpretation.is_explicit() || definition_->task != Task::ratings;
+}
+
+void Recipe::resolve(const TrainingData& data) {
+  const std::vector<std::string>& doubts = data.all().provenance().doubts;
+  if (!doubts.empty()) fail(ErrorCode::bad_data, "{}", join(doubts, " "));
+  if (!suits(data.interpretation())) {
+    fail(ErrorCode::bad_data,
+         "{} predicts ratings, and this feedback is implicit. Choose a model that ranks, or give "
+         "--feedback explicit if the values are ratings.",
+         definition_->name);
+  }
+  if ((predicts_ratings(data.interpretation()) ? data.rated() : data.all()).size() == 0) {
+    fail(ErrorCode::bad_data, "{} has no ratings to learn from", definition_->name);
+  }
+  if (definition_->resolve != nullptr) definition_->resolve(settings_, data);
+  if (definition_->task == Task::ratings && settings_.is_auto("min_support")) {
+    settings_.resolve("min_support", usual_min_support(data));
+  }
+}
+
+double Recipe::memory(const TrainingData& data) const {
+  const double ratings = 8.0 * data.all().size();
+  return ratings + (definition_->memory != nullptr ? definition_->memory(settings_, data) : 0);
+}
+
+Arrays Recipe::train(const TrainingData& data, const Context& context) const {
+  Arrays arrays = definition_->train(settings_, data, context);
+  if (const auto name = arrays.find_non_finite()) {
+    fail(ErrorCode::numerical,
+         "{} diverged: its '{}' is not finite. Try more regularisation or a smaller step.",
+         settings_.spec(), *name);
+  }
+  return arrays;
+}
+
+std::unique_ptr<Scorer> Recipe::open(const Arrays& arrays, const Catalogue& catalogue) const {
+  return definition_->open({settings_, arrays, catalogue});
+}
+
+bool Recipe::can_rank(const Query& query) const {
+  return !(definition_->task == Task::ratings ? query.rated : query.positive).empty();
+}
+
+Recipe::Evidence Recipe::evidence(const Catalogue& catalogue) const {
+  if (definition_->task == Task::ratings) {
+    return {catalogue.ratings, static_cast<Index>(settings_.integer("min_support"))};
+  }
+  return {catalogue.support, definition_->scores_unrated_items ? 0U : 1U};
+}
+
+}  // namespace sparserec

@@ -1,0 +1,63 @@
+#include "core/training_data.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "linalg/csr.hpp"
+
+namespace sparserec {
+
+Shape shape_of(SparseView matrix) {
+  Shape shape{.entries = static_cast<double>(matrix.entries())};
+  for (Index user = 0; user < matrix.rows; ++user) shape.users += matrix.row_size(user) > 0;
+  for (const Index size : column_sizes(matrix)) shape.items += size > 0;
+  return shape;
+}
+
+TrainingData::TrainingData(Ratings ratings, Uses uses, Context context)
+    : all_(std::move(ratings)),
+      rated_(all_.rated(context)),
+      uses_(uses),
+      context_(std::move(context)),
+      shape_(shape_of(rated_.matrix())) {}
+
+double TrainingData::deviation() const {
+  const std::span<const float> values = rated_.matrix().values;
+  const double mean = mean_rating(rated_.matrix(), context_);
+  const auto squares = parallel_sum<double>(context_, values.size(), 1 << 16, [&](Block block) {
+    double sum = 0;
+    for (const float value : values.subspan(block.begin, block.size())) {
+      sum += (value - mean) * (value - mean);
+    }
+    return sum;
+  });
+  return squares > 0 ? std::sqrt(squares / values.size()) : 1;
+}
+
+const Biases& TrainingData::biases() const {
+  if (!biases_) biases_ = fit_biases(rated_.matrix(), {}, context_);
+  return *biases_;
+}
+
+SparseMatrix TrainingData::positives(const Settings& settings) const {
+  const SparseView matrix = all_.matrix();
+  const Interpretation& meaning = interpretation();
+  const bool keeps_disliked = settings.text("learn") == "all";
+  SparseMatrix kept = filter_entries(matrix, context_, [&](Offset at) {
+    return keeps_disliked || !meaning.is_disliked(matrix.values[at]);
+  });
+  for (float& value : kept.values) {
+    if (meaning.is_explicit() || !is_rated(value)) value = 1;
+  }
+  return kept;
+}
+
+Parameter learn_parameter(const char* preset) {
+  return {.name = "learn",
+          .domain = one_of({"liked", "all"}),
+          .preset = preset,
+          .help = "on explicit data, learn from all but the disliked entries, or from all"};
+}
+
+}  // namespace sparserec

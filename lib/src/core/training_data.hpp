@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "base/settings.hpp"
+#include "core/biases.hpp"
+#include "sparserec/ratings.hpp"
+
+namespace sparserec {
+
+/// The size of a matrix, not counting its empty rows and columns. Doubles, for use in rules.
+struct Shape {
+  double users = 0;
+  double items = 0;
+  double entries = 0;
+
+  double per_user() const { return entries / users; }
+  double per_item() const { return entries / items; }
+  double density() const { return entries / (users * items); }
+};
+
+Shape shape_of(SparseView matrix);
+
+/// What the fitted model will be asked for. A trainer may skip what only the other use needs.
+struct Uses {
+  bool ratings = true;
+  bool lists = true;
+};
+
+/// The training ratings in the forms that trainers want. Not for sharing between threads.
+class TrainingData {
+ public:
+  TrainingData(Ratings ratings, Uses uses, Context context);
+
+  /// Every interaction. Some values may be `unrated`.
+  const Ratings& all() const { return all_; }
+  /// The entries that carry a value: what models of ratings learn from.
+  const Ratings& rated() const { return rated_; }
+  const Interpretation& interpretation() const { return all_.interpretation(); }
+  Uses uses() const { return uses_; }
+  Index users() const { return all_.users().size(); }
+  Index items() const { return all_.items().size(); }
+
+  /// Of the rated entries.
+  const Shape& shape() const { return shape_; }
+  /// The ratings' standard deviation (1 if they are all equal): the unit of scale for defaults.
+  double deviation() const;
+  /// The baseline at its default settings, fitted on first use.
+  const Biases& biases() const;
+
+  /// What a ranking model learns from, by its learn_parameter(). Values are counts on implicit
+  /// data, and otherwise 1.
+  SparseMatrix positives(const Settings& settings) const;
+
+ private:
+  Ratings all_;
+  Ratings rated_;
+  Uses uses_;
+  Context context_;
+  Shape shape_;
+  mutable std::optional<Biases> biases_;
+};
+
+/// `learn`, which every ranking model declares. It chooses the training entries only: a query's
+/// disliked items never count as interest.
+Parameter learn_parameter(const char* preset);
+
+}  // namespace sparserec

@@ -1,0 +1,38 @@
+// popular: the same list for everyone.
+//
+//   score     s_i = the share of users who have item i
+//   cost      O(ratings)
+
+#include "core/model_definition.hpp"
+#include "linalg/csr.hpp"
+#include "scorers/item_scores.hpp"
+
+namespace sparserec {
+namespace {
+
+Arrays train(const Settings& settings, const TrainingData& data, const Context& /*context*/) {
+  const double users = shape_of(data.all().matrix()).users;
+  std::vector<float> shares;
+  shares.reserve(data.items());
+  for (const Index count : column_sizes(data.positives(settings))) shares.push_back(count / users);
+  Arrays arrays;
+  arrays.put("item.scores", std::move(shares));
+  return arrays;
+}
+
+std::unique_ptr<Scorer> open(const StoredModel& model) {
+  return item_scorer(model.arrays.vector<float>("item.scores", model.catalogue.items));
+}
+
+}  // namespace
+
+ModelDefinition popular_model() {
+  return {.name = "popular",
+          .summary = "The most popular items, for everyone: the list to beat",
+          .task = Task::lists,
+          .parameters = {learn_parameter("liked")},
+          .train = train,
+          .open = open};
+}
+
+}  // namespace sparserec

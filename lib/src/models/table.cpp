@@ -1,0 +1,62 @@
+#include "models/table.hpp"
+
+#include <algorithm>
+
+#include "base/fail.hpp"
+#include "base/strings.hpp"
+
+namespace sparserec {
+
+// Each is defined in the file of its name. The table is explicit because a static link drops
+// objects that only register themselves.
+ModelDefinition baseline_model();
+ModelDefinition popular_model();
+
+namespace {
+
+std::vector<ModelDefinition> define_models() {
+  // clang-format off
+  constexpr ModelDefinition (*table[])() = {
+      baseline_model,
+      popular_model,
+  };
+  // clang-format on
+  std::vector<ModelDefinition> models;
+  for (const auto define : table) models.push_back(with_common_parameters(define()));
+  return models;
+}
+
+ModelDescription describe(const ModelDefinition& model) {
+  return {model.name, model.summary, model.task, model.parameters};
+}
+
+}  // namespace
+
+std::span<const ModelDefinition> all_models() {
+  static const std::vector<ModelDefinition> models = define_models();
+  return models;
+}
+
+Recipe find_recipe(std::string_view spec) {
+  const std::string name = spec_name(spec);
+  std::vector<std::string> names;
+  for (const ModelDefinition& model : all_models()) {
+    if (model.name == name) return {model, spec};
+    names.push_back(model.name);
+  }
+  const std::string near = did_you_mean(name, names);
+  fail(ErrorCode::invalid_argument, "unknown model '{}'.{}", name,
+       near.empty() ? " The models are " + join(names, ", ") + "." : near);
+}
+
+std::vector<ModelDescription> describe_models() {
+  std::vector<ModelDescription> descriptions(all_models().size());
+  std::ranges::transform(all_models(), descriptions.begin(), describe);
+  return descriptions;
+}
+
+ModelDescription describe_model(std::string_view spec) {
+  return describe(find_recipe(spec).definition());
+}
+
+}  // namespace sparserec

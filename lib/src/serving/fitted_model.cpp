@@ -1,0 +1,150 @@
+#include "serving/fitted_model.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "base/fail.hpp"
+#include "base/memory.hpp"
+#include "base/parallel.hpp"
+#include "base/strings.hpp"
+#include "core/catalogue.hpp"
+#include "models/table.hpp"
+
+namespace sparserec {
+
+void require_ratings(const Recipe& recipe, const Interpretation& interpretation) {
+  if (recipe.predicts_ratings(interpretation)) return;
+  fail(ErrorCode::unsupported, "{} cannot predict ratings{}; judge its lists, as by ndcg@10",
+       recipe.definition().name,
+       interpretation.is_explicit() ? ": it only ranks items" : " from implicit feedback");
+}
+
+void require_room(const Recipe& recipe, const TrainingData& data, const Context& context) {
+  const double needed = recipe.memory(data);
+  if (needed <= memory_limit(context)) return;
+  std::vector<std::string> smaller;
+  for (const ModelDefinition& model : all_models()) {
+    Recipe other(model, model.name);
+    const bool is_alike =
+        (model.task == Task::ratings) == (recipe.definition().task == Task::ratings);
+    if (!is_alike || model.scores_unrated_items) continue;
+    other.resolve(data);
+    if (other.memory(data) <= memory_limit(context)) smaller.push_back(model.name);
+  }
+  fail(ErrorCode::out_of_memory, "{} needs about {} on this data, and the memory limit is {}. {}",
+       recipe.definition().name, format_bytes(needed), format_bytes(memory_limit(context)),
+       smaller.empty() ? "No model would fit; raise --memory."
+                       : "At their default settings these would fit: " + join(smaller, ", ") + ".");
+}
+
+FittedModel FittedModel::fit(Recipe recipe, const TrainingData& data, const Context& context) {
+  recipe.resolve(data);
+  require_room(recipe, data, context);
+  checkpoint(context);
+  Arrays trained = recipe.train(data, context);
+  // A model that builds on a baseline falls back on that one.
+  if (recipe.predicts_ratings(data.interpretation()) && !trained.contains("baseline")) {
+    Baseline::store(data.biases(), trained);
+  }
+  Arrays arrays;
+  arrays.put_folder("model", trained);
+  arrays.put_text("spec", recipe.settings().spec());
+  arrays.put("user.ids", data.all().users().texts());
+  arrays.put("item.ids", data.all().items().texts());
+  arrays.put("item.titles", data.all().metadata().titles());
+  store_catalogue(data.all(), arrays);
+  return FittedModel(std::move(arrays));
+}
+
+FittedModel::FittedModel(Arrays arrays)
+    : arrays_(std::move(arrays)),
+      recipe_(find_recipe(arrays_.text("spec"))),
+      users_(arrays_.contains("user.ids") ? arrays_.texts("user.ids") : Texts()),
+      items_(arrays_.texts("item.ids")),
+      titles_(arrays_.texts("item.titles")),
+      catalogue_(open_catalogue(arrays_, users_.size(), items_.size())),
+      evidence_(recipe_.evidence(catalogue_)),
+      scorer_(recipe_.open(arrays_.folder("model"), catalogue_)) {
+  if (!titles_.empty() && titles_.size() != items_.size()) fail_malformed_array("item.titles");
+  if (recipe_.predicts_ratings(catalogue_.interpretation)) {
+    baseline_ = Baseline::open(arrays_.folder("model"), items_.size());
+  }
+}
+
+Query FittedModel::query(Index user, QueryStorage& storage) const {
+  const SparseRow seen = catalogue_.seen.row(user);
+  return storage.make(seen.empty() ? std::nullopt : std::optional(user), seen,
+                      catalogue_.interpretation);
+}
+
+std::vector<Estimate> FittedModel::predict(const Query& query, std::span<const Index> items) const {
+  require_ratings(recipe_, catalogue_.interpretation);
+  const auto is_scorable = [&](Index item) {
+    return !query.rated.empty() && item != unknown_item &&
+           (catalogue_.ratings[item] > 0 || recipe_.definition().scores_unrated_items);
+  };
+  std::vector<Index> scorable;
+  std::ranges::copy_if(items, std::back_inserter(scorable), is_scorable);
+  std::vector<float> ratings(scorable.size());
+  if (!scorable.empty()) scorer_->predict(query, scorable, ratings);
+
+  std::vector<Estimate> estimates;
+  estimates.reserve(items.size());
+  std::optional<double> user_offset;
+  auto next = ratings.begin();
+  for (const Index item : items) {
+    float rating = is_scorable(item) ? *next++ : no_estimate;
+    const bool fallback = std::isnan(rating);
+    if (fallback) {
+      if (!user_offset) user_offset = baseline_->mean + baseline_->user_bias(query.rated);
+      rating =
+          static_cast<float>(*user_offset + (item == unknown_item ? 0 : baseline_->items[item]));
+    }
+    estimates.push_back({catalogue_.interpretation.scale.clip(rating), fallback});
+  }
+  return estimates;
+}
+
+std::vector<std::vector<Ranked>> FittedModel::recommend(std::span<const ListRequest> requests,
+                                                        std::size_t count) const {
+  std::vector<Shortlist> shortlists;
+  shortlists.reserve(requests.size());
+  std::vector<Query> queries;
+  std::vector<ScoreSink*> sinks;
+  for (const ListRequest& request : requests) {
+    shortlists.emplace_back(count, request.filter, evidence_, request.tie_seed);
+    if (!recipe_.can_rank(request.query)) continue;
+    queries.push_back(request.query);
+    sinks.push_back(&shortlists.back());
+  }
+  if (!queries.empty()) scorer_->rank(queries, sinks);
+
+  std::vector<std::vector<Ranked>> lists(requests.size());
+  for (std::size_t r = 0; r < requests.size(); ++r) {
+    lists[r] = std::move(shortlists[r]).take();
+    if (lists[r].size() < count) fill_with_popular(requests[r], count, lists[r]);
+  }
+  return lists;
+}
+
+// A filler's score is the share of users who have it, lowered where needed to keep the list sorted.
+void FittedModel::fill_with_popular(const ListRequest& request, std::size_t count,
+                                    std::vector<Ranked>& list) const {
+  std::vector<Index> taken(list.size());
+  std::ranges::transform(list, taken.begin(), &Ranked::item);
+  std::ranges::sort(taken);
+
+  Shortlist popular(count - list.size(), request.filter, {}, request.tie_seed);
+  for (const Index item : request.filter.only.value_or(catalogue_.by_popularity)) {
+    const auto share = static_cast<float>(catalogue_.popularity[item] / catalogue_.training_users);
+    if (share < popular.threshold() && !request.filter.only) break;
+    if (!std::ranges::binary_search(taken, item)) popular.consider(item, share);
+  }
+  const float ceiling = list.empty() ? INFINITY : list.back().score;
+  for (const Ranked& filler : std::move(popular).take()) {
+    list.push_back({filler.item, std::min(filler.score, ceiling), true});
+  }
+}
+
+}  // namespace sparserec

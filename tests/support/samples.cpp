@@ -1,0 +1,60 @@
+#include "support/samples.hpp"
+
+#include "models/table.hpp"
+#include "sparserec/generate.hpp"
+
+namespace sparserec::testing {
+namespace {
+
+SparseMatrix copy_of(SparseView matrix) {
+  return {matrix.rows,
+          matrix.columns,
+          {matrix.offsets.begin(), matrix.offsets.end()},
+          {matrix.indices.begin(), matrix.indices.end()},
+          {matrix.values.begin(), matrix.values.end()}};
+}
+
+std::vector<Ranked> unseen_list(const FittedModel& model, const Query& query, std::size_t count) {
+  const ListRequest request{query, {.seen = query.seen.indices}};
+  return model.recommend({&request, 1}, count).front();
+}
+
+}  // namespace
+
+Ratings ratings_of(SparseMatrix matrix, const ValueOptions& options) {
+  const Ratings plain = Ratings::from_csr(matrix, options);
+  std::vector<std::string> titles;
+  std::vector<std::string> genres;
+  for (Index item = 0; item < matrix.columns; ++item) {
+    titles.push_back("Film " + std::to_string(item));
+    genres.push_back("genre" + std::to_string(item % 4));
+  }
+  return Ratings(
+      {.users = plain.users(),
+       .items = plain.items(),
+       .matrix = std::move(matrix),
+       .interpretation = plain.interpretation(),
+       .metadata = {{{"title", false, Texts(titles)}, {"genres", true, Texts(genres)}}}});
+}
+
+const Ratings& sample_ratings() {
+  static const Ratings sample =
+      ratings_of(copy_of(generate_ratings({.ratings = 6000, .users = 200, .items = 120}).matrix()));
+  return sample;
+}
+
+FittedModel fit_model(std::string_view spec, const Ratings& ratings, const Context& context) {
+  return FittedModel::fit(find_recipe(spec), TrainingData(ratings, {}, context), context);
+}
+
+std::vector<Ranked> list_for(const FittedModel& model, Index user, std::size_t count) {
+  QueryStorage storage;
+  return unseen_list(model, model.query(user, storage), count);
+}
+
+std::vector<Ranked> list_for(const FittedModel& model, SparseRow history, std::size_t count) {
+  QueryStorage storage;
+  return unseen_list(model, storage.make({}, history, model.catalogue().interpretation), count);
+}
+
+}  // namespace sparserec::testing

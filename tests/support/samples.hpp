@@ -1,0 +1,25 @@
+// Ratings and fitted models for tests.
+#pragma once
+
+#include <string_view>
+
+#include "serving/fitted_model.hpp"
+#include "support/testing.hpp"
+
+namespace sparserec::testing {
+
+/// Ids are the row and column numbers. Item i gets the genre i mod 4 and a title.
+Ratings ratings_of(SparseMatrix matrix, const ValueOptions& options = {});
+
+/// 6,000 synthetic ratings of 200 users and 120 items, with latent tastes.
+const Ratings& sample_ratings();
+
+FittedModel fit_model(std::string_view spec, const Ratings& ratings, const Context& context = {});
+
+/// The list of a known user, without what they have seen.
+std::vector<Ranked> list_for(const FittedModel& model, Index user, std::size_t count);
+
+/// The list of a new user, without what they have seen.
+std::vector<Ranked> list_for(const FittedModel& model, SparseRow history, std::size_t count);
+
+}  // namespace sparserec::testing
