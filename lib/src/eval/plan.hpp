@@ -1,0 +1,25 @@
+// Which models an evaluation compares, and by which metrics.
+#pragma once
+
+#include <vector>
+
+#include "core/recipe.hpp"
+#include "metrics/metric.hpp"
+#include "sparserec/evaluate.hpp"
+
+namespace sparserec {
+
+struct Plan {
+  std::vector<Recipe> recipes;  ///< Resolved.
+  std::vector<Metric> metrics;
+
+  Uses uses() const;
+  /// The largest cut-off.
+  std::size_t list_length() const;
+};
+
+/// Fills in the defaults, and refuses, before anything is fitted, a model that cannot give a metric
+/// that was asked for or would not fit in memory.
+Plan make_plan(const EvaluationOptions& options, const Fold& first, const Context& context);
+
+}  // namespace sparserec

@@ -1,0 +1,54 @@
+// What one fold asks of a model.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "serving/fitted_model.hpp"
+#include "sparserec/evaluate.hpp"
+
+namespace sparserec {
+
+using Lists = std::vector<std::vector<Ranked>>;
+
+class Protocol {
+ public:
+  /// Prepares the questions that `uses` call for, and throws if the test part poses none.
+  Protocol(Fold fold, Uses uses, std::span<const CandidateList> candidates, const Context& context);
+
+  const Fold& fold() const { return fold_; }
+  /// The test ratings to predict.
+  SparseView targets() const { return targets_.matrix(); }
+  /// The test items that a list should hold: on explicit data, the liked ones.
+  SparseView relevant() const { return relevant_; }
+  /// The users who have any, ascending.
+  std::span<const Index> listed_users() const { return listed_users_; }
+  std::size_t skipped_users() const { return skipped_users_; }
+
+  /// What a model may know of a user.
+  SparseRow history(Index user) const;
+  Filter filter(Index user) const;
+  /// Id order often encodes popularity, so ties are broken by a hash that differs between users.
+  std::uint64_t tie_seed(Index user) const;
+
+  /// One for each target, in their order.
+  std::vector<Estimate> predict(const FittedModel& model, const Context& context) const;
+  /// One for each listed user.
+  Lists recommend(const FittedModel& model, std::size_t count, const Context& context) const;
+
+ private:
+  void prepare_lists(std::span<const CandidateList> candidates, const Context& context);
+  Query query(Index user, QueryStorage& storage) const;
+
+  Fold fold_;
+  Ratings targets_;
+  std::uint64_t seed_;
+  SparseMatrix relevant_;
+  std::vector<Index> listed_users_;
+  std::size_t skipped_users_ = 0;
+  std::vector<std::vector<Index>> candidates_;  // For each user, or for none.
+};
+
+}  // namespace sparserec

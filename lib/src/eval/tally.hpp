@@ -1,0 +1,54 @@
+// A metric over folds, with its uncertainty. Each fold's value is linearised: to first order, its
+// error is a sum of one influence for each user. Users are taken as independent, and a user's
+// influences from all the folds are added up first, since those are not.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "sparserec/evaluate.hpp"
+
+namespace sparserec {
+
+/// A metric on one fold.
+struct Measurement {
+  double value = 0;
+  std::vector<Index> users;
+  std::vector<double> influences;
+};
+
+/// Σ sums / Σ counts, with one sum and one count for each user.
+Measurement ratio_of_sums(std::vector<Index> users, std::span<const double> sums,
+                          std::span<const double> counts);
+
+Measurement square_root(Measurement measurement);
+
+/// Gives a user one number in all folds, even where the folds' ids differ.
+class UserNumbers {
+ public:
+  std::vector<Index> of(const Ids& users);
+
+ private:
+  std::unordered_map<std::string, Index> numbers_;
+};
+
+class Tally {
+ public:
+  void add(const Measurement& fold, std::span<const Index> user_numbers);
+
+  bool empty() const { return folds_ == 0; }
+  Interval interval() const;
+  /// The differences from a tally of the same folds.
+  Tally minus(const Tally& other) const;
+
+ private:
+  std::size_t folds_ = 0;
+  double sum_ = 0;
+  std::vector<double> influences_;
+  std::vector<bool> is_counted_;
+};
+
+}  // namespace sparserec
