@@ -6,6 +6,7 @@ namespace sparserec::cli {
 Command datasets_list_command();
 Command datasets_fetch_command();
 Command datasets_generate_command();
+Command models_command();
 
 std::vector<Command> all_commands() {
   // clang-format off
@@ -13,6 +14,7 @@ std::vector<Command> all_commands() {
       datasets_list_command(),
       datasets_fetch_command(),
       datasets_generate_command(),
+      models_command(),
   };
   // clang-format on
 }
