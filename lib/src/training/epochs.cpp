@@ -1,0 +1,98 @@
+#include "training/epochs.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "base/fail.hpp"
+#include "base/random.hpp"
+
+namespace sparserec {
+namespace {
+
+/// Each entry is held out by chance. Nothing, if that leaves either part without a rating.
+std::optional<Fold> cut_validation(const Ratings& ratings, double share, const Context& context) {
+  const Random random(context.seed, "validation part");
+  std::vector<std::uint8_t> kept(ratings.size());
+  std::vector<std::uint8_t> held(ratings.size());
+  for_each_entry(ratings.matrix(), context, [&](Index /*user*/, Offset at) {
+    (random.at(at).uniform() < share ? held : kept)[at] = 1;
+  });
+  Fold fold{ratings.select(kept, context), ratings.select(held, context)};
+  for (const Ratings* part : {&fold.train, &fold.test}) {
+    if (std::ranges::none_of(part->matrix().values, is_rated)) return std::nullopt;
+  }
+  return fold;
+}
+
+void run_checked(Trainer& trainer, const Settings& settings, const Progress& progress,
+                 const Context& context) {
+  checkpoint(context, progress);
+  if (std::isfinite(trainer.run_epoch(progress.done))) return;
+  fail(ErrorCode::numerical, "{} diverged in epoch {}. Try a smaller step or more regularisation.",
+       settings.spec(), progress.done + 1);
+}
+
+/// The number of epochs that gives the least loss on a validation part.
+std::size_t best_epochs(const Settings& settings, const TrainingData& data, const Context& context,
+                        StartTrainer start) {
+  const std::size_t limit = settings.integer("epochs");
+  const std::optional<Fold> fold = cut_validation(data.all(), settings.real("validation"), context);
+  if (!fold) return limit;
+  const TrainingData part(fold->train, data.uses(), context);
+  const TrainingData held_out(fold->test, data.uses(), context);
+  const std::unique_ptr<Trainer> trainer = start(part);
+  const std::string task = settings.name() + ", validating";
+
+  std::size_t best = 0;
+  double least_loss = unbounded;
+  for (std::size_t epoch = 0; epoch < std::min(limit, best + settings.integer("patience"));
+       ++epoch) {
+    run_checked(*trainer, settings, {task, epoch, limit}, context);
+    const double loss = trainer->validation_loss(held_out);
+    if (loss >= least_loss) continue;
+    least_loss = loss;
+    best = epoch + 1;
+  }
+  return best;
+}
+
+}  // namespace
+
+Arrays train_by_epochs(const Settings& settings, const TrainingData& data, const Context& context,
+                       StartTrainer start) {
+  const std::size_t epochs = settings.integer("patience") > 0
+                                 ? best_epochs(settings, data, context, start)
+                                 : settings.integer("epochs");
+  const std::unique_ptr<Trainer> trainer = start(data);
+  for (std::size_t epoch = 0; epoch < epochs; ++epoch) {
+    run_checked(*trainer, settings, {settings.name(), epoch, epochs}, context);
+  }
+  checkpoint(context, {settings.name(), epochs, epochs});
+  Arrays arrays = trainer->finish();
+  arrays.put_number("epochs", static_cast<double>(epochs));
+  return arrays;
+}
+
+std::vector<Parameter> with_epoch_parameters(const char* epochs,
+                                             std::vector<Parameter> parameters) {
+  parameters.push_back({.name = "epochs",
+                        .domain = integers(1, 100000),
+                        .preset = epochs,
+                        .help = "passes over the data; under early stopping, the most"});
+  parameters.push_back(
+      {.name = "patience",
+       .domain = integers(0, 100000),
+       .preset = "0",
+       .help =
+           "stop early after this many epochs with no gain on a validation part; 0 never does"});
+  parameters.push_back({.name = "validation",
+                        .domain = positive_reals(0.5),
+                        .preset = "0.1",
+                        .help = "share of the training data that early stopping validates on"});
+  return parameters;
+}
+
+}  // namespace sparserec
