@@ -41,10 +41,13 @@ const Biases& TrainingData::biases() const {
 }
 
 SparseMatrix TrainingData::positives(const Settings& settings) const {
-  const SparseView matrix = all_.matrix();
-  const Interpretation& meaning = interpretation();
+  return positive_entries(all_.matrix(), interpretation(), settings, context_);
+}
+
+SparseMatrix positive_entries(SparseView matrix, const Interpretation& meaning,
+                              const Settings& settings, const Context& context) {
   const bool keeps_disliked = settings.text("learn") == "all";
-  SparseMatrix kept = filter_entries(matrix, context_, [&](Offset at) {
+  SparseMatrix kept = filter_entries(matrix, context, [&](Offset at) {
     return keeps_disliked || !meaning.is_disliked(matrix.values[at]);
   });
   for (float& value : kept.values) {

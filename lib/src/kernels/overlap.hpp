@@ -60,8 +60,8 @@ void add_sparse_terms(Formula formula, std::span<const SparseTerm> terms, std::s
 void score_sums(Formula formula, const Support& support, std::span<const float> sums,
                 std::span<float> scores);
 
-/// The k-th largest value, for k from 1 to their number, none being NaN. `scratch` has room for
-/// tile_rows more than the values.
+/// The k-th largest value, counting from 1, or `no_overlap` if there are fewer. A NaN among them
+/// may make the answer too low. `scratch` has room for tile_rows more than the values.
 float kth_largest(std::span<const float> values, std::size_t k, float* scratch);
 
 /// Writes the positions of the values that are at least `threshold`, and returns their number.

@@ -11,6 +11,10 @@ namespace sparserec {
 // objects that only register themselves.
 ModelDefinition baseline_model();
 ModelDefinition popular_model();
+ModelDefinition item_knn_model();
+ModelDefinition user_knn_model();
+ModelDefinition classic_knn_model();
+ModelDefinition classic_svd_model();
 
 namespace {
 
@@ -19,6 +23,10 @@ std::vector<ModelDefinition> define_models() {
   constexpr ModelDefinition (*table[])() = {
       baseline_model,
       popular_model,
+      item_knn_model,
+      user_knn_model,
+      classic_knn_model,
+      classic_svd_model,
   };
   // clang-format on
   std::vector<ModelDefinition> models;

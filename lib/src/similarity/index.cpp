@@ -143,4 +143,10 @@ SparseMatrix SimilarityIndex::neighbors(TopK top, const Context& context) const 
   });
 }
 
+SparseMatrix column_neighbors(SparseView matrix, const Measure& measure, TopK top,
+                              const Context& context) {
+  const SparseMatrix columns = transpose(matrix, context);
+  return SimilarityIndex(columns, matrix, measure, context).neighbors(top, context);
+}
+
 }  // namespace sparserec

@@ -52,4 +52,8 @@ class SimilarityIndex {
   ProductIndex product_;
 };
 
+/// The best other columns for each column: similar items, from a users × items matrix.
+SparseMatrix column_neighbors(SparseView matrix, const Measure& measure, TopK top,
+                              const Context& context);
+
 }  // namespace sparserec

@@ -15,13 +15,6 @@ bool is_dense(Offset entries, Index rows) { return 6 * entries > rows; }
 
 std::size_t whole_tiles(std::size_t rows) { return block_count(rows, tile_rows) * tile_rows; }
 
-/// The first `size` elements. A vector that only grows is not filled again and again.
-template <class Vector>
-auto first(Vector& scratch, std::size_t size) {
-  if (scratch.size() < size) scratch.resize(size);
-  return std::span(scratch).first(size);
-}
-
 }  // namespace
 
 void Candidates::find(SparseRow query, SparseView columns) {
@@ -33,12 +26,12 @@ void Candidates::find(SparseRow query, SparseView columns) {
   count = columns.columns;
   const Offset work = product_work(query, columns);
   if (!is_dense(work, columns.columns)) renumber(columns.columns, work);
-  first(scores, whole_tiles(count));
+  room_in(scores, whole_tiles(count));
 }
 
 void Candidates::renumber(Index row_count, Offset work) {
-  const std::span<Index> number_of_row = first(number_of_row_, row_count);
-  Index* next = first(numbers_, work).data();
+  const std::span<Index> number_of_row = room_in(number_of_row_, row_count);
+  Index* next = room_in(numbers_, work).data();
   rows.resize(work);
   Index found = 0;
   for (kernels::SparseTerm& term : terms) {
@@ -96,7 +89,7 @@ RowScores ProductIndex::score(SparseRow query, kernels::Formula formula,
   candidates.find(query, columns_);
   separate_dense_terms(query, candidates);
   const std::size_t rows = whole_tiles(candidates.count);
-  const std::span<float> sums = first(candidates.sums, rows * kernels::sum_count(formula));
+  const std::span<float> sums = room_in(candidates.sums, rows * kernels::sum_count(formula));
   if (candidates.dense_terms.empty()) {
     std::ranges::fill(sums, 0.0F);
   } else {
@@ -104,7 +97,7 @@ RowScores ProductIndex::score(SparseRow query, kernels::Formula formula,
                              sums);
   }
   kernels::add_sparse_terms(formula, candidates.terms, sums);
-  kernels::score_sums(formula, support, sums, first(candidates.scores, rows));
+  kernels::score_sums(formula, support, sums, room_in(candidates.scores, rows));
   return candidates.result();
 }
 

@@ -10,12 +10,6 @@
 namespace sparserec {
 namespace {
 
-template <class T>
-T* room_for(std::vector<T>& scratch, std::size_t count) {
-  if (scratch.size() < count + kernels::tile_rows) scratch.resize(count + kernels::tile_rows);
-  return scratch.data();
-}
-
 /// The entries that the best `count` of each row of left × right can come to.
 Offset most_entries(SparseView left, SparseView right, Offset count, const Context& context) {
   return parallel_sum<Offset>(context, left.rows, row_grain(left), [&](Block block) {
@@ -27,15 +21,13 @@ Offset most_entries(SparseView left, SparseView right, Offset count, const Conte
   });
 }
 
-/// Puts positions in the order of their rows. Sparse data has thousands of ties, so all but the
-/// first `ties` of those at the threshold go before the sort.
-std::span<Index> order_by_row(std::span<Index> found, RowScores scores, float threshold,
-                              std::size_t ties) {
-  const auto by_row = [&](Index a, Index b) { return scores.rows[a] < scores.rows[b]; };
-  const auto tied = std::partition(found.begin(), found.end(),
-                                   [&](Index at) { return scores.values[at] > threshold; });
-  const auto end = tied + std::min<std::size_t>(ties, found.end() - tied);
-  std::nth_element(tied, end, found.end(), by_row);
+/// Puts in the order of their rows the `certain` first positions, and the `ties` lowest of the
+/// rest. Sparse data has thousands of ties, so the others go before the sort.
+std::span<Index> order_by_row(std::span<Index> found, std::size_t certain, std::size_t ties,
+                              std::span<const Index> rows) {
+  const auto by_row = [&](Index a, Index b) { return rows[a] < rows[b]; };
+  const auto end = found.begin() + certain + std::min(ties, found.size() - certain);
+  std::nth_element(found.begin() + certain, end, found.end(), by_row);
   std::sort(found.begin(), end, by_row);
   return {found.begin(), end};
 }
@@ -47,30 +39,31 @@ void RowScores::exclude(Index row) const {
   if (at < values.size()) values[at] = kernels::no_overlap;
 }
 
-SparseRow Selector::select(RowScores scores, TopK top) {
+SparseRow Selector::select(std::span<const float> scores, std::span<const Index> rows, TopK top) {
   if (top.count == 0) return {};
-  Index* const rows = room_for(rows_, scores.values.size());
-  float* const values = room_for(values_, scores.values.size());
-  float threshold = top.min_score;
-  if (top.count < scores.values.size()) {
-    threshold = std::max(threshold, kernels::kth_largest(scores.values, top.count, values));
-  }
-  std::span<Index> found(rows, kernels::positions_at_least(scores.values, threshold, rows));
+  Index* const best = room_in(rows_, scores.size() + kernels::tile_rows).data();
+  float* const values = room_in(values_, scores.size() + kernels::tile_rows).data();
+  const float threshold = std::max(top.min_score, kernels::kth_largest(scores, top.count, values));
+  std::span<Index> found(best, kernels::positions_at_least(scores, threshold, best));
 
   std::size_t ties = top.count;  // How many of the scores that equal the threshold have a place.
-  for (const Index at : found) ties -= scores.values[at] > threshold;
-  if (!scores.rows.empty()) found = order_by_row(found, scores, threshold, ties);
+  for (const Index at : found) ties -= scores[at] > threshold;
+  if (!rows.empty()) {
+    const auto tied = std::partition(found.begin(), found.end(),
+                                     [&](Index at) { return scores[at] > threshold; });
+    found = order_by_row(found, tied - found.begin(), ties, rows);
+  }
 
   std::size_t count = 0;
   for (const Index at : found) {
-    if (scores.values[at] == threshold) {
+    if (scores[at] == threshold) {
       if (ties == 0) continue;
       --ties;
     }
-    values[count] = scores.values[at];
-    rows[count++] = scores.row(at);
+    values[count] = scores[at];
+    best[count++] = rows.empty() ? at : rows[at];
   }
-  return {{rows, count}, {values, count}};
+  return {{best, count}, {values, count}};
 }
 
 std::vector<Index> best_first(SparseRow row) {

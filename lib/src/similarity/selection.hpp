@@ -12,6 +12,13 @@
 
 namespace sparserec {
 
+/// The first `size` elements of a scratch vector. It only grows, so it is not filled over and over.
+template <class Vector>
+auto room_in(Vector& scratch, std::size_t size) {
+  if (scratch.size() < size) scratch.resize(size);
+  return std::span(scratch).first(size);
+}
+
 /// One row's scores against others.
 struct RowScores {
   std::span<float> values;
@@ -34,7 +41,8 @@ struct TopK {
 class Selector {
  public:
   /// The best rows, with ties going to the lower row. Valid until the next call.
-  SparseRow select(RowScores scores, TopK top);
+  SparseRow select(std::span<const float> scores, std::span<const Index> rows, TopK top);
+  SparseRow select(RowScores scores, TopK top) { return select(scores.values, scores.rows, top); }
 
  private:
   std::vector<Index> rows_;

@@ -63,7 +63,7 @@ class Comparison {
   static Ratings usable_entries(const Ratings& ratings, const Measure& measure,
                                 const Context& context) {
     if (!ratings.provenance().doubts.empty()) {
-      fail(ErrorCode::bad_data, "{}", join(ratings.provenance().doubts, "\n"));
+      fail(ErrorCode::bad_data, "{}", join(ratings.provenance().doubts, " "));
     }
     require_memory(context, 12.0 * ratings.size(), "comparing rows");
     return measure.kind == Kind::jaccard ? ratings : ratings.rated(context);

@@ -1,0 +1,201 @@
+// user-knn: what similar users think (Resnick et al. 1994; Herlocker et al. 1999).
+//
+//   predictor  r_ui = c_ui + Σ_v s_uv (r_vi − c_vi) / (reg + Σ_v s_uv), over the k most similar of
+//              the other users v who have rated i
+//   score      s_ui = Σ_v s_uv over those of u's k most similar users who have i
+//   cost       O(ratings) to fit; O(Σ_i count_i) over the history's items for each query
+//
+// Users are compared when a query arrives. So no table of users × users exists, the nearest rater
+// of any item can be found, and a new user is served exactly as a known one.
+
+#include <algorithm>
+#include <mutex>
+#include <utility>
+
+#include "linalg/csr.hpp"
+#include "models/knn.hpp"
+#include "similarity/index.hpp"
+
+namespace sparserec {
+namespace {
+
+/// An index is built inside a query, which runs on its caller's thread alone.
+const Context one_thread{.threads = 1};
+
+/// The training users, ready to be compared with a history.
+class Users {
+ public:
+  Users(SparseMatrix rows, const Measure& measure)
+      : rows_(std::move(rows)),
+        by_item_(transpose(rows_, one_thread)),
+        index_(rows_, by_item_, measure, one_thread) {}
+
+  SparseView rows() const { return rows_; }
+  SparseView by_item() const { return by_item_; }
+
+  /// Valid until this thread's next call.
+  SparseRow nearest(SparseRow history, std::optional<Index> self, std::size_t count) const {
+    thread_local SimilarityIndex::Workspace workspace;
+    thread_local Selector selector;
+    const RowScores scores = index_.compare(history, workspace);
+    if (self) scores.exclude(*self);
+    return selector.select(scores, {count});
+  }
+
+ private:
+  SparseMatrix rows_;
+  SparseMatrix by_item_;
+  SimilarityIndex index_;
+};
+
+class RatingSide {
+ public:
+  explicit RatingSide(const StoredModel& model)
+      : knn_(model.settings, model.arrays, model.catalogue.items), seen_(model.catalogue.seen) {}
+
+  SparseRow nearest(const Query& query) const {
+    std::call_once(built_, [&] { build(); });
+    std::vector<float> values(query.rated.values.begin(), query.rated.values.end());
+    if (knn_.compares_deviations) knn_.mean.deviations(query.rated, values.data());
+    return users_->nearest({query.rated.indices, values}, query.user, knn_.stored);
+  }
+
+  void predict(const Query& query, std::span<const Index> items, std::span<float> ratings) const {
+    const SparseRow similar = nearest(query);
+    knn_.mean.predict_by_users(query.rated, similar, item_deviations_, items, ratings);
+  }
+
+ private:
+  void build() const {
+    SparseMatrix rated =
+        filter_entries(seen_, one_thread, [&](Offset at) { return is_rated(seen_.values[at]); });
+    std::vector<float> deviations = knn_.deviations(rated, one_thread);
+    if (knn_.compares_deviations) {
+      rated.values = std::move(deviations);
+      item_deviations_ = users_.emplace(std::move(rated), knn_.measure).by_item();
+    } else {
+      storage_ = transpose(rated.view().with_values(deviations), one_thread).values;
+      item_deviations_ = users_.emplace(std::move(rated), knn_.measure).by_item();
+      item_deviations_.values = storage_;
+    }
+  }
+
+  KnnRatings knn_;
+  SparseView seen_;
+  mutable std::once_flag built_;
+  mutable std::optional<Users> users_;
+  mutable std::vector<float> storage_;
+  mutable SparseView item_deviations_;
+};
+
+class ListSide {
+ public:
+  explicit ListSide(const StoredModel& model)
+      : settings_(model.settings), knn_(model.settings), catalogue_(model.catalogue) {}
+
+  SparseRow nearest(const Query& query) const {
+    std::call_once(built_, [&] { build(); });
+    std::vector<float> values(query.positive.size());
+    std::ranges::transform(query.positive.values, values.begin(), knn_.weight);
+    return users_->nearest({query.positive.indices, values}, query.user, knn_.neighbors);
+  }
+
+  void rank(const Query& query, ScoreSink& sink) const {
+    thread_local Candidates candidates;
+    const SparseRow similar = nearest(query);
+    const RowScores votes = votes_.score(similar, kernels::Formula::dot, {}, candidates);
+    std::vector<Index> items;
+    std::vector<float> scores;
+    for (std::size_t i = 0; i < votes.values.size(); ++i) {
+      if (votes.values[i] < std::max(sink.threshold(), TopK::positive)) continue;
+      items.push_back(votes.row(i));
+      scores.push_back(votes.values[i]);
+    }
+    sink.offer(items, scores);
+  }
+
+ private:
+  void build() const {
+    SparseMatrix positives =
+        positive_entries(catalogue_.seen, catalogue_.interpretation, settings_, one_thread);
+    std::ranges::transform(positives.values, positives.values.begin(), knn_.weight);
+    ones_.assign(positives.entries(), 1);
+    users_.emplace(std::move(positives), knn_.measure);
+    votes_ = ProductIndex(users_->rows().with_values(ones_), one_thread);
+  }
+
+  Settings settings_;
+  KnnLists knn_;
+  Catalogue catalogue_;
+  mutable std::once_flag built_;
+  mutable std::optional<Users> users_;
+  mutable std::vector<float> ones_;
+  mutable ProductIndex votes_;
+};
+
+/// Each side indexes the model's histories when it is first asked, so the file holds them once.
+class UserKnnScorer final : public Scorer {
+ public:
+  explicit UserKnnScorer(const StoredModel& model) : lists_(model) {
+    if (model.catalogue.interpretation.is_explicit()) ratings_.emplace(model);
+  }
+
+  void predict(const Query& query, std::span<const Index> items,
+               std::span<float> ratings) const override {
+    ratings_->predict(query, items, ratings);
+  }
+
+  void rank(std::span<const Query> queries, std::span<ScoreSink* const> sinks) const override {
+    for (std::size_t q = 0; q < queries.size(); ++q) lists_.rank(queries[q], *sinks[q]);
+  }
+
+  bool similar_users(const Query& query, ScoreSink& sink) const override {
+    const SparseRow similar = ratings_ ? ratings_->nearest(query) : lists_.nearest(query);
+    sink.offer(similar.indices, similar.values);
+    return true;
+  }
+
+  bool needs_histories() const override { return true; }
+
+ private:
+  std::optional<RatingSide> ratings_;
+  ListSide lists_;
+};
+
+void resolve(Settings& settings, const TrainingData& data) {
+  resolve_knn(settings, data,
+              {.neighbors = 40,
+               .stored = static_cast<double>(data.users()),
+               .shrinkage = 100,
+               .reg = 0.05,
+               .list_neighbors = 100,
+               .list_shrinkage = 5,
+               .list_damping = 0.5});
+}
+
+Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {
+  Arrays arrays;
+  if (data.interpretation().is_explicit()) {
+    store_knn_center(settings, data, Between::users, context, arrays);
+  }
+  return arrays;
+}
+
+std::unique_ptr<Scorer> open(const StoredModel& model) {
+  return std::make_unique<UserKnnScorer>(model);
+}
+
+}  // namespace
+
+ModelDefinition user_knn_model() {
+  return {.name = "user-knn",
+          .summary = "What the most similar users think",
+          .task = Task::both,
+          .parameters = knn_parameters(),
+          .resolve = resolve,
+          .memory = knn_memory,
+          .train = train,
+          .open = open};
+}
+
+}  // namespace sparserec
