@@ -15,6 +15,8 @@ ModelDefinition item_knn_model();
 ModelDefinition user_knn_model();
 ModelDefinition classic_knn_model();
 ModelDefinition classic_svd_model();
+ModelDefinition pure_svd_model();
+ModelDefinition svd_model();
 
 namespace {
 
@@ -27,6 +29,8 @@ std::vector<ModelDefinition> define_models() {
       user_knn_model,
       classic_knn_model,
       classic_svd_model,
+      svd_model,
+      pure_svd_model,
   };
   // clang-format on
   std::vector<ModelDefinition> models;

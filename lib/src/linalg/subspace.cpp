@@ -1,0 +1,55 @@
+#include "linalg/subspace.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "kernels/vector.hpp"
+
+namespace sparserec {
+
+// Union–find with path halving. A column's parent never comes after it.
+std::vector<Index> column_components(SparseView matrix) {
+  std::vector<Index> parents(matrix.columns);
+  std::iota(parents.begin(), parents.end(), 0);
+  const auto root = [&](Index column) {
+    while (parents[column] != column) column = parents[column] = parents[parents[column]];
+    return column;
+  };
+  for (Index row = 0; row < matrix.rows; ++row) {
+    const std::span<const Index> columns = matrix.row(row).indices;
+    for (const Index column : columns) {
+      const auto [first, second] = std::minmax({root(columns.front()), root(column)});
+      parents[second] = first;
+    }
+  }
+  for (Index& parent : parents) parent = parents[parent];
+  return parents;
+}
+
+Matrix row_space(SparseView matrix, const SvdRequest& request, const Context& context) {
+  SvdFactors factors = truncated_svd(SparseOperator(matrix, context), request, context);
+  const auto rank = std::ranges::find(factors.values, 0) - factors.values.begin();
+
+  // The squares of a component's rows add up to the number of vectors that lie in it.
+  const std::vector<Index> components = column_components(matrix);
+  std::vector<double> vectors(matrix.columns);
+  for (Index column = 0; column < matrix.columns; ++column) {
+    const std::span<const float> row = factors.right.row(column).first(rank);
+    vectors[components[column]] += kernels::dot(row, row);
+  }
+  for (Index column = 0; column < matrix.columns; ++column) {
+    const bool is_reached = vectors[components[column]] > 1e-3;
+    std::ranges::fill(factors.right.row(column).subspan(is_reached ? rank : 0), 0);
+  }
+  return std::move(factors.right);
+}
+
+double svd_memory(double rows, double columns, double entries, double rank) {
+  const double shorter = std::min(rows, columns);
+  const double width = std::min(rank, shorter) + line_floats;
+  const double basis = shorter * std::min(shorter, 4 * width + 128);
+  return 8 * entries + sizeof(float) * (basis + (rows + columns) * width);
+}
+
+}  // namespace sparserec
