@@ -3,6 +3,7 @@
 namespace sparserec::cli {
 
 // Each is defined in its file under commands/.
+Command inspect_command();
 Command datasets_list_command();
 Command datasets_fetch_command();
 Command datasets_generate_command();
@@ -11,6 +12,7 @@ Command models_command();
 std::vector<Command> all_commands() {
   // clang-format off
   return {
+      inspect_command(),
       datasets_list_command(),
       datasets_fetch_command(),
       datasets_generate_command(),

@@ -20,6 +20,8 @@ enum class Layout {
 /// What is left unset is found from the file. Where the file is ambiguous, reading throws.
 struct ReadOptions {
   std::optional<Layout> layout;
+  /// A symbol, or "comma", "semicolon", "tab", "pipe" or "space".
+  std::string separator;
   /// Rows: "user,item,rating,time" in the file's order, with "-" for a column to pass over; or
   /// "user=customer,item=3", by header name or by number.
   std::string columns;

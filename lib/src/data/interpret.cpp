@@ -9,17 +9,17 @@
 namespace sparserec {
 namespace {
 
-using Bins = std::span<const ValueBin>;
+using Bins = std::span<const ValueRange>;
 
 template <class Predicate>
 Offset count_where(Bins bins, const Predicate& holds) {
   Offset count = 0;
-  for (const ValueBin& bin : bins) count += holds(bin) ? bin.count : 0;
+  for (const ValueRange& bin : bins) count += holds(bin) ? bin.count : 0;
   return count;
 }
 
 Offset total(Bins bins) {
-  return count_where(bins, [](const ValueBin&) { return true; });
+  return count_where(bins, [](const ValueRange&) { return true; });
 }
 
 /// How many bins at one end, where `end` starts, hold strays: a handful of values beyond a step of
@@ -32,7 +32,7 @@ std::size_t stray_bins(Iterator end, Bins bins) {
   std::size_t found = 0;
   Offset outside = 0;
   for (std::size_t i = 0; i + 2 < bins.size() && (outside += end[i].count) <= handful; ++i) {
-    const ValueBin& inner = end[i + 1];
+    const ValueRange& inner = end[i + 1];
     const float value = end[i].low;
     const double gap = std::abs(double{value} - inner.low);
     const bool is_usual_end = gap <= 1 && (value == 1 || value == 5 || value == 10);
@@ -53,7 +53,7 @@ Scale infer_scale(Bins bins) {
 float top_third(Scale scale, Bins bins) {
   const double start = (scale.min + 2.0 * scale.max) / 3;
   for (const double step : {1.0, 0.5}) {
-    const Offset off_step = count_where(bins, [&](const ValueBin& bin) {
+    const Offset off_step = count_where(bins, [&](const ValueRange& bin) {
       return bin.low >= scale.min && bin.high <= scale.max &&
              (!bin.is_single() || std::fmod(bin.low, step) != 0);
     });
@@ -66,8 +66,21 @@ float top_third(Scale scale, Bins bins) {
 bool zero_dominates(Bins bins) {
   if (bins.size() < 5 || bins.front().low != 0) return false;
   const double zeros = bins.front().count;
-  const double next = std::ranges::max(bins.subspan(1), {}, &ValueBin::count).count;
+  const double next = std::ranges::max(bins.subspan(1), {}, &ValueRange::count).count;
   return zeros - next > 1.5 * std::sqrt(zeros + next);
+}
+
+/// A conventional mark for no value, such as 99, that is much more common than any rating.
+const ValueRange* find_missing_mark(Bins bins) {
+  const auto top = std::ranges::max_element(bins, {}, &ValueRange::count);
+  const float size = std::abs(top->low);
+  if (bins.size() < 3 || !top->is_single() || (size != 99 && size != 999 && size != 9999)) {
+    return nullptr;
+  }
+  const Offset near = count_where(bins, [&](const ValueRange& bin) {
+    return &bin != &*top && std::abs(bin.low - top->low) < size / 4;
+  });
+  return top->count >= 3 && top->count > 4 * near ? &*top : nullptr;
 }
 
 void examine_ratings(Ratings::Contents& contents, Bins bins, const ValueOptions& options) {
@@ -86,7 +99,13 @@ void examine_ratings(Ratings::Contents& contents, Bins bins, const ValueOptions&
         "not move the scale; --scale sets it",
         meaning.scale.min, meaning.scale.max, outside, bins.front().low, bins.back().high));
   }
-  if (!options.zero && zero_dominates(bins)) {
+  if (!provenance.doubts.empty()) return;  // The file's own doubt may explain the values.
+  if (const ValueRange* const mark = find_missing_mark(bins); mark != nullptr && !options.scale) {
+    provenance.doubts.push_back(fmt::format(
+        "{0} is by far the commonest value, and may not be a rating. Give --missing {0} if it "
+        "means unrated, or else --scale",
+        mark->low));
+  } else if (!options.zero && zero_dominates(bins)) {
     provenance.doubts.push_back(fmt::format(
         "0 is the commonest value ({} of {}), and may not be a rating. Give --zero unrated if it "
         "means seen but not rated, --missing 0 if it means not seen, or --zero rating",
@@ -116,17 +135,16 @@ void examine_counts(Provenance& provenance, Bins bins, const ValueOptions& optio
 
 }  // namespace
 
-std::vector<ValueBin> bin_values(std::span<const float> values) {
+std::vector<ValueRange> bin_values(std::span<const float> values) {
   constexpr float infinity = std::numeric_limits<float>::infinity();
-  std::vector<ValueBin> all(1 << 16, {infinity, -infinity, 0});
+  std::vector<ValueRange> all(1 << 16, {infinity, -infinity, 0});
   for (const float stored : values) {
     if (!is_rated(stored)) continue;
     const float value = stored + 0.0F;  // Turns -0 into 0.
-    ValueBin& bin = all[std::bit_cast<std::uint32_t>(value) >> 16];
-    bin = {std::min(bin.low, value), std::max(bin.high, value), bin.count + 1};
+    all[std::bit_cast<std::uint32_t>(value) >> 16].add(value);
   }
-  std::erase_if(all, [](const ValueBin& bin) { return bin.count == 0; });
-  std::ranges::sort(all, {}, &ValueBin::low);
+  std::erase_if(all, [](const ValueRange& bin) { return bin.count == 0; });
+  std::ranges::sort(all, {}, &ValueRange::low);
   return all;
 }
 
@@ -153,7 +171,7 @@ void apply_zero_option(Ratings::Contents& contents, const ValueOptions& options)
 void interpret(Ratings::Contents& contents, const ValueOptions& options) {
   validate(options);
   apply_zero_option(contents, options);
-  const std::vector<ValueBin> bins = bin_values(contents.matrix.values);
+  const std::vector<ValueRange> bins = bin_values(contents.matrix.values);
   Interpretation& meaning = contents.interpretation;
   if (bins.empty()) {
     meaning.scale = options.scale.value_or(Scale{});

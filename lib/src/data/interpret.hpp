@@ -5,20 +5,13 @@
 #include <vector>
 
 #include "sparserec/ratings.hpp"
+#include "sparserec/summary.hpp"
 
 namespace sparserec {
 
-/// Values that agree in their first 8 significant bits. Each step of a rating scale has its own.
-struct ValueBin {
-  float low = 0;
-  float high = 0;
-  Offset count = 0;
-
-  bool is_single() const { return low == high; }
-};
-
-/// The bins that hold anything, in ascending order. Unrated values are left out.
-std::vector<ValueBin> bin_values(std::span<const float> values);
+/// Groups the values that agree in their first 8 significant bits, so that each step of a rating
+/// scale has its own bin. The bins rise, and none is empty. Unrated values are left out.
+std::vector<ValueRange> bin_values(std::span<const float> values);
 
 /// Throws `ErrorCode::invalid_argument` if the options contradict themselves.
 void validate(const ValueOptions& options);

@@ -25,17 +25,8 @@ Ratings from_memory(Ratings::Contents contents, std::string format, const ValueO
   return Ratings(std::move(contents));
 }
 
-/// Keeps the digits of integer ids while a batch points at them.
-class IdSpeller {
- public:
-  explicit IdSpeller(std::size_t ids) { digits_.reserve(ids); }
-
-  std::string_view operator()(const std::string& id) const { return id; }
-  std::string_view operator()(std::int64_t id) { return digits_.emplace_back(std::to_string(id)); }
-
- private:
-  std::vector<std::string> digits_;
-};
+std::string_view as_text(const std::string& id, RawEntries& /*batch*/) { return id; }
+std::string_view as_text(std::int64_t id, RawEntries& batch) { return batch.spell(id); }
 
 template <class Id>
 Ratings collect(std::span<const Triple<Id>> triples, const ValueOptions& options,
@@ -45,7 +36,6 @@ Ratings collect(std::span<const Triple<Id>> triples, const ValueOptions& options
   bool has_values = false;
   for (std::size_t first = 0; first < triples.size(); first += batch_size) {
     const std::size_t end = std::min(first + batch_size, triples.size());
-    IdSpeller spell(2 * (end - first));
     RawEntries batch;
     for (std::size_t i = first; i < end; ++i) {
       const Triple<Id>& triple = triples[i];
@@ -53,7 +43,7 @@ Ratings collect(std::span<const Triple<Id>> triples, const ValueOptions& options
       if (triple.time.has_value() != triples.front().time.has_value()) {
         fail(ErrorCode::bad_data, "triple {}: either every triple has a time, or none has", i);
       }
-      batch.add(spell(triple.user), spell(triple.item), triple.value);
+      batch.add(as_text(triple.user, batch), as_text(triple.item, batch), triple.value);
       if (triple.time) batch.times.push_back(*triple.time);
       has_values |= triple.value != Triple<Id>().value;
     }

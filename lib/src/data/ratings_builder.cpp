@@ -107,6 +107,7 @@ void RawEntries::clear() {
   items.clear();
   values.clear();
   times.clear();
+  spelt_.clear();
 }
 
 // Most ids have been seen before, so all threads look them up, and one inserts the rest.

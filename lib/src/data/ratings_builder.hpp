@@ -1,6 +1,9 @@
 #pragma once
 
+#include <cstdint>
+#include <deque>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -10,7 +13,7 @@
 namespace sparserec {
 
 /// Interactions as a parser finds them. The ids point into its text.
-struct RawEntries {
+struct alignas(64) RawEntries {
   std::vector<std::string_view> users;
   std::vector<std::string_view> items;
   std::vector<float> values;
@@ -21,7 +24,12 @@ struct RawEntries {
     items.push_back(item);
     values.push_back(value);
   }
+  /// A number as an id, which lasts as long as the entries do.
+  std::string_view spell(std::int64_t id) { return spelt_.emplace_back(std::to_string(id)); }
   void clear();
+
+ private:
+  std::deque<std::string> spelt_;
 };
 
 /// Turns interactions in any order into CSR. It holds 16 bytes for each, and 28 while it finishes.

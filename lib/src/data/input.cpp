@@ -1,0 +1,185 @@
+#include "data/input.hpp"
+
+#include <archive.h>
+#include <archive_entry.h>
+
+#include <algorithm>
+#include <system_error>
+#include <utility>
+
+#include "base/fail.hpp"
+#include "base/strings.hpp"
+
+namespace sparserec {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t block_size = 1 << 16;
+
+bool is_hidden(const fs::path& path) { return path.filename().string().starts_with('.'); }
+
+std::vector<Location> files_in_folder(const fs::path& path) {
+  std::vector<Location> files;
+  std::error_code error;
+  for (fs::directory_iterator entry(path, error); entry != fs::end(entry); entry.increment(error)) {
+    std::error_code unreadable;
+    if (entry->is_regular_file(unreadable) && !is_hidden(entry->path())) {
+      files.emplace_back(entry->path());
+    }
+  }
+  if (error) fail(ErrorCode::io, "cannot list {}: {}", path.string(), error.message());
+  return files;
+}
+
+std::optional<std::vector<Location>> files_in_archive(const fs::path& path) {
+  Archive archive(path);
+  std::vector<Location> files;
+  while (const std::optional<std::string> name = archive.next_file()) {
+    if (!archive.is_container()) break;
+    const std::size_t number = files.size();
+    files.emplace_back(path).member = {number, *name};
+  }
+  return files.empty() ? std::nullopt : std::optional(files);
+}
+
+}  // namespace
+
+std::string Location::name() const {
+  if (path == "-") return "standard input";
+  return member ? path.string() + "/" + member->name : path.string();
+}
+
+std::string Location::plain_name() const {
+  fs::path file = ascii_lower((member ? fs::path(member->name) : path).filename().string());
+  for (const char* suffix : {".gz", ".bz2", ".xz", ".zst", ".zip"}) {
+    if (file.extension() == suffix) file = file.stem();
+  }
+  return file.string();
+}
+
+std::optional<std::vector<Location>> files_in(const fs::path& path) {
+  std::optional<std::vector<Location>> files;
+  std::error_code error;
+  if (path == "-") return files;
+  if (fs::is_directory(path, error)) files = files_in_folder(path);
+  if (fs::is_regular_file(path, error)) files = files_in_archive(path);  // A pipe reads only once.
+  if (files) std::ranges::sort(*files, {}, &Location::name);
+  return files;
+}
+
+Archive::Archive(const fs::path& path)
+    : name_(Location(path).name()), archive_(archive_read_new(), archive_read_free) {
+  if (!archive_) throw std::bad_alloc();
+  std::error_code error;
+  if (path != "-" && fs::is_directory(path, error)) {
+    fail(ErrorCode::io, "{} is a folder; name a file", name_);
+  }
+  if (path != "-" && fs::is_regular_file(path, error)) size_ = fs::file_size(path, error);
+  for (const auto support : {archive_read_support_filter_gzip, archive_read_support_filter_bzip2,
+                             archive_read_support_filter_xz, archive_read_support_filter_zstd,
+                             archive_read_support_format_zip, archive_read_support_format_tar,
+                             archive_read_support_format_empty, archive_read_support_format_raw}) {
+    support(archive_.get());
+  }
+  const char* const file = path == "-" ? nullptr : path.c_str();
+  if (archive_read_open_filename(archive_.get(), file, block_size) == ARCHIVE_OK) return;
+  if (archive_filter_count(archive_.get()) > 0) fail_as_damaged();
+  const int number = archive_errno(archive_.get());
+  if (number <= 0) fail_as_damaged();
+  fail(ErrorCode::io, "cannot read {}: {}", name_, std::generic_category().message(number));
+}
+
+void Archive::fail_as_damaged() const {
+  const char* const reason = archive_error_string(archive_.get());
+  fail(ErrorCode::bad_data, "{} cannot be unpacked ({}). It may be damaged or cut short", name_,
+       reason == nullptr ? "no reason given" : reason);
+}
+
+std::optional<std::string> Archive::next_file() {
+  for (archive_entry* entry = nullptr;;) {
+    const int status = archive_read_next_header(archive_.get(), &entry);
+    if (status == ARCHIVE_EOF) return std::nullopt;
+    if (status != ARCHIVE_OK && status != ARCHIVE_WARN) fail_as_damaged();
+    const char* const stored = archive_entry_pathname(entry);
+    const std::string name = stored == nullptr ? "unnamed" : stored;
+    if (name == "[Content_Types].xml" || name.starts_with("xl/") || name == "mimetype") {
+      fail(ErrorCode::bad_data, "{} is a workbook or a document. Save it as CSV", name_);
+    }
+    if (!is_container() || (archive_entry_filetype(entry) == AE_IFREG && !is_hidden(name))) {
+      return name;
+    }
+  }
+}
+
+std::string_view Archive::read() {
+  block_.resize(block_size);
+  const la_ssize_t size = archive_read_data(archive_.get(), block_.data(), block_.size());
+  if (size < 0) fail_as_damaged();
+  return {block_.data(), static_cast<std::size_t>(size)};
+}
+
+bool Archive::is_container() const { return archive_format(archive_.get()) != ARCHIVE_FORMAT_RAW; }
+
+Progress Archive::progress() const {
+  const auto done = static_cast<std::uint64_t>(archive_filter_bytes(archive_.get(), -1));
+  return {"reading", size_ > 0 ? std::min(done, size_) : done, size_};
+}
+
+TextSource::TextSource(const Location& location, const std::string& encoding)
+    : name_(location.name()),
+      decoder_(encoding),
+      archive_(location.path),
+      must_be_alone_(!location.member) {
+  const std::size_t number = location.member ? location.member->number : 0;
+  for (std::size_t i = 0; i <= number && !has_ended_; ++i) has_ended_ = !archive_.next_file();
+}
+
+void TextSource::read_more() {
+  const std::string_view bytes = archive_.read();
+  has_ended_ = bytes.empty();
+  const std::size_t old_size = text_.size();
+  const bool is_valid =
+      has_ended_ ? !decoder_.is_inside_character() : decoder_.decode(bytes, text_);
+  if (const std::size_t null = text_.find('\0', old_size); !is_valid || null != std::string::npos) {
+    fail(ErrorCode::bad_data,
+         "{}, line {}: this is not {} text. If it is text, give its --encoding, such as "
+         "windows-1252, or utf-16 for what Windows calls Unicode",
+         name_, line_ + count_line_ends(std::string_view(text_).substr(0, null).substr(start_)),
+         decoder_.encoding());
+  }
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  if (is_at_start_ && text_.starts_with(byte_order_mark)) start_ = byte_order_mark.size();
+  is_at_start_ = text_.empty();
+  if (has_ended_ && must_be_alone_ && archive_.is_container() && archive_.next_file()) {
+    fail(ErrorCode::bad_data, "{} holds several files. Unpack it, and name one", name_);
+  }
+}
+
+std::string_view TextSource::peek(std::size_t size) {
+  if (!has_ended_ && text_.size() - start_ < size) text_.erase(0, std::exchange(start_, 0));
+  while (!has_ended_ && text_.size() - start_ < size) read_more();
+  return std::string_view(text_).substr(start_, size);
+}
+
+void TextSource::advance(std::size_t size) {
+  line_ += count_line_ends(std::string_view(text_).substr(start_, size));
+  start_ += size;
+}
+
+std::uint64_t count_line_ends(std::string_view text) {
+  if (text.empty()) return 0;
+  std::uint64_t count = text.back() == '\n' || text.back() == '\r' ? 1 : 0;
+  constexpr std::size_t span = 240;  // Its count fits a byte, so the loop vectorises in bytes.
+  for (std::size_t first = 0; first + 1 < text.size(); first += span) {
+    const std::size_t end = std::min(first + span, text.size() - 1);
+    std::uint8_t ends = 0;
+    for (std::size_t i = first; i < end; ++i) {
+      ends += (text[i] == '\n') | ((text[i] == '\r') & (text[i + 1] != '\n'));
+    }
+    count += ends;
+  }
+  return count;
+}
+
+}  // namespace sparserec

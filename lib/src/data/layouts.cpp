@@ -1,0 +1,165 @@
+#include "data/layouts.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "base/fail.hpp"
+#include "base/parallel.hpp"
+#include "data/column_names.hpp"
+#include "data/fields.hpp"
+
+namespace sparserec {
+namespace {
+
+template <class Predicate>
+bool all_rows(Sample rows, const Predicate& holds) {
+  return std::ranges::all_of(rows, holds);
+}
+
+/// Lines of many lengths, each with a new user and then distinct ids, fit no other layout.
+bool are_surely_lists(Sample rows) {
+  std::set<std::size_t> widths;
+  std::set<std::string_view> users;
+  std::size_t ids = 0;
+  std::size_t distinct = 0;
+  for (const Record& row : rows) {
+    widths.insert(row.width());
+    users.insert(row[0]);
+    const auto items = std::span(row.fields).first(row.width()).subspan(1);
+    const auto is_no_id = [](std::string_view text) {
+      return text.empty() || text.find_first_of(".:") != std::string_view::npos;
+    };
+    if (std::ranges::any_of(items, is_no_id)) return false;
+    ids += items.size();
+    distinct += std::set(items.begin(), items.end()).size();
+  }
+  return widths.size() >= 8 && 2 * common_width(rows).rows < rows.size() &&
+         users.size() == rows.size() && 100 * distinct >= 99 * ids;
+}
+
+/// Where ids should be there are fractions or gaps, or else a time is as small as the ratings.
+bool may_be_sheet(Sample rows, std::size_t width) {
+  const auto is_cell = [](std::string_view text) { return text.empty() || is_number(text); };
+  const auto is_no_id = [](std::string_view text) {
+    const float number = parse_value(text).value_or(0);
+    return text.empty() || number != std::floor(number);
+  };
+  if (!all_rows(rows, [&](const Record& row) { return is_cell(row[1]); })) return false;
+  const std::size_t odd_rows = std::ranges::count_if(
+      rows, [&](const Record& row) { return is_no_id(row[0]) || is_no_id(row[1]); });
+  if (odd_rows >= 2 && 4 * odd_rows >= rows.size()) return true;
+  const auto is_small = [](std::string_view text) {
+    return std::abs(parse_value(text).value_or(0)) <= 10;
+  };
+  const auto is_all_small = [&](const Record& row) {
+    return std::ranges::all_of(row.fields, is_small);
+  };
+  const auto has_time_0 = [](const Record& row) { return row[3] == "0"; };
+  return width == 4 && all_rows(rows, is_all_small) && !all_rows(rows, has_time_0);
+}
+
+/// "7,12,3,5" may be the rating 3,5.
+bool may_hold_decimals(Sample rows) {
+  const auto is_half = [](const Record& row) { return row[3] == "0" || row[3] == "5"; };
+  const auto is_short = [](const Record& row) { return row[3].size() <= 2; };
+  return !all_rows(rows, [](const Record& row) { return row[3] == "0"; }) &&
+         (all_rows(rows, is_half) || (rows.size() >= 20 && all_rows(rows, is_short)));
+}
+
+/// A table with no header is rows only if nothing else fits it as well.
+Layout judge_bare_table(Sample rows, Separator separator) {
+  if (are_surely_lists(rows)) return Layout::lists;
+  const Record& first = rows.front();
+  const auto [width, rows_of_width] = common_width(rows);
+  if (width >= 5 || may_be_sheet(rows, width)) {
+    first.fail(
+        "with no header, this table fits more than one layout. Give --layout sheet for users by "
+        "items (with --missing if a number means unrated), --layout lists for a user and their "
+        "items on each line, or --columns for a rating on each line, as in user,item,rating");
+  }
+  if (width == 4 && separator == Separator::comma && may_hold_decimals(rows)) {
+    first.fail(3,
+               "this may be a time, or the end of a rating with a decimal comma. Give --layout "
+               "rows if it is a time; otherwise save the ratings with a decimal point");
+  }
+  const auto lacks_value = [](const Record& row) {
+    return !is_number(row[2]) && !is_placeholder(row[2]) && !parse_time(row[2]);
+  };
+  if (width >= 3 && 2 * rows_of_width > rows.size() && all_rows(rows, lacks_value)) {
+    first.fail(2, fmt::format("{} is not a number. Give --layout lists if a line is a user and "
+                              "their items, or --columns, as in user,item,-,rating",
+                              excerpt(first[2])));
+  }
+  return Layout::rows;
+}
+
+Layout find_layout(const TableReader& table, const ReadOptions& options) {
+  const Sample sample = table.sample();
+  const std::string_view start = sample.front()[0];
+  if (is_matrix_market_banner(start)) return Layout::matrix_market;
+  if (start == "[" || start == "{" || start.starts_with("[{") || start.starts_with("{\"")) {
+    sample.front().fail("this looks like JSON, which is not read. Save it as CSV");
+  }
+  const Sample rows = sample.subspan(leading_comments(sample));
+  if (!options.columns.empty() || rows.empty() || find_header(sample, options)) return Layout::rows;
+  return judge_bare_table(rows, table.separator());
+}
+
+}  // namespace
+
+void Parsing::collect(Order order, FunctionRef<void(Records&, RawEntries&)> parse) const {
+  constexpr std::size_t pieces_at_once = 16;
+  std::vector<Records> pieces(pieces_at_once);
+  std::vector<RawEntries> batches(pieces_at_once);
+  for (std::size_t count = pieces_at_once; count == pieces_at_once;) {
+    for (count = 0; count < pieces_at_once && table.next(pieces[count]);) ++count;
+    parallel_for(context, count, order == Order::any ? 1 : pieces_at_once, [&](Block block) {
+      for (std::size_t i = block.begin; i < block.end; ++i) {
+        batches[i].clear();
+        parse(pieces[i], batches[i]);
+      }
+    });
+    builder.add(std::span(batches).first(count));
+  }
+}
+
+void Parsing::drop_titles(std::size_t count, Provenance& provenance) const {
+  if (count == 0) return;
+  provenance.notes.push_back(fmt::format("passed over the title or comments down to line {}",
+                                         table.sample()[count - 1].last_line));
+  table.drop_rows(count);
+}
+
+Parsed parse_table(const Parsing& parsing) {
+  const ReadOptions& options = parsing.options;
+  if (parsing.table.sample().empty()) {
+    fail(ErrorCode::bad_data, "{} is empty: it holds no ratings", parsing.table.name());
+  }
+  const Layout layout = parsing.precedent != nullptr ? parsing.precedent->layout
+                        : options.layout             ? *options.layout
+                                                     : find_layout(parsing.table, options);
+  if (layout != Layout::rows && !options.columns.empty()) {
+    fail(ErrorCode::invalid_argument, "--columns is for --layout rows; sheets have --skip-columns");
+  }
+  if (layout != Layout::sheet && (!options.skipped_columns.empty() || options.row_labels)) {
+    fail(ErrorCode::invalid_argument, "--skip-columns and --row-labels need --layout sheet");
+  }
+  if (layout == Layout::rows) return parse_rows(parsing);
+  if (layout == Layout::sheet) return parse_sheet(parsing);
+  return layout == Layout::lists ? parse_lists(parsing) : parse_matrix_market(parsing);
+}
+
+void require_width(const Record& row, std::size_t width, std::string_view advice) {
+  if (row.fields.size() >= width && row.width() <= width) return;
+  const bool is_short = row.fields.size() < width;
+  row.fail(is_short ? row.fields.size() : width,
+           fmt::format("this row has {} fields, and the table has {}. {}{}",
+                       is_short ? row.fields.size() : row.width(), width,
+                       is_short ? "Complete or remove it, or pass over a title with --skip-lines"
+                                : "A field that holds the separator, as a decimal comma may, "
+                                  "needs quotes",
+                       advice));
+}
+
+}  // namespace sparserec
