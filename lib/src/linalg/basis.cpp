@@ -34,9 +34,11 @@ InverseFactor invert_cholesky(const BasicMatrix<T>& gram, const std::vector<doub
 
   for (std::size_t j = 0; j < width; ++j) {
     const double least = norms[j] > underflow ? 100 * epsilon * norms[j] : 1;
-    if (r(j, j) <= least) result.dependent.push_back(j);
+    const bool is_dependent = r(j, j) <= least;
+    if (is_dependent) result.dependent.push_back(j);
     const double scale = 1 / std::sqrt(std::max(r(j, j), least));
-    for (std::size_t k = j + 1; k < width; ++k) r(j, k) *= scale;
+    // A dependent column's row is rounding error, which elimination would magnify.
+    for (std::size_t k = j + 1; k < width; ++k) r(j, k) *= is_dependent ? 0 : scale;
     for (std::size_t i = j + 1; i < width; ++i) {
       for (std::size_t k = i; k < width; ++k) r(i, k) -= r(j, i) * r(j, k);
     }

@@ -97,7 +97,8 @@ class BlockLanczos {
         (length * (padded(rank) + 3 * width_) + image_length() * width_) * sizeof(T);
     const double least = std::min(length, 2 * rank + 6 * width_);
     require_memory(context_, fixed + least * length * sizeof(T), "the SVD's basis");
-    const double room = (memory_limit(context_) - fixed) / (length * sizeof(T));
+    // Half, to leave room for Ritz vectors beyond those counted, and for the caller's own data.
+    const double room = (memory_limit(context_) - fixed) / 2 / (length * sizeof(T));
     return std::max(least, std::min(room, 6.0 * request_.rank + 1024));
   }
 
