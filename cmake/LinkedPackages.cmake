@@ -3,6 +3,7 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
+find_package(xxHash REQUIRED)
 find_package(LibArchive REQUIRED)
 if(SPARSEREC_CHOLMOD)
   find_package(CHOLMOD REQUIRED)

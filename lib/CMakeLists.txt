@@ -2,7 +2,6 @@ include(LinkedPackages)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_path(SPECTRA_INCLUDE_DIR Spectra/SymEigsSolver.h REQUIRED)
 find_path(FAST_FLOAT_INCLUDE_DIR fast_float/fast_float.h REQUIRED)
-find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(sparserec STATIC ${sources})
@@ -15,7 +14,7 @@ target_include_directories(sparserec
          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE src)
 target_include_directories(sparserec SYSTEM PRIVATE
-  ${EIGEN3_INCLUDE_DIR} ${SPECTRA_INCLUDE_DIR} ${FAST_FLOAT_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
+  ${EIGEN3_INCLUDE_DIR} ${SPECTRA_INCLUDE_DIR} ${FAST_FLOAT_INCLUDE_DIR})
 
 target_compile_definitions(sparserec PRIVATE
   SPARSEREC_VERSION="${PROJECT_VERSION}"
@@ -32,6 +31,7 @@ target_link_libraries(sparserec PRIVATE
   OpenMP::OpenMP_CXX
   fmt::fmt
   hwy::hwy
+  xxHash::xxhash
   LibArchive::LibArchive)
 if(SPARSEREC_CHOLMOD)
   target_link_libraries(sparserec PRIVATE CHOLMOD::CHOLMOD)
@@ -48,5 +48,6 @@ install(FILES
   ${CMAKE_CURRENT_BINARY_DIR}/sparserec-config.cmake
   ${CMAKE_CURRENT_BINARY_DIR}/sparserec-config-version.cmake
   ../cmake/FindCHOLMOD.cmake
+  ../cmake/FindxxHash.cmake
   ../cmake/LinkedPackages.cmake
   DESTINATION ${package_dir})

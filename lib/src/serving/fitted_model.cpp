@@ -106,6 +106,25 @@ std::vector<Estimate> FittedModel::predict(const Query& query, std::span<const I
   return estimates;
 }
 
+std::vector<Estimate> FittedModel::score(const Query& query, std::span<const Index> items) const {
+  const bool can_rank = recipe_.can_rank(query);
+  ScoreArray own(items_.size());
+  ScoreSink* const sink = &own;
+  if (can_rank) scorer_->rank({&query, 1}, {&sink, 1});
+
+  const bool lists_ratings = recipe_.definition().task == Task::ratings;
+  std::vector<Estimate> estimates =
+      lists_ratings ? predict(query, items) : std::vector<Estimate>(items.size());
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    const Index item = items[i];
+    estimates[i].fallback = true;
+    if (item == unknown_item || (evidence_.minimum > 0 && evidence_.counts[item] == 0)) continue;
+    if (!std::isnan(own.scores()[item])) estimates[i] = {own.scores()[item], false};
+    if (!can_rank && !lists_ratings) estimates[i].rating = share(item);
+  }
+  return estimates;
+}
+
 std::vector<std::vector<Ranked>> FittedModel::recommend(std::span<const ListRequest> requests,
                                                         std::size_t count) const {
   std::vector<Shortlist> shortlists;
@@ -128,7 +147,11 @@ std::vector<std::vector<Ranked>> FittedModel::recommend(std::span<const ListRequ
   return lists;
 }
 
-// A filler's score is the share of users who have it, lowered where needed to keep the list sorted.
+float FittedModel::share(Index item) const {
+  return static_cast<float>(catalogue_.popularity[item] / catalogue_.training_users);
+}
+
+// A filler's score is its share, lowered where needed to keep the list sorted.
 void FittedModel::fill_with_popular(const ListRequest& request, std::size_t count,
                                     std::vector<Ranked>& list) const {
   std::vector<Index> taken(list.size());
@@ -137,9 +160,8 @@ void FittedModel::fill_with_popular(const ListRequest& request, std::size_t coun
 
   Shortlist popular(count - list.size(), request.filter, {}, request.tie_seed);
   for (const Index item : request.filter.only.value_or(catalogue_.by_popularity)) {
-    const auto share = static_cast<float>(catalogue_.popularity[item] / catalogue_.training_users);
-    if (share < popular.threshold() && !request.filter.only) break;
-    if (!std::ranges::binary_search(taken, item)) popular.consider(item, share);
+    if (share(item) < popular.threshold() && !request.filter.only) break;
+    if (!std::ranges::binary_search(taken, item)) popular.consider(item, share(item));
   }
   const float ceiling = list.empty() ? INFINITY : list.back().score;
   for (const Ranked& filler : std::move(popular).take()) {

@@ -44,6 +44,7 @@ class FittedModel {
   const Ids& items() const { return items_; }
   /// One for each item, or none.
   const Texts& titles() const { return titles_; }
+  std::string_view title(Index item) const { return titles_.empty() ? "" : titles_[item]; }
   const Catalogue& catalogue() const { return catalogue_; }
   const Scorer& scorer() const { return *scorer_; }
   bool predicts_ratings() const { return baseline_.has_value(); }
@@ -54,12 +55,18 @@ class FittedModel {
   /// Clipped to the scale. The baseline answers, flagged, where the model cannot.
   std::vector<Estimate> predict(const Query& query, std::span<const Index> items) const;
 
+  /// The scores that lists are sorted by. Where the model has none, flagged: the baseline for a
+  /// model of ratings; else popularity if the query gives nothing to go on; else 0.
+  std::vector<Estimate> score(const Query& query, std::span<const Index> items) const;
+
   /// A list for each request, best first. Popular items fill what the model leaves, flagged.
   /// It runs on the calling thread; batches of scorer().batch_size() are the fastest.
   std::vector<std::vector<Ranked>> recommend(std::span<const ListRequest> requests,
                                              std::size_t count) const;
 
  private:
+  /// The share of users who have the item, and do not dislike it.
+  float share(Index item) const;
   void fill_with_popular(const ListRequest& request, std::size_t count,
                          std::vector<Ranked>& list) const;
 

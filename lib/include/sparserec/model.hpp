@@ -1,0 +1,128 @@
+// Fit a model, save it, load it, and ask it. docs/serving.md is the manual.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sparserec/context.hpp"
+#include "sparserec/ratings.hpp"
+#include "sparserec/recommendations.hpp"
+
+namespace sparserec {
+
+class FittedModel;
+
+struct Interaction {
+  std::string item;
+  /// A rating on the model's scale, a count on implicit feedback, or `unrated` for an item that was
+  /// only seen. None means "liked": the top of the scale, or a count of 1.
+  std::optional<float> rating = {};
+};
+
+/// What a user who need not be in the training data has done. Where an item comes twice, its last
+/// rating stands, and its counts add.
+using History = std::vector<Interaction>;
+
+struct Pair {
+  std::string user;
+  std::string item;
+};
+
+struct Prediction {
+  float score = 0;
+  bool fallback = false;  ///< The model knew too little of the user or the item.
+
+  bool operator==(const Prediction&) const = default;
+};
+
+struct Similar {
+  std::string id;
+  float score = 0;
+  std::string title;
+
+  bool operator==(const Similar&) const = default;
+};
+
+struct SaveOptions {
+  /// False leaves out the users: their ids, their histories and what was learnt of each. The file
+  /// then answers histories only.
+  bool histories = true;
+};
+
+/// A fitted model. It is immutable, cheap to copy, and safe to share between threads. A call that
+/// takes no Context runs on the calling thread alone.
+class Model {
+ public:
+  /// Maps the file and checks all of it. While the model lives, the file may be removed, or
+  /// replaced by renaming as save() does, but must not be overwritten in place.
+  static Model load(const std::filesystem::path& path, const Context& context = {});
+  /// The file appears whole or not at all. The same data, SPEC and seed give the same bytes.
+  void save(const std::filesystem::path& path, const SaveOptions& options = {},
+            const Context& context = {}) const;
+
+  /// With every parameter resolved.
+  std::string spec() const;
+  const Ids& users() const;
+  const Ids& items() const;
+  /// One for each item, or none.
+  const Texts& titles() const;
+  /// Empty if there is none.
+  std::string title(std::string_view item) const;
+  const Interpretation& interpretation() const;
+  /// The users' histories: users() × items().
+  SparseView histories() const;
+  bool predicts_ratings() const;
+
+  /// An unknown user gets popular items, flagged.
+  Recommendations recommend(std::string_view user, const ListOptions& options = {}) const;
+  Recommendations recommend(const History& history, const ListOptions& options = {}) const;
+
+  /// The lists that single calls give, made in parallel, and faster for sharing each pass over the
+  /// items.
+  std::vector<Recommendations> recommend_batch(std::span<const std::string> users,
+                                               const ListOptions& options = {},
+                                               const Context& context = {}) const;
+  std::vector<Recommendations> recommend_batch(std::span<const History> histories,
+                                               const ListOptions& options = {},
+                                               const Context& context = {}) const;
+  /// Streams the list of each of users(), in that order, to `take` on the calling thread.
+  void recommend_all(const std::function<void(std::string_view user, Recommendations)>& take,
+                     const ListOptions& options = {}, const Context& context = {}) const;
+
+  /// Ratings, clipped to the scale. Throws ErrorCode::unsupported unless predicts_ratings().
+  Prediction predict(std::string_view user, std::string_view item) const;
+  std::vector<Prediction> predict(const History& history, std::span<const std::string> items) const;
+  std::vector<Prediction> predict(std::span<const Pair> pairs, const Context& context = {}) const;
+
+  /// The scores that lists are sorted by, from any model. They compare within one user only.
+  Prediction score(std::string_view user, std::string_view item) const;
+  std::vector<Prediction> score(const History& history, std::span<const std::string> items) const;
+  std::vector<Prediction> score(std::span<const Pair> pairs, const Context& context = {}) const;
+
+  /// Most similar first. They throw ErrorCode::bad_data for an unknown id, and
+  /// ErrorCode::unsupported if the model has no such notion.
+  std::vector<Similar> similar_items(std::string_view item, std::size_t count = 10) const;
+  std::vector<Similar> similar_users(std::string_view user, std::size_t count = 10) const;
+
+  // For the library's own use.
+  explicit Model(FittedModel fitted);
+  const FittedModel& fitted() const { return *fitted_; }
+
+ private:
+  std::shared_ptr<const FittedModel> fitted_;
+};
+
+/// Trains the model that a SPEC names, such as "pure-svd:rank=40".
+Model fit(std::string_view spec, const Ratings& ratings, const Context& context = {});
+
+/// Whether the file starts as those that sparserec saves do. Model::load checks the rest.
+bool is_sparserec_file(const std::filesystem::path& path);
+
+}  // namespace sparserec

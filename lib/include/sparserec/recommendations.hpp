@@ -1,0 +1,75 @@
+// What to ask of a list, and what comes back.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace sparserec {
+
+struct ListOptions {
+  std::size_t count = 10;
+  /// The only items that may be listed. Here and in `exclude`, an unknown id matches nothing.
+  std::optional<std::vector<std::string>> only = {};
+  std::vector<std::string> exclude = {};
+  /// Whether the items of the history may be listed too.
+  bool keep_seen = false;
+  bool explain = false;
+};
+
+/// A score as a sum: `base`, which no history changes, plus the contributions.
+struct Reasons {
+  struct Term {
+    std::string item;
+    double contribution = 0;
+
+    bool operator==(const Term&) const = default;
+  };
+
+  double base = 0;
+  std::vector<Term> terms;  ///< Items of the history, from the largest contribution down.
+
+  bool operator==(const Reasons&) const = default;
+};
+
+struct Recommendation {
+  std::string item;
+  float score = 0;        ///< What the list is sorted by. It is not clipped to the rating scale.
+  bool fallback = false;  ///< It is here for being popular: the model had nothing more to offer.
+  std::string title;
+  /// If they were asked for, this is no fallback, and the score is linear in the history.
+  std::optional<Reasons> reasons;
+
+  bool operator==(const Recommendation&) const = default;
+};
+
+/// A list, best first, and what is worth knowing about it.
+struct Recommendations {
+  enum class Basis {
+    history,
+    unknown_user,
+    no_evidence,  ///< The history has no known item that the model can use: all may be disliked.
+  };
+  /// Why the list is shorter than was asked.
+  enum class Shortfall {
+    none,
+    catalogue,  ///< The model has no more items.
+    seen,       ///< The user has seen all the others.
+    filters,    ///< `only` and `exclude` leave no other unseen item.
+  };
+
+  std::vector<Recommendation> picks;
+  Basis basis = Basis::history;
+  Shortfall shortfall = Shortfall::none;
+  std::vector<std::string> unknown_items;  ///< Of the history. They were passed over.
+
+  auto begin() const { return picks.begin(); }
+  auto end() const { return picks.end(); }
+  std::size_t size() const { return picks.size(); }
+  bool empty() const { return picks.empty(); }
+  const Recommendation& operator[](std::size_t place) const { return picks[place]; }
+  bool operator==(const Recommendations&) const = default;
+};
+
+}  // namespace sparserec
