@@ -114,9 +114,7 @@ Dense skewed(Index rows, Index columns) {
 
 SparseMatrix neighbors(const SparseMatrix& rows, std::string_view spec, std::size_t count,
                        const Context& context = {}) {
-  const SparseMatrix columns = transpose(rows, context);
-  const SimilarityIndex index(rows, columns, Measure::parse(spec), context);
-  return index.neighbors({count, TopK::any_score}, context);
+  return row_neighbors(rows, Measure::parse(spec), {count, TopK::any_score}, context);
 }
 
 std::optional<float> score_of(SparseRow row, Index other) {
@@ -157,6 +155,40 @@ TEST_CASE("every measure equals brute force on every instruction set") {
       CHECK(wrong == 0);
     });
   }
+}
+
+TEST_CASE("tiles of heavy rows give the scores of the sparse product") {
+  // Forty heavy rows over three ranges of columns, and light rows that meet many others or few.
+  Random random(4, "rows");
+  SparseMatrix rows{110, 4200};
+  for (Index r = 0; r < rows.rows; ++r) {
+    for (Index c = 0; c < rows.columns; ++c) {
+      if (random.uniform() >= (r % 11 < 4 ? 0.2 : r % 2 == 0 ? 0.02 : 0.001)) continue;
+      rows.indices.push_back(c);
+      rows.values.push_back(static_cast<float>(random.uniform() + 0.1));
+    }
+    rows.offsets.push_back(rows.entries());
+  }
+  kernels::for_each_instruction_set([&] {
+    for (const char* spec :
+         {"cosine:min_overlap=1", "cosine", "overlap-cosine", "msd", "jaccard"}) {
+      CAPTURE(spec);
+      const SparseMatrix all = neighbors(rows, spec, rows.rows, {.threads = 2});
+      const SimilarityIndex index(rows, Measure::parse(spec), {});
+      SimilarityIndex::Workspace workspace;
+      Selector selector;
+      std::size_t wrong = 0;
+      for (Index r = 0; r < rows.rows; ++r) {
+        const RowScores scores = index.compare(rows.row(r), workspace);
+        scores.exclude(r);
+        const SparseRow one = selector.select(scores, {rows.rows, TopK::any_score});
+        wrong += !std::ranges::equal(one.indices, all.row(r).indices);
+        wrong += !std::ranges::equal(one.values, all.row(r).values,
+                                     [](float a, float b) { return std::abs(a - b) < 2e-6; });
+      }
+      CHECK(wrong == 0);
+    }
+  });
 }
 
 TEST_CASE("the top k are the first of the full order, at any thread count") {
@@ -223,7 +255,8 @@ TEST_CASE("one row's neighbours are those of all rows, for items and for users")
     const std::vector<Neighbor> one = neighbors_of(ratings, "7", options);
     CHECK(one.size() == 5);
     CHECK(std::ranges::is_sorted(one, std::greater(), &Neighbor::score));
-    for (const Neighbor& each : one) CHECK(score_of(all.row(7), each.index) == each.score);
+    for (const Neighbor& each : one)
+      CHECK(*score_of(all.row(7), each.index) == doctest::Approx(each.score));
   }
 }
 

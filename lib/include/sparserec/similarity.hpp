@@ -33,7 +33,7 @@ struct Neighbor {
 SparseMatrix all_neighbors(const Ratings& ratings, const SimilarityOptions& options = {},
                            const Context& context = {});
 
-/// One row of all_neighbors, most similar first, without the cost of the others.
+/// One row of all_neighbors, up to rounding, most similar first and without the cost of the others.
 std::vector<Neighbor> neighbors_of(const Ratings& ratings, std::string_view id,
                                    const SimilarityOptions& options = {},
                                    const Context& context = {});

@@ -51,29 +51,54 @@ HWY_INLINE void add_dense(Vector x, Vector y, Vector& sum, Vector& n, Vector& xx
 }
 
 template <std::size_t width>
+HWY_INLINE void load_sums(const float* sums, Vector& sum, Vector& n, Vector& xx, Vector& yy) {
+  if constexpr (width == 1) sum = hn::LoadU(Floats(), sums);
+  if constexpr (width == 2) hn::LoadInterleaved2(Floats(), sums, sum, n);
+  if constexpr (width == 4) hn::LoadInterleaved4(Floats(), sums, sum, n, xx, yy);
+}
+
+template <std::size_t width>
 HWY_INLINE void store_sums(Vector sum, Vector n, Vector xx, Vector yy, float* sums) {
   if constexpr (width == 1) hn::StoreU(sum, Floats(), sums);
   if constexpr (width == 2) hn::StoreInterleaved2(sum, n, Floats(), sums);
   if constexpr (width == 4) hn::StoreInterleaved4(sum, n, xx, yy, Floats(), sums);
 }
 
+/// For two vectors of rows. Where registers allow, odd terms have sums of their own, so that four
+/// multiply-adds are in flight.
 template <Formula formula>
-void sum_dense(std::span<const DenseTerm> terms, const float* tiles, std::size_t columns,
-               std::span<float> sums) {
+HWY_INLINE void add_dense_rows(SparseRow x, const float* tile, std::size_t first, float* sums) {
   constexpr std::size_t width = sum_count(formula);
   const Floats d;
   const std::size_t lanes = hn::Lanes(d);
-  for (std::size_t row = 0; row * width < sums.size(); row += 2 * lanes) {
-    const float* tile = tiles + row / tile_rows * tile_rows * columns + row % tile_rows;
-    Vector sum0 = hn::Zero(d), n0 = sum0, xx0 = sum0, yy0 = sum0;
-    Vector sum1 = hn::Zero(d), n1 = sum1, xx1 = sum1, yy1 = sum1;
-    for (const DenseTerm& term : terms) {
-      const float* y = tile + term.column * tile_rows;
-      add_dense<formula>(hn::Set(d, term.x), hn::LoadU(d, y), sum0, n0, xx0, yy0);
-      add_dense<formula>(hn::Set(d, term.x), hn::LoadU(d, y + lanes), sum1, n1, xx1, yy1);
-    }
-    store_sums<width>(sum0, n0, xx0, yy0, &sums[row * width]);
-    store_sums<width>(sum1, n1, xx1, yy1, &sums[(row + lanes) * width]);
+  const auto add = [&](std::size_t i, std::size_t row, Vector& sum, Vector& n, Vector& xx,
+                       Vector& yy) HWY_ATTR {
+    const float* y = tile + (x.indices[i] - first) * tile_rows + row;
+    add_dense<formula>(hn::Set(d, x.values[i]), hn::LoadU(d, y), sum, n, xx, yy);
+  };
+  const Vector zero = hn::Zero(d);
+  Vector sum0 = zero, n0 = zero, xx0 = zero, yy0 = zero, odd0 = zero;
+  Vector sum1 = zero, n1 = zero, xx1 = zero, yy1 = zero, odd1 = zero;
+  load_sums<width>(sums, sum0, n0, xx0, yy0);
+  load_sums<width>(sums + lanes * width, sum1, n1, xx1, yy1);
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    add(i, 0, sum0, n0, xx0, yy0);
+    add(i, lanes, sum1, n1, xx1, yy1);
+    if (width == 4) continue;
+    if (++i == x.size()) break;
+    add(i, 0, odd0, n0, xx0, yy0);
+    add(i, lanes, odd1, n1, xx1, yy1);
+  }
+  store_sums<width>(hn::Add(sum0, odd0), n0, xx0, yy0, sums);
+  store_sums<width>(hn::Add(sum1, odd1), n1, xx1, yy1, sums + lanes * width);
+}
+
+template <Formula formula>
+void add_all_dense(SparseRow x, const Tiles& tiles, std::span<float> sums) {
+  constexpr std::size_t width = sum_count(formula);
+  for (std::size_t row = 0; row * width < sums.size(); row += 2 * hn::Lanes(Floats())) {
+    const float* tile = tiles.values + row / tile_rows * tile_rows * tiles.columns;
+    add_dense_rows<formula>(x, tile + row % tile_rows, tiles.first_column, &sums[row * width]);
   }
 }
 
@@ -122,9 +147,9 @@ void add_all_sparse(std::span<const SparseTerm> terms, float* sums) {
   }
 }
 
-void sum_dense_terms(Formula formula, std::span<const DenseTerm> terms, const float* tiles,
-                     std::size_t columns, std::span<float> sums) {
-  with_constant(formula, [&](auto fixed) { sum_dense<fixed()>(terms, tiles, columns, sums); });
+void add_dense_terms(Formula formula, SparseRow x, const Tiles& tiles, std::span<float> sums) {
+  if (x.empty()) return;
+  with_constant(formula, [&](auto fixed) { add_all_dense<fixed()>(x, tiles, sums); });
 }
 
 void add_sparse_terms(Formula formula, std::span<const SparseTerm> terms, std::span<float> sums) {
@@ -256,15 +281,14 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sparserec::kernels {
 
-HWY_EXPORT(sum_dense_terms);
+HWY_EXPORT(add_dense_terms);
 HWY_EXPORT(add_sparse_terms);
 HWY_EXPORT(score_sums);
 HWY_EXPORT(kth_largest);
 HWY_EXPORT(positions_at_least);
 
-void sum_dense_terms(Formula formula, std::span<const DenseTerm> terms, const float* tiles,
-                     std::size_t columns, std::span<float> sums) {
-  HWY_DYNAMIC_DISPATCH(sum_dense_terms)(formula, terms, tiles, columns, sums);
+void add_dense_terms(Formula formula, SparseRow x, const Tiles& tiles, std::span<float> sums) {
+  HWY_DYNAMIC_DISPATCH(add_dense_terms)(formula, x, tiles, sums);
 }
 
 void add_sparse_terms(Formula formula, std::span<const SparseTerm> terms, std::span<float> sums) {

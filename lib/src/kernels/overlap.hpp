@@ -41,18 +41,18 @@ struct SparseTerm {
   SparseRow y;
 };
 
-/// Dense columns are stored in tiles of this many rows: tile by tile, then column by column, with
-/// NaN for a missing entry.
 inline constexpr std::size_t tile_rows = 32;
+inline constexpr float missing = std::numeric_limits<float>::quiet_NaN();
 
-struct DenseTerm {
-  float x = 0;
-  Index column = 0;
+/// A range of columns of every y, dense: tile by tile, then column by column, then row by row.
+struct Tiles {
+  const float* values = nullptr;
+  std::size_t first_column = 0;
+  std::size_t columns = 0;
 };
 
-/// Overwrites `sums`, which covers whole tiles, with the terms of some of the `columns` columns.
-void sum_dense_terms(Formula formula, std::span<const DenseTerm> terms, const float* tiles,
-                     std::size_t columns, std::span<float> sums);
+/// `x` lies within the tiles' columns, and `sums` covers whole tiles.
+void add_dense_terms(Formula formula, SparseRow x, const Tiles& tiles, std::span<float> sums);
 
 void add_sparse_terms(Formula formula, std::span<const SparseTerm> terms, std::span<float> sums);
 

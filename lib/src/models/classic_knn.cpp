@@ -5,8 +5,10 @@
 //              ½ + ½ cos, or ½ + ½ r, where Pearson's r is taken as 1 below three such users
 //   cost       O(Σ_u count_u²) time, and memory for each pair of items with a common rater
 
+#include <algorithm>
 #include <utility>
 
+#include "linalg/csr.hpp"
 #include "scorers/weighted_mean.hpp"
 #include "similarity/index.hpp"
 
@@ -36,8 +38,8 @@ Measure classic_measure(const std::string& name) {
 
 Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {
   const Measure measure = classic_measure(settings.text("similarity"));
-  SparseMatrix pairs =
-      column_neighbors(data.rated().matrix(), measure, {data.items(), TopK::any_score}, context);
+  SparseMatrix pairs = row_neighbors(transpose(data.rated().matrix(), context), measure,
+                                     {data.items(), TopK::any_score}, context);
   if (measure.kind != Measure::Kind::euclidean) {
     for (float& similarity : pairs.values) similarity = 0.5F + 0.5F * similarity;
   }

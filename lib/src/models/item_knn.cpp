@@ -56,17 +56,19 @@ class ItemKnnScorer final : public Scorer {
 };
 
 SparseMatrix rating_neighbors(const KnnRatings& knn, SparseView ratings, const Context& context) {
-  std::vector<float> deviations;
-  if (knn.compares_deviations) {
-    deviations = knn.deviations(ratings, context);
-    ratings.values = deviations;
-  }
-  return column_neighbors(ratings, knn.measure, {knn.stored}, context);
+  SparseMatrix items =
+      knn.compares_deviations
+          ? transpose(ratings.with_values(knn.deviations(ratings, context)), context)
+          : transpose(ratings, context);
+  return row_neighbors(std::move(items), knn.measure, {knn.stored}, context);
 }
 
-SparseMatrix list_neighbors(const KnnLists& knn, SparseMatrix positives, const Context& context) {
-  std::ranges::transform(positives.values, positives.values.begin(), knn.weight);
-  return column_neighbors(positives, knn.measure, {knn.neighbors}, context);
+SparseMatrix list_neighbors(const Settings& settings, const TrainingData& data,
+                            const Context& context) {
+  const KnnLists knn(settings);
+  SparseMatrix items = transpose(data.positives(settings), context);
+  std::ranges::transform(items.values, items.values.begin(), knn.weight);
+  return row_neighbors(std::move(items), knn.measure, {knn.neighbors}, context);
 }
 
 void resolve(Settings& settings, const TrainingData& data) {
@@ -92,9 +94,8 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
                                 ? rating_neighbors(knn, data.rated().matrix(), context)
                                 : no_neighbors());
   }
-  arrays.put("list_neighbors", data.uses().lists ? list_neighbors(KnnLists(settings),
-                                                                  data.positives(settings), context)
-                                                 : no_neighbors());
+  arrays.put("list_neighbors",
+             data.uses().lists ? list_neighbors(settings, data, context) : no_neighbors());
   return arrays;
 }
 

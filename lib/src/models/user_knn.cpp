@@ -22,31 +22,15 @@ namespace {
 /// An index is built inside a query, which runs on its caller's thread alone.
 const Context one_thread{.threads = 1};
 
-/// The training users, ready to be compared with a history.
-class Users {
- public:
-  Users(SparseMatrix rows, const Measure& measure)
-      : rows_(std::move(rows)),
-        by_item_(transpose(rows_, one_thread)),
-        index_(rows_, by_item_, measure, one_thread) {}
-
-  SparseView rows() const { return rows_; }
-  SparseView by_item() const { return by_item_; }
-
-  /// Valid until this thread's next call.
-  SparseRow nearest(SparseRow history, std::optional<Index> self, std::size_t count) const {
-    thread_local SimilarityIndex::Workspace workspace;
-    thread_local Selector selector;
-    const RowScores scores = index_.compare(history, workspace);
-    if (self) scores.exclude(*self);
-    return selector.select(scores, {count});
-  }
-
- private:
-  SparseMatrix rows_;
-  SparseMatrix by_item_;
-  SimilarityIndex index_;
-};
+/// Valid until this thread's next call.
+SparseRow nearest_users(const SimilarityIndex& users, SparseRow history, std::optional<Index> self,
+                        std::size_t count) {
+  thread_local SimilarityIndex::Workspace workspace;
+  thread_local Selector selector;
+  const RowScores scores = users.compare(history, workspace);
+  if (self) scores.exclude(*self);
+  return selector.select(scores, {count});
+}
 
 class RatingSide {
  public:
@@ -57,7 +41,7 @@ class RatingSide {
     std::call_once(built_, [&] { build(); });
     std::vector<float> values(query.rated.values.begin(), query.rated.values.end());
     if (knn_.compares_deviations) knn_.mean.deviations(query.rated, values.data());
-    return users_->nearest({query.rated.indices, values}, query.user, knn_.stored);
+    return nearest_users(*users_, {query.rated.indices, values}, query.user, knn_.stored);
   }
 
   void predict(const Query& query, std::span<const Index> items, std::span<float> ratings) const {
@@ -67,25 +51,19 @@ class RatingSide {
 
  private:
   void build() const {
-    SparseMatrix rated =
+    const SparseMatrix rated =
         filter_entries(seen_, one_thread, [&](Offset at) { return is_rated(seen_.values[at]); });
-    std::vector<float> deviations = knn_.deviations(rated, one_thread);
-    if (knn_.compares_deviations) {
-      rated.values = std::move(deviations);
-      item_deviations_ = users_.emplace(std::move(rated), knn_.measure).by_item();
-    } else {
-      storage_ = transpose(rated.view().with_values(deviations), one_thread).values;
-      item_deviations_ = users_.emplace(std::move(rated), knn_.measure).by_item();
-      item_deviations_.values = storage_;
-    }
+    const std::vector<float> values = knn_.deviations(rated, one_thread);
+    const SparseView deviations = rated.view().with_values(values);
+    item_deviations_ = transpose(deviations, one_thread);
+    users_.emplace(knn_.compares_deviations ? deviations : rated.view(), knn_.measure, one_thread);
   }
 
   KnnRatings knn_;
   SparseView seen_;
   mutable std::once_flag built_;
-  mutable std::optional<Users> users_;
-  mutable std::vector<float> storage_;
-  mutable SparseView item_deviations_;
+  mutable std::optional<SimilarityIndex> users_;
+  mutable SparseMatrix item_deviations_;
 };
 
 class ListSide {
@@ -97,7 +75,7 @@ class ListSide {
     std::call_once(built_, [&] { build(); });
     std::vector<float> values(query.positive.size());
     std::ranges::transform(query.positive.values, values.begin(), knn_.weight);
-    return users_->nearest({query.positive.indices, values}, query.user, knn_.neighbors);
+    return nearest_users(*users_, {query.positive.indices, values}, query.user, knn_.neighbors);
   }
 
   void rank(const Query& query, ScoreSink& sink) const {
@@ -116,20 +94,20 @@ class ListSide {
 
  private:
   void build() const {
-    SparseMatrix positives =
+    positives_ =
         positive_entries(catalogue_.seen, catalogue_.interpretation, settings_, one_thread);
-    std::ranges::transform(positives.values, positives.values.begin(), knn_.weight);
-    ones_.assign(positives.entries(), 1);
-    users_.emplace(std::move(positives), knn_.measure);
-    votes_ = ProductIndex(users_->rows().with_values(ones_), one_thread);
+    std::ranges::transform(positives_.values, positives_.values.begin(), knn_.weight);
+    users_.emplace(positives_, knn_.measure, one_thread);
+    std::ranges::fill(positives_.values, 1.0F);
+    votes_ = ProductIndex(positives_, one_thread);
   }
 
   Settings settings_;
   KnnLists knn_;
   Catalogue catalogue_;
   mutable std::once_flag built_;
-  mutable std::optional<Users> users_;
-  mutable std::vector<float> ones_;
+  mutable std::optional<SimilarityIndex> users_;
+  mutable SparseMatrix positives_;
   mutable ProductIndex votes_;
 };
 

@@ -5,8 +5,6 @@
 #include <numeric>
 #include <utility>
 
-#include "linalg/csr.hpp"
-
 namespace sparserec {
 
 inline void Correlator::Moments::add(float next_x, float next_y) {
@@ -79,23 +77,6 @@ RowScores Correlator::spearman(Candidates& candidates, const kernels::Support& s
     candidates.scores[c] = rank_moments(pairs).score(support);
   }
   return candidates.result();
-}
-
-std::vector<float> value_levels(SparseView matrix, const Context& context) {
-  std::vector<float> levels(matrix.entries());
-  parallel_for(context, matrix.rows, row_grain(matrix), [&](Block block) {
-    std::vector<float> distinct;
-    for (Index row = block.begin; row < block.end; ++row) {
-      const std::span<const float> values = matrix.row(row).values;
-      distinct.assign(values.begin(), values.end());
-      std::ranges::sort(distinct);
-      distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
-      std::ranges::transform(values, levels.data() + matrix.offsets[row], [&](float value) {
-        return std::ranges::lower_bound(distinct, value) - distinct.begin();
-      });
-    }
-  });
-  return levels;
 }
 
 }  // namespace sparserec

@@ -13,7 +13,7 @@ class Correlator {
  public:
   RowScores pearson(Candidates& candidates, const kernels::Support& support);
   /// Ranks are taken within each overlap, and ties share their mean rank. The candidates' values
-  /// must be levels.
+  /// must be levels, as Weighting makes them.
   RowScores spearman(Candidates& candidates, const kernels::Support& support);
 
  private:
@@ -38,8 +38,5 @@ class Correlator {
   std::vector<Offset> ends_;
   std::vector<float> ranks_;
 };
-
-/// For each entry, its level: the number of distinct smaller values in its row.
-std::vector<float> value_levels(SparseView matrix, const Context& context);
 
 }  // namespace sparserec

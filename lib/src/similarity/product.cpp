@@ -1,7 +1,6 @@
 #include "similarity/product.hpp"
 
 #include <algorithm>
-#include <limits>
 
 #include "base/memory.hpp"
 
@@ -20,11 +19,12 @@ std::size_t whole_tiles(std::size_t rows) { return block_count(rows, tile_rows) 
 void Candidates::find(SparseRow query, SparseView columns) {
   terms.clear();
   rows.clear();
+  Offset work = 0;
   for (std::size_t i = 0; i < query.size(); ++i) {
-    terms.push_back({query.values[i], columns.row(query.indices[i])});
+    work += terms.emplace_back(kernels::SparseTerm{query.values[i], columns.row(query.indices[i])})
+                .y.size();
   }
   count = columns.columns;
-  const Offset work = product_work(query, columns);
   if (!is_dense(work, columns.columns)) renumber(columns.columns, work);
   room_in(scores, whole_tiles(count));
 }
@@ -56,7 +56,7 @@ ProductIndex::ProductIndex(SparseView columns, const Context& context) : columns
   const std::size_t width = dense_columns_.size();
   const std::size_t cells = whole_tiles(columns.columns) * width;
   require_memory(context, 1.0 * cells * sizeof(float), "comparing rows");
-  tiles_.assign(cells, std::numeric_limits<float>::quiet_NaN());
+  tiles_.assign(cells, kernels::missing);
   parallel_for(context, width, 4, [&](Block block) {
     for (std::size_t c = block.begin; c < block.end; ++c) {
       const SparseRow column = columns.row(dense_columns_[c]);
@@ -69,14 +69,16 @@ ProductIndex::ProductIndex(SparseView columns, const Context& context) : columns
 }
 
 void ProductIndex::separate_dense_terms(SparseRow query, Candidates& candidates) const {
-  candidates.dense_terms.clear();
+  candidates.dense_columns.clear();
+  candidates.dense_values.clear();
   std::size_t sparse = 0;
   auto dense = dense_columns_.begin();
   for (std::size_t i = 0; i < query.size(); ++i) {
     const kernels::SparseTerm term = candidates.terms[i];
     if (is_dense(term.y.size(), columns_.columns)) {
       dense = std::lower_bound(dense, dense_columns_.end(), query.indices[i]);
-      candidates.dense_terms.push_back({term.x, Index(dense - dense_columns_.begin())});
+      candidates.dense_columns.push_back(dense - dense_columns_.begin());
+      candidates.dense_values.push_back(term.x);
     } else {
       candidates.terms[sparse++] = term;
     }
@@ -90,21 +92,22 @@ RowScores ProductIndex::score(SparseRow query, kernels::Formula formula,
   separate_dense_terms(query, candidates);
   const std::size_t rows = whole_tiles(candidates.count);
   const std::span<float> sums = room_in(candidates.sums, rows * kernels::sum_count(formula));
-  if (candidates.dense_terms.empty()) {
-    std::ranges::fill(sums, 0.0F);
-  } else {
-    kernels::sum_dense_terms(formula, candidates.dense_terms, tiles_.data(), dense_columns_.size(),
-                             sums);
-  }
+  std::ranges::fill(sums, 0.0F);
+  kernels::add_dense_terms(formula, {candidates.dense_columns, candidates.dense_values},
+                           {tiles_.data(), 0, dense_columns_.size()}, sums);
   kernels::add_sparse_terms(formula, candidates.terms, sums);
   kernels::score_sums(formula, support, sums, room_in(candidates.scores, rows));
   return candidates.result();
 }
 
 SparseMatrix top_k_product(SparseView left, SparseView right, TopK top, const Context& context) {
+  std::vector<Index> sizes(right.rows);
+  for (Index row = 0; row < right.rows; ++row) sizes[row] = right.row_size(row);
+  const Schedule schedule(left, sizes, right.columns, context);
+  schedule.require_room(top, context);
   const ProductIndex index(right, context);
   PerWorker<Candidates> scratch(context);
-  return select_for_each_row(left, right, top, context, [&](Index row, Block block) {
+  return schedule.select(top, context, [&](Index row, Block block) {
     return index.score(left.row(row), kernels::Formula::dot, {}, scratch.get(block));
   });
 }

@@ -18,7 +18,8 @@ struct Candidates {
   std::size_t count = 0;
   std::vector<Index> rows;                 ///< As in RowScores.
   std::vector<kernels::SparseTerm> terms;  ///< Their indices are the candidates' numbers.
-  std::vector<kernels::DenseTerm> dense_terms;
+  std::vector<Index> dense_columns;        ///< The terms that are summed from tiles instead,
+  std::vector<float> dense_values;         ///< and the query's values there.
   Buffer<float> sums;
   Buffer<float> scores;
 

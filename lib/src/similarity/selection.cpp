@@ -10,17 +10,6 @@
 namespace sparserec {
 namespace {
 
-/// The entries that the best `count` of each row of left × right can come to.
-Offset most_entries(SparseView left, SparseView right, Offset count, const Context& context) {
-  return parallel_sum<Offset>(context, left.rows, row_grain(left), [&](Block block) {
-    Offset entries = 0;
-    for (Index row = block.begin; row < block.end; ++row) {
-      entries += std::min({product_work(left.row(row), right), count, Offset{right.columns}});
-    }
-    return entries;
-  });
-}
-
 /// Puts in the order of their rows the `certain` first positions, and the `ties` lowest of the
 /// rest. Sparse data has thousands of ties, so the others go before the sort.
 std::span<Index> order_by_row(std::span<Index> found, std::size_t certain, std::size_t ties,
@@ -73,45 +62,63 @@ std::vector<Index> best_first(SparseRow row) {
   return order;
 }
 
-Offset product_work(SparseRow left, SparseView right) {
-  Offset work = 0;
-  for (const Index column : left.indices) work += right.row_size(column);
-  return work;
+Schedule::Schedule(SparseView left, std::span<const Index> right_sizes, Index columns,
+                   const Context& context)
+    : width(columns), work(left.rows), order(left.rows) {
+  parallel_for(context, left.rows, row_grain(left), [&](Block block) {
+    for (Index row = block.begin; row < block.end; ++row) {
+      Offset sum = 0;
+      for (const Index column : left.row(row).indices) sum += right_sizes[column];
+      work[row] = sum;
+    }
+  });
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, [&](Index a, Index b) { return work[a] > work[b]; });
 }
 
-SparseMatrix select_for_each_row(SparseView left, SparseView right, TopK top,
-                                 const Context& context,
-                                 FunctionRef<RowScores(Index, Block)> score) {
+void Schedule::require_room(TopK top, const Context& context) const {
+  double entries = 0;
+  for (const Offset terms : work) entries += std::min<Offset>({terms, top.count, width});
   // Each entry is held twice, in its block's part and in the result.
-  const double entries = most_entries(left, right, top.count, context);
   require_memory(context, 2 * entries * (sizeof(Index) + sizeof(float)), "storing the neighbours");
+}
 
-  const std::size_t grain = std::clamp<std::size_t>(left.rows / 512, 1, 256);
-  std::vector<SparseMatrix> parts(block_count(left.rows, grain));
-  SparseMatrix result{left.rows, right.columns, std::vector<Offset>(left.rows + Offset{1})};
+SparseMatrix Schedule::select(TopK top, const Context& context,
+                              FunctionRef<RowScores(Index, Block)> score) const {
+  constexpr std::size_t grain = 16;
+  const auto rows = static_cast<Index>(order.size());
+  std::vector<SparseMatrix> parts(block_count(rows, grain));
+  SparseMatrix result{rows, width, std::vector<Offset>(rows + Offset{1})};
   PerWorker<Selector> selectors(context);
-  const auto select = [&](Block block) {
-    SparseMatrix& part = parts[block.number];
-    for (Index row = block.begin; row < block.end; ++row) {
+  PerWorker<SparseMatrix> drafts(context);
+  const auto select_block = [&](Block block) {
+    SparseMatrix& draft = drafts.get(block);
+    draft.indices.clear();
+    draft.values.clear();
+    for (const Index row : std::span(order).subspan(block.begin, block.size())) {
       const RowScores scores = score(row, block);
       scores.exclude(row);
       const SparseRow best = selectors.get(block).select(scores, top);
-      part.indices.insert(part.indices.end(), best.indices.begin(), best.indices.end());
-      part.values.insert(part.values.end(), best.values.begin(), best.values.end());
+      draft.indices.insert(draft.indices.end(), best.indices.begin(), best.indices.end());
+      draft.values.insert(draft.values.end(), best.values.begin(), best.values.end());
       result.offsets[row + 1] = best.size();
     }
-    part.indices.shrink_to_fit();
-    part.values.shrink_to_fit();
+    parts[block.number] = draft;
   };
-  parallel_for(context, left.rows, grain, select, "finding neighbours");
+  parallel_for(context, rows, grain, select_block, "finding neighbours");
 
   std::partial_sum(result.offsets.begin(), result.offsets.end(), result.offsets.begin());
   result.indices.resize(result.offsets.back());
   result.values.resize(result.offsets.back());
-  parallel_for(context, left.rows, grain, [&](Block block) {
-    const SparseMatrix part = std::move(parts[block.number]);
-    std::ranges::copy(part.indices, result.indices.data() + result.offsets[block.begin]);
-    std::ranges::copy(part.values, result.values.data() + result.offsets[block.begin]);
+  parallel_for(context, rows, grain, [&](Block block) {
+    const SparseMatrix& part = parts[block.number];
+    Offset at = 0;
+    for (const Index row : std::span(order).subspan(block.begin, block.size())) {
+      const std::size_t size = result.view().row_size(row);
+      std::copy_n(part.indices.data() + at, size, result.indices.data() + result.offsets[row]);
+      std::copy_n(part.values.data() + at, size, result.values.data() + result.offsets[row]);
+      at += size;
+    }
   });
   return result;
 }

@@ -52,13 +52,22 @@ class Selector {
 /// The positions of a row's entries from the highest value down, with ties in their own order.
 std::vector<Index> best_first(SparseRow row);
 
-/// A row of `left` times `right` takes this many multiplications.
-Offset product_work(SparseRow left, SparseView right);
+/// The rows of a product, to be scored one by one and kept only in part. So memory grows with what
+/// is kept: the product is never whole.
+struct Schedule {
+  /// Of left × right, where right has `columns` columns and rows of these sizes.
+  Schedule(SparseView left, std::span<const Index> right_sizes, Index columns,
+           const Context& context);
 
-/// For each row r of left × right, the best of `score(r, block)` other than column r itself. Memory
-/// grows with what is kept: the product is never whole.
-SparseMatrix select_for_each_row(SparseView left, SparseView right, TopK top,
-                                 const Context& context,
-                                 FunctionRef<RowScores(Index, Block)> score);
+  /// Refuses a selection that might not fit in memory.
+  void require_room(TopK top, const Context& context) const;
+  /// For each row r, the best of `score(r, block)` other than column r itself.
+  SparseMatrix select(TopK top, const Context& context,
+                      FunctionRef<RowScores(Index, Block)> score) const;
+
+  Index width;
+  std::vector<Offset> work;  ///< The multiplications that each row takes.
+  std::vector<Index> order;  ///< Most work first.
+};
 
 }  // namespace sparserec

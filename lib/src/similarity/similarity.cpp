@@ -45,35 +45,16 @@ std::vector<Parameter> declare(const Measure& measure) {
   return parameters;
 }
 
-/// The ratings as rows to compare.
-class Comparison {
- public:
-  Comparison(const Ratings& ratings, Between between, const Measure& measure,
-             const Context& context)
-      : entries_(usable_entries(ratings, measure, context)),
-        by_item_(transpose(entries_.matrix(), context)),
-        rows_(between == Between::items ? by_item_.view() : entries_.matrix()),
-        index_(rows_, between == Between::items ? entries_.matrix() : by_item_.view(), measure,
-               context) {}
-
-  SparseRow row(Index r) const { return rows_.row(r); }
-  const SimilarityIndex& index() const { return index_; }
-
- private:
-  static Ratings usable_entries(const Ratings& ratings, const Measure& measure,
-                                const Context& context) {
-    if (!ratings.provenance().doubts.empty()) {
-      fail(ErrorCode::bad_data, "{}", join(ratings.provenance().doubts, " "));
-    }
-    require_memory(context, 12.0 * ratings.size(), "comparing rows");
-    return measure.kind == Kind::jaccard ? ratings : ratings.rated(context);
-  }
-
-  Ratings entries_;
-  SparseMatrix by_item_;
-  SparseView rows_;
-  SimilarityIndex index_;
-};
+/// A row for each item or user. Only Jaccard can use entries that have no rating.
+SparseMatrix rows_to_compare(const Ratings& ratings, Between between, const Measure& measure,
+                             const Context& context) {
+  const std::vector<std::string>& doubts = ratings.provenance().doubts;
+  if (!doubts.empty()) fail(ErrorCode::bad_data, "{}", join(doubts, " "));
+  require_memory(context, 16.0 * ratings.size(), "comparing rows");
+  const Ratings usable = measure.kind == Kind::jaccard ? ratings : ratings.rated(context);
+  if (between == Between::items) return transpose(usable.matrix(), context);
+  return filter_entries(usable.matrix(), context, [](Offset /*at*/) { return true; });
+}
 
 }  // namespace
 
@@ -112,8 +93,9 @@ Measure Measure::parse(std::string_view spec) {
 
 SparseMatrix all_neighbors(const Ratings& ratings, const SimilarityOptions& options,
                            const Context& context) {
-  const Comparison comparison(ratings, options.between, Measure::parse(options.measure), context);
-  return comparison.index().neighbors({options.count, TopK::any_score}, context);
+  const Measure measure = Measure::parse(options.measure);
+  return row_neighbors(rows_to_compare(ratings, options.between, measure, context), measure,
+                       {options.count, TopK::any_score}, context);
 }
 
 std::vector<Neighbor> neighbors_of(const Ratings& ratings, std::string_view id,
@@ -123,9 +105,10 @@ std::vector<Neighbor> neighbors_of(const Ratings& ratings, std::string_view id,
   const std::optional<Index> row = (of_item ? ratings.items() : ratings.users()).find(id);
   if (!row) fail(ErrorCode::bad_data, "the ratings have no {} '{}'", of_item ? "item" : "user", id);
 
-  const Comparison comparison(ratings, options.between, measure, context);
+  const SparseMatrix rows = rows_to_compare(ratings, options.between, measure, context);
   SimilarityIndex::Workspace workspace;
-  const RowScores scores = comparison.index().compare(comparison.row(*row), workspace);
+  const RowScores scores =
+      SimilarityIndex(rows, measure, context).compare(rows.row(*row), workspace);
   scores.exclude(*row);
   Selector selector;
   const SparseRow best = selector.select(scores, {options.count, TopK::any_score});

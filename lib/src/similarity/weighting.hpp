@@ -1,0 +1,31 @@
+#pragma once
+
+#include <vector>
+
+#include "similarity/measure.hpp"
+#include "sparserec/context.hpp"
+#include "sparserec/sparse_matrix.hpp"
+
+namespace sparserec {
+
+/// The values that a measure multiplies or ranks, in place of a row's own: scaled to unit length
+/// for a cosine, ones for Jaccard, and for Spearman levels, which count the row's distinct smaller
+/// values.
+class Weighting {
+ public:
+  /// Learns the columns' frequencies and the mean length of a row.
+  Weighting(SparseView rows, const Measure& measure);
+
+  /// `result` may be the row's own values.
+  void weigh(SparseRow row, float* result) const;
+  void weigh(SparseView rows, float* result, const Context& context) const;
+
+ private:
+  void weigh_for_cosine(SparseRow row, float* result) const;
+
+  Measure measure_;
+  std::vector<float> column_weights_;
+  double mean_length_ = 0;
+};
+
+}  // namespace sparserec
