@@ -4,6 +4,7 @@ namespace sparserec::cli {
 
 // Each is defined in its file under commands/.
 Command inspect_command();
+Command split_command();
 Command datasets_list_command();
 Command datasets_fetch_command();
 Command datasets_generate_command();
@@ -13,6 +14,7 @@ std::vector<Command> all_commands() {
   // clang-format off
   return {
       inspect_command(),
+      split_command(),
       datasets_list_command(),
       datasets_fetch_command(),
       datasets_generate_command(),

@@ -6,6 +6,10 @@
 #include <limits>
 #include <sstream>
 
+#include "datasets/cache.hpp"
+#include "sparserec/error.hpp"
+#include "sparserec/parameter.hpp"
+
 namespace sparserec::cli {
 namespace {
 
@@ -89,7 +93,16 @@ ReadOptions read_options(const Call& call) {
   return options;
 }
 
-std::filesystem::path locate_data(const Call& /*call*/, const std::string& name) { return name; }
+std::filesystem::path locate_data(const Call& call, const std::string& name) {
+  std::error_code ignored;
+  if (name == "-" || std::filesystem::exists(std::filesystem::symlink_status(name, ignored)))
+    return name;
+  if (const Dataset* const dataset = find_dataset(name)) return fetch_once(*dataset, call);
+  const std::string near = did_you_mean(name, dataset_names());
+  if (near.empty()) return name;
+  throw Error(ErrorCode::io,
+              fmt::format("there is no file, folder or data set '{}'.{}", name, near));
+}
 
 Ratings load_ratings(const Call& call, const std::string& name) {
   const ReadOptions options = read_options(call);

@@ -13,7 +13,7 @@ namespace sparserec::cli {
 OptionGroup data_options();
 ReadOptions read_options(const Call& call);
 
-/// The path that a DATA argument stands for.
+/// The path that a DATA argument stands for. A catalogue name that is no path is fetched, once.
 std::filesystem::path locate_data(const Call& call, const std::string& name);
 
 /// Prints nothing: see reading_notices.

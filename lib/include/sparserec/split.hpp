@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <filesystem>
 #include <functional>
 #include <span>
 #include <string>
@@ -10,6 +11,7 @@
 #include "sparserec/context.hpp"
 #include "sparserec/parameter.hpp"
 #include "sparserec/ratings.hpp"
+#include "sparserec/read.hpp"
 
 namespace sparserec {
 
@@ -49,5 +51,22 @@ const SplitKind& split_kind(std::string_view spec);
 /// Cuts the ratings as `spec` says, such as "kfold:folds=5". The parts of each fold are disjoint,
 /// rebuild the input, and depend on nothing but the ratings and `context.seed`. None is empty.
 Split split(const Ratings& ratings, std::string_view spec, const Context& context = {});
+
+/// The folds that a folder holds: u1 to u5 of MovieLens 100K, a pair of training and test files, or
+/// what write_split wrote. Each is read when it is asked for. "given:fold=2" takes only the second.
+Split given_split(const std::filesystem::path& folder, std::string_view spec = "given",
+                  const ReadOptions& options = {});
+
+struct WrittenPart {
+  std::size_t fold = 0;  ///< Counted from 1.
+  std::string part;      ///< "train", "test" or "histories".
+  std::filesystem::path path;
+  Offset ratings = 0;
+};
+
+/// Writes each part as CSV under its original ids, with a record of what the values mean. It
+/// replaces an earlier split in `folder` but no other file, and only once all is written.
+std::vector<WrittenPart> write_split(const Split& split, const std::filesystem::path& folder,
+                                     const Context& context = {});
 
 }  // namespace sparserec

@@ -11,6 +11,9 @@
 
 namespace sparserec {
 
+/// In a column of ratings, an interaction that has none. The parts of a split are written so.
+inline constexpr std::string_view unrated_word = "unrated";
+
 /// A finite number, with a decimal point or a decimal comma.
 std::optional<float> parse_value(std::string_view text);
 inline bool is_number(std::string_view text) { return parse_value(text).has_value(); }

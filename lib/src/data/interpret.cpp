@@ -161,10 +161,11 @@ void validate(const ValueOptions& options) {
 }
 
 void apply_zero_option(Ratings::Contents& contents, const ValueOptions& options) {
-  if (options.zero != ZeroMeans::unrated) return;
+  const bool is_zero_unrated = options.zero == ZeroMeans::unrated;
+  if (!is_zero_unrated && contents.interpretation.is_explicit()) return;
   const float mark = contents.interpretation.is_explicit() ? unrated : 1;
   for (float& value : contents.matrix.values) {
-    if (value == 0 || !is_rated(value)) value = mark;
+    if ((is_zero_unrated && value == 0) || !is_rated(value)) value = mark;
   }
 }
 

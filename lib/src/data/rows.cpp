@@ -74,6 +74,10 @@ class RowParser {
                   header_ != nullptr ? "" : ". For a user and their items, give --layout lists");
   }
 
+  float value(const Record& row, std::size_t field) const {
+    return row[field] == unrated_word ? unrated : read_value(row, field, has_decimal_comma_);
+  }
+
   void add(const Record& row, RawEntries& entries) const {
     const std::string_view user = row.id(*columns_.user, "user");
     const std::string_view item = row.id(*columns_.item, "item");
@@ -81,8 +85,7 @@ class RowParser {
         user.ends_with((*header_)[*columns_.user])) {
       row.fail("the header comes again, as it does where files were joined. Remove it");
     }
-    entries.add(user, item,
-                columns_.value ? read_value(row, *columns_.value, has_decimal_comma_) : 1);
+    entries.add(user, item, columns_.value ? value(row, *columns_.value) : 1);
     if (columns_.time) entries.times.push_back(read_time(row, *columns_.time));
   }
 

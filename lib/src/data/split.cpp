@@ -7,22 +7,39 @@
 #include "base/memory.hpp"
 #include "base/settings.hpp"
 #include "base/strings.hpp"
+#include "data/fields.hpp"
+#include "data/split_folder.hpp"
 #include "data/split_rules.hpp"
 
 namespace sparserec {
 namespace {
 
-constexpr int max_folds = 1000;
-
 Parameter share(std::string name, std::string preset, std::string help) {
   return {std::move(name), positive_reals(1), std::move(preset), {}, std::move(help)};
 }
 
-Settings parse(std::string_view spec) { return {spec, split_kind(spec).parameters}; }
+bool is_by_date(const Settings& settings) {
+  return settings.name() == "time" && !settings.text("from").empty();
+}
+
+Time first_test_time(const Settings& settings) {
+  if (const std::optional<Time> time = parse_time(settings.text("from"))) return *time;
+  fail(ErrorCode::invalid_argument,
+       "time: from must be a date such as 2018-01-31, or epoch seconds; got '{}'",
+       settings.text("from"));
+}
+
+/// A time split has a share or a date, never both.
+std::string resolved_spec(const Settings& settings) {
+  if (settings.name() != "time") return settings.spec();
+  const std::string_view key = is_by_date(settings) ? "from" : "test";
+  return fmt::format("time:{}={}", key, settings.text(key));
+}
 
 void require_memory_for_fold(const Ratings& ratings, const Context& context) {
   // The whole and its parts, and two flags an entry.
-  const std::size_t entry = sizeof(Index) + sizeof(float) + (ratings.times().empty() ? 0 : 4);
+  const std::size_t entry =
+      sizeof(Index) + sizeof(float) + (ratings.times().empty() ? 0 : sizeof(Time));
   require_memory(context, static_cast<double>(ratings.size()) * (2 * entry + 2), "splitting");
 }
 
@@ -69,6 +86,7 @@ Split cross_validation(const Ratings& ratings, const Settings& settings, std::ui
 Parts assign_parts(const Ratings& ratings, const Settings& settings, const Context& context) {
   const std::string& name = settings.name();
   if (name == "last") return hold_out_last(ratings, settings.integer("n"), context);
+  if (is_by_date(settings)) return hold_out_from(ratings, first_test_time(settings), context);
   const double test = settings.real("test");
   if (name == "users") return hold_out_users(ratings, test, settings.real("history"), context);
   if (name == "items") return hold_out_items(ratings, test, context);
@@ -96,28 +114,21 @@ Fold Split::fold(std::size_t number, const Context& context) const {
 
 std::span<const SplitKind> split_kinds() {
   static const std::vector<SplitKind> kinds{
-      {"holdout",
-       "Test on ratings drawn at random.",
-       {share("test", "0.2", "The share of the ratings to test on.")}},
-      {"kfold",
-       "Cross-validate: test each rating in one of several random folds.",
-       {{"folds", integers(2, max_folds), "5", {}, "The number of folds."}}},
+      {"holdout", "ratings drawn at random", {share("test", "0.2", "share of the ratings")}},
+      {"kfold", "cross-validation", {{"folds", integers(2, max_folds), "5", {}, "how many"}}},
       {"given",
-       "Use the folds that a folder holds.",
-       {{"fold", integers(1, max_folds), "all", {}, "The one fold to use, counted from 1."}}},
-      {"last",
-       "Test on each user's latest ratings.",
-       {{"n", integers(1, 1e6), "1", {}, "How many. A user with no more than that only trains."}}},
+       "a folder's own folds",
+       {{"fold", integers(1, max_folds), "all", {}, "the only one to use"}}},
+      {"last", "each user's latest ratings", {{"n", integers(1, 1e6), "1", {}, "how many"}}},
       {"time",
-       "Train on the past and test on the future.",
-       {share("test", "0.2", "The share of the ratings to test on.")}},
+       "the latest ratings of all",
+       {share("test", "0.2", "share of the ratings"),
+        {"from", {}, "", {}, "or else their first date, such as 2018-01-31"}}},
       {"users",
-       "Test on users whom training never sees.",
-       {share("test", "0.2", "The share to hold out, of the users with two ratings or more."),
-        share("history", "0.8", "The share of their ratings that they reveal to the model.")}},
-      {"items",
-       "Test on items that have no rating in training.",
-       {share("test", "0.2", "The share of the items to hold out.")}},
+       "users whom training never sees",
+       {share("test", "0.2", "share of the users"),
+        share("history", "0.8", "share of their ratings that they reveal")}},
+      {"items", "items that training never sees", {share("test", "0.2", "share of the items")}},
   };
   return kinds;
 }
@@ -138,18 +149,25 @@ const SplitKind& split_kind(std::string_view spec) {
            parameter.name);
     }
   }
+  if (is_by_date(settings)) {
+    first_test_time(settings);
+    if (split_outside_brackets(spec, ',').size() > 1) {
+      fail(ErrorCode::invalid_argument, "time: give test or from, not both");
+    }
+  }
   return *kind;
 }
 
 Split split(const Ratings& ratings, std::string_view spec, const Context& context) {
-  const Settings settings = parse(spec);
+  const Settings settings(spec, split_kind(spec).parameters);
   if (settings.name() == "given") {
     fail(ErrorCode::invalid_argument, "the split 'given' takes a folder that holds its own folds");
   }
   require_memory_for_fold(ratings, context);
   if (settings.name() == "kfold") return cross_validation(ratings, settings, context.seed);
   const Parts parts = assign_parts(ratings, settings, context);
-  return Split(cut(ratings, parts, settings.spec(), context), settings.spec());
+  const std::string resolved = resolved_spec(settings);
+  return Split(cut(ratings, parts, resolved, context), resolved);
 }
 
 }  // namespace sparserec

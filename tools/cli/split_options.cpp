@@ -1,0 +1,82 @@
+#include "split_options.hpp"
+
+#include <fmt/core.h>
+
+#include <memory>
+#include <set>
+#include <utility>
+
+#include "data_options.hpp"
+
+namespace sparserec::cli {
+namespace {
+
+/// "holdout:test=0.2 (ratings drawn at random)"
+std::string describe(const SplitKind& kind) {
+  std::string spec = kind.name;
+  for (const Parameter& parameter : kind.parameters) {
+    if (parameter.preset.empty()) continue;
+    spec += fmt::format("{}{}={}", spec == kind.name ? ':' : ',', parameter.name, parameter.preset);
+  }
+  return fmt::format("{} ({})", spec, kind.summary);
+}
+
+/// Says how the first fold was read, and of later ones only what is new.
+class Notices {
+ public:
+  explicit Notices(const Call& call) : call_(call) {}
+
+  void give(const std::vector<std::string>& notices) {
+    for (const std::string& notice : notices) {
+      if (given_.insert(notice).second) call_.notice(notice);
+    }
+  }
+
+  Fold about(Fold fold) {
+    give(given_.empty() ? reading_notices(fold.train) : fold.train.provenance().notes);
+    const Provenance& test = fold.test.provenance();
+    if (test.duplicates > 0) {
+      give({fmt::format("duplicates merged in {}: {}", test.source, test.duplicates)});
+    }
+    give(test.notes);
+    return fold;
+  }
+
+ private:
+  Call call_;
+  std::set<std::string> given_;
+};
+
+}  // namespace
+
+OptionGroup split_options() {
+  std::string help = "what to test on (default: holdout):";
+  for (const SplitKind& kind : split_kinds()) help += " " + describe(kind) + ",";
+  help.pop_back();
+  return {
+      "Splitting DATA",
+      {{"split", "SPEC", help}, {"test", "FILE", "train on all of DATA, and test on this file"}}};
+}
+
+Split load_split(const Call& call, const std::string& data) {
+  call.at_most_one_of({"split", "test"});
+  const ReadOptions options = read_options(call);
+  const auto notices = std::make_shared<Notices>(call);
+  if (const std::optional<std::string> test = call.text("test")) {
+    return Split(
+        notices->about(read_fold(locate_data(call, data), *test, options, call.context())));
+  }
+  const std::string spec = call.text("split").value_or("holdout");
+  if (split_kind(spec).name != "given") {
+    const Ratings ratings = load_ratings(call, data);
+    notices->give(reading_notices(ratings));
+    return split(ratings, spec, call.context());
+  }
+  const Split given = given_split(locate_data(call, data), spec, options);
+  const auto read = [=](std::size_t number, const Context& context) {
+    return notices->about(given.fold(number, context));
+  };
+  return {given.size(), read, given.spec()};
+}
+
+}  // namespace sparserec::cli
