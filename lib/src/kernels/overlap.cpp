@@ -43,7 +43,7 @@ HWY_INLINE void add_dense(Vector x, Vector y, Vector& sum, Vector& n, Vector& xx
     const Vector difference = hn::IfThenElseZero(present, hn::Sub(y, x));
     sum = hn::MulAdd(difference, difference, sum);
   } else {
-    y = hn::IfThenElseZero(present, y);
+    if constexpr (formula != Formula::dot) y = hn::IfThenElseZero(present, y);
     sum = hn::MulAdd(x, y, sum);
     xx = hn::Add(xx, hn::IfThenElseZero(present, hn::Mul(x, x)));
     yy = hn::MulAdd(y, y, yy);
@@ -64,41 +64,41 @@ HWY_INLINE void store_sums(Vector sum, Vector n, Vector xx, Vector yy, float* su
   if constexpr (width == 4) hn::StoreInterleaved4(sum, n, xx, yy, Floats(), sums);
 }
 
-/// For two vectors of rows. Where registers allow, odd terms have sums of their own, so that four
-/// multiply-adds are in flight.
-template <Formula formula>
-HWY_INLINE void add_dense_rows(SparseRow x, const float* tile, std::size_t first, float* sums) {
-  constexpr std::size_t width = sum_count(formula);
-  const Floats d;
-  const std::size_t lanes = hn::Lanes(d);
-  const auto add = [&](std::size_t i, std::size_t row, Vector& sum, Vector& n, Vector& xx,
-                       Vector& yy) HWY_ATTR {
-    const float* y = tile + (x.indices[i] - first) * tile_rows + row;
-    add_dense<formula>(hn::Set(d, x.values[i]), hn::LoadU(d, y), sum, n, xx, yy);
-  };
-  const Vector zero = hn::Zero(d);
-  Vector sum0 = zero, n0 = zero, xx0 = zero, yy0 = zero, odd0 = zero;
-  Vector sum1 = zero, n1 = zero, xx1 = zero, yy1 = zero, odd1 = zero;
-  load_sums<width>(sums, sum0, n0, xx0, yy0);
-  load_sums<width>(sums + lanes * width, sum1, n1, xx1, yy1);
-  for (std::size_t i = 0; i < x.size(); ++i) {
-    add(i, 0, sum0, n0, xx0, yy0);
-    add(i, lanes, sum1, n1, xx1, yy1);
-    if (width == 4) continue;
-    if (++i == x.size()) break;
-    add(i, 0, odd0, n0, xx0, yy0);
-    add(i, lanes, odd1, n1, xx1, yy1);
-  }
-  store_sums<width>(hn::Add(sum0, odd0), n0, xx0, yy0, sums);
-  store_sums<width>(hn::Add(sum1, odd1), n1, xx1, yy1, sums + lanes * width);
-}
-
+/// Sums stay in registers: those of two vectors of rows, or of four where they fit.
 template <Formula formula>
 void add_all_dense(SparseRow x, const Tiles& tiles, std::span<float> sums) {
   constexpr std::size_t width = sum_count(formula);
-  for (std::size_t row = 0; row * width < sums.size(); row += 2 * hn::Lanes(Floats())) {
-    const float* tile = tiles.values + row / tile_rows * tile_rows * tiles.columns;
-    add_dense_rows<formula>(x, tile + row % tile_rows, tiles.first_column, &sums[row * width]);
+  constexpr bool takes_four = width < 4 && 4 * hn::MaxLanes(Floats()) <= tile_rows;
+  const Floats d;
+  const std::size_t lanes = hn::Lanes(d);
+  for (std::size_t row = 0; row * width < sums.size(); row += (takes_four ? 4 : 2) * lanes) {
+    const float* tile =
+        tiles.values + row / tile_rows * tile_rows * tiles.columns + row % tile_rows;
+    float* const at = &sums[row * width];
+    Vector sum0 = hn::Zero(d), n0 = sum0, xx0 = sum0, yy0 = sum0, sum2 = sum0, n2 = sum0;
+    Vector sum1 = hn::Zero(d), n1 = sum1, xx1 = sum1, yy1 = sum1, sum3 = sum1, n3 = sum1;
+    load_sums<width>(at, sum0, n0, xx0, yy0);
+    load_sums<width>(at + lanes * width, sum1, n1, xx1, yy1);
+    if constexpr (takes_four) {
+      load_sums<width>(at + 2 * lanes * width, sum2, n2, xx0, yy0);
+      load_sums<width>(at + 3 * lanes * width, sum3, n3, xx1, yy1);
+    }
+    for (std::size_t i = 0; i < x.size(); ++i) {
+      const Vector value = hn::Set(d, x.values[i]);
+      const float* y = tile + (x.indices[i] - tiles.first_column) * tile_rows;
+      add_dense<formula>(value, hn::LoadU(d, y), sum0, n0, xx0, yy0);
+      add_dense<formula>(value, hn::LoadU(d, y + lanes), sum1, n1, xx1, yy1);
+      if constexpr (takes_four) {
+        add_dense<formula>(value, hn::LoadU(d, y + 2 * lanes), sum2, n2, xx0, yy0);
+        add_dense<formula>(value, hn::LoadU(d, y + 3 * lanes), sum3, n3, xx1, yy1);
+      }
+    }
+    store_sums<width>(sum0, n0, xx0, yy0, at);
+    store_sums<width>(sum1, n1, xx1, yy1, at + lanes * width);
+    if constexpr (takes_four) {
+      store_sums<width>(sum2, n2, xx0, yy0, at + 2 * lanes * width);
+      store_sums<width>(sum3, n3, xx1, yy1, at + 3 * lanes * width);
+    }
   }
 }
 
@@ -161,6 +161,11 @@ HWY_INLINE Vector plain_scores(Formula formula, const float* sums, Vector& n) {
   const Floats d;
   const Vector one = hn::Set(d, 1);
   Vector sum = one;
+  if (formula == Formula::dot) {
+    sum = hn::LoadU(d, sums);
+    n = hn::IfThenZeroElse(hn::Eq(sum, hn::Zero(d)), one);
+    return sum;
+  }
   if (formula == Formula::cosine) {
     Vector xx = one, yy = one;
     hn::LoadInterleaved4(d, sums, sum, n, xx, yy);
@@ -178,15 +183,11 @@ void score_sums(Formula formula, const Support& support, std::span<const float> 
   const Vector zero = hn::Zero(d);
   const Vector none = hn::Set(d, no_overlap);
   for (std::size_t row = 0; row < scores.size(); row += hn::Lanes(d)) {
-    if (formula == Formula::dot) {
-      const Vector sum = hn::LoadU(d, &sums[row]);
-      hn::StoreU(hn::IfThenElse(hn::Eq(sum, zero), none, sum), d, &scores[row]);
-      continue;
-    }
     Vector n = zero;
     Vector score = plain_scores(formula, &sums[row * sum_count(formula)], n);
-    score = hn::Min(hn::Max(score, hn::Set(d, -1)), hn::Set(d, 1));
-    score = hn::Mul(score, hn::Div(n, hn::Add(n, hn::Set(d, support.shrinkage))));
+    score = hn::Min(hn::Max(score, hn::Set(d, -support.bound)), hn::Set(d, support.bound));
+    if (support.shrinkage > 0)
+      score = hn::Mul(score, hn::Div(n, hn::Add(n, hn::Set(d, support.shrinkage))));
     const auto is_scant = hn::Lt(n, hn::Set(d, support.min_overlap));
     score = hn::IfThenElse(is_scant, hn::Set(d, support.scant_score), score);
     hn::StoreU(hn::IfThenElse(hn::Eq(n, zero), none, score), d, &scores[row]);

@@ -12,7 +12,7 @@ namespace sparserec::kernels {
 
 /// Sums run over the n columns where both rows have an entry.
 enum class Formula {
-  dot,          ///< Σxy. It does not count n, and takes a sum of 0 for no overlap.
+  dot,          ///< Σxy. It does not count: n is 0 if the sum is, and otherwise 1.
   counted_dot,  ///< Σxy
   cosine,       ///< Σxy / √(Σx² Σy²), or 0 where that is 0 / 0
   euclidean,    ///< 1 / (1 + √Σ(x − y)²)
@@ -33,7 +33,10 @@ struct Support {
   float shrinkage = 0;  ///< The score is multiplied by n / (n + shrinkage).
   float min_overlap = 1;
   float scant_score = no_overlap;  ///< For 0 < n < min_overlap.
+  float bound = 1;                 ///< On the size of a score, which rounding could otherwise pass.
 };
+
+inline constexpr Support plain_product{.bound = std::numeric_limits<float>::infinity()};
 
 /// One entry of x, and the entries of every y in the same column.
 struct SparseTerm {
@@ -42,7 +45,11 @@ struct SparseTerm {
 };
 
 inline constexpr std::size_t tile_rows = 32;
-inline constexpr float missing = std::numeric_limits<float>::quiet_NaN();
+
+/// What a tile holds where a row has no entry.
+constexpr float missing(Formula formula) {
+  return formula == Formula::dot ? 0 : std::numeric_limits<float>::quiet_NaN();
+}
 
 /// A range of columns of every y, dense: tile by tile, then column by column, then row by row.
 struct Tiles {
@@ -56,7 +63,7 @@ void add_dense_terms(Formula formula, SparseRow x, const Tiles& tiles, std::span
 
 void add_sparse_terms(Formula formula, std::span<const SparseTerm> terms, std::span<float> sums);
 
-/// Turns sums into scores, for whole tiles. All but Formula::dot are kept within [−1, 1].
+/// Turns sums into scores, for whole tiles.
 void score_sums(Formula formula, const Support& support, std::span<const float> sums,
                 std::span<float> scores);
 

@@ -81,7 +81,7 @@ class ListSide {
   void rank(const Query& query, ScoreSink& sink) const {
     thread_local Candidates candidates;
     const SparseRow similar = nearest(query);
-    const RowScores votes = votes_.score(similar, kernels::Formula::dot, {}, candidates);
+    const RowScores votes = votes_.score(similar, candidates);
     std::vector<Index> items;
     std::vector<float> scores;
     for (std::size_t i = 0; i < votes.values.size(); ++i) {
@@ -99,7 +99,7 @@ class ListSide {
     std::ranges::transform(positives_.values, positives_.values.begin(), knn_.weight);
     users_.emplace(positives_, knn_.measure, one_thread);
     std::ranges::fill(positives_.values, 1.0F);
-    votes_ = ProductIndex(positives_, one_thread);
+    votes_ = ProductIndex(positives_, kernels::Formula::dot, kernels::plain_product, one_thread);
   }
 
   Settings settings_;

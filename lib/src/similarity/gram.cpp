@@ -49,16 +49,21 @@ Gram::Gram(SparseView rows, const Schedule& schedule, kernels::Formula formula,
   };
   parallel_for(context, heavy_, tile_rows, score_block, "comparing the fullest rows");
   light_columns_ = heavy_ == 0 ? transpose(rows, context) : transpose(light_rows(), context);
-  light_ = ProductIndex(light_columns_, context);
+  light_ = ProductIndex(light_columns_, formula, support, context);
 }
 
+// Strides rather than bisection: their loads overlap, and fetch what the kernel reads next.
 SparseRow Gram::take_entries_before(std::size_t end_column, Index row, Offset& next) const {
+  constexpr Offset stride = 16;
   const Offset begin = next;
-  // No more entries lie ahead of the end than the tile has columns.
-  const auto ahead =
-      rows_.indices.subspan(begin, std::min(rows_.offsets[row + 1] - begin, Offset{tile_columns}));
-  next += std::ranges::lower_bound(ahead, end_column) - ahead.begin();
-  return {ahead.first(next - begin), rows_.values.subspan(begin, next - begin)};
+  const Offset last = rows_.offsets[row + 1];
+  Offset end = end_column == rows_.columns ? last : begin;
+  while (end + stride < last && rows_.indices[end + stride] < end_column) end += stride;
+  for (const Index column : rows_.indices.subspan(end, std::min(stride, last - end))) {
+    end += column < end_column;
+  }
+  next = end;
+  return {rows_.indices.subspan(begin, end - begin), rows_.values.subspan(begin, end - begin)};
 }
 
 std::vector<float> Gram::score_tile(std::size_t first, TileWorkspace& workspace) const {
@@ -71,7 +76,7 @@ std::vector<float> Gram::score_tile(std::size_t first, TileWorkspace& workspace)
 
   for (std::size_t column = 0; column < rows_.columns; column += tile_columns) {
     const std::size_t end = std::min<std::size_t>(column + tile_columns, rows_.columns);
-    tile.assign((end - column) * tile_rows, kernels::missing);
+    tile.assign((end - column) * tile_rows, kernels::missing(formula_));
     for (std::size_t r = 0; r < std::min(tile_rows, others.size()); ++r) {
       Offset at = next[r];
       const SparseRow part = take_entries_before(end, others[r], at);
@@ -102,7 +107,7 @@ SparseMatrix Gram::light_rows() const {
 }
 
 RowScores Gram::score(Index row, Workspace& workspace) const {
-  if (heavy_ == 0) return light_.score(rows_.row(row), formula_, support_, workspace.candidates);
+  if (heavy_ == 0) return light_.score(rows_.row(row), workspace.candidates);
   const std::span<float> scores = room_in(workspace.scores, rows_.rows);
   const std::size_t place = place_[row];
   const bool is_heavy = place < heavy_;
@@ -117,7 +122,7 @@ RowScores Gram::score(Index row, Workspace& workspace) const {
     const float* kept = &tile_scores_[place / tile_rows][place % tile_rows];
     for (std::size_t r = 0; r < others.size(); ++r) scores[others[r]] = kept[r * tile_rows];
   } else {
-    const RowScores light = light_.score(rows_.row(row), formula_, support_, workspace.candidates);
+    const RowScores light = light_.score(rows_.row(row), workspace.candidates);
     if (light.values.size() < others.size()) {
       for (const Index other : others) scores[other] = kernels::no_overlap;
     }

@@ -22,21 +22,20 @@ Formula formula_of(const Measure& measure) {
   return needs_count && measure.kind != Kind::jaccard ? Formula::counted_dot : Formula::dot;
 }
 
+/// Jaccard multiplies rows of ones, which counts their overlap, and weighs its support later.
+kernels::Support support_of(const Measure& measure) {
+  return measure.kind == Kind::jaccard ? kernels::plain_product : measure.support;
+}
+
 /// Turns the scores of a measure's formula, for a row of `size` entries, into similarities.
 RowScores finish(const Measure& measure, std::size_t size, std::span<const Offset> row_offsets,
                  RowScores scores) {
-  if (measure.kind == Kind::jaccard) {
-    for (std::size_t i = 0; i < scores.values.size(); ++i) {
-      const float n = scores.values[i];  // The product of two rows of ones.
-      const float sizes = size + row_offsets[scores.row(i) + 1] - row_offsets[scores.row(i)];
-      const float score = n / (sizes - n) * (n / (n + measure.support.shrinkage));
-      scores.values[i] = n >= measure.support.min_overlap ? score : kernels::no_overlap;
-    }
-  } else if (formula_of(measure) == Formula::dot) {
-    for (float& score : scores.values) {  // Rounding can take a cosine out of range.
-      score = score > 1 ? 1 : score;
-      score = (score < -1) & (score > kernels::no_overlap) ? -1 : score;
-    }
+  if (measure.kind != Kind::jaccard) return scores;
+  for (std::size_t i = 0; i < scores.values.size(); ++i) {
+    const float n = scores.values[i];
+    const float sizes = size + row_offsets[scores.row(i) + 1] - row_offsets[scores.row(i)];
+    const float score = n / (sizes - n) * (n / (n + measure.support.shrinkage));
+    scores.values[i] = n >= measure.support.min_overlap ? score : kernels::no_overlap;
   }
   return scores;
 }
@@ -51,7 +50,8 @@ SimilarityIndex::SimilarityIndex(SparseView rows, const Measure& measure, const 
   std::vector<float> weighted(rows.entries());
   weighting_.weigh(rows, weighted.data(), context);
   columns_ = transpose(rows.with_values(weighted), context);
-  if (!is_correlation(measure)) product_ = ProductIndex(columns_, context);
+  if (!is_correlation(measure))
+    product_ = ProductIndex(columns_, formula_of(measure), support_of(measure), context);
 }
 
 RowScores SimilarityIndex::compare(SparseRow row, Workspace& workspace) const {
@@ -60,8 +60,7 @@ RowScores SimilarityIndex::compare(SparseRow row, Workspace& workspace) const {
   row.values = weighted;
   Candidates& candidates = workspace.candidates;
   if (!is_correlation(measure_)) {
-    return finish(measure_, row.size(), row_offsets_,
-                  product_.score(row, formula_of(measure_), measure_.support, candidates));
+    return finish(measure_, row.size(), row_offsets_, product_.score(row, candidates));
   }
   candidates.find(row, columns_);
   return measure_.kind == Kind::pearson
@@ -81,7 +80,7 @@ SparseMatrix row_neighbors(SparseMatrix rows, const Measure& measure, TopK top,
     });
   }
   Weighting(rows, measure).weigh(rows, rows.values.data(), context);
-  const Gram gram(rows, schedule, formula_of(measure), measure.support, context);
+  const Gram gram(rows, schedule, formula_of(measure), support_of(measure), context);
   PerWorker<Gram::Workspace> workspaces(context);
   return schedule.select(top, context, [&](Index row, Block block) {
     return finish(measure, rows.row(row).size(), rows.offsets,

@@ -49,14 +49,16 @@ void Candidates::renumber(Index row_count, Offset work) {
   for (const Index row : rows) number_of_row[row] = 0;
 }
 
-ProductIndex::ProductIndex(SparseView columns, const Context& context) : columns_(columns) {
+ProductIndex::ProductIndex(SparseView columns, kernels::Formula formula,
+                           const kernels::Support& support, const Context& context)
+    : columns_(columns), formula_(formula), support_(support) {
   for (Index column = 0; column < columns.rows; ++column) {
     if (is_dense(columns.row_size(column), columns.columns)) dense_columns_.push_back(column);
   }
   const std::size_t width = dense_columns_.size();
   const std::size_t cells = whole_tiles(columns.columns) * width;
   require_memory(context, 1.0 * cells * sizeof(float), "comparing rows");
-  tiles_.assign(cells, kernels::missing);
+  tiles_.assign(cells, kernels::missing(formula));
   parallel_for(context, width, 4, [&](Block block) {
     for (std::size_t c = block.begin; c < block.end; ++c) {
       const SparseRow column = columns.row(dense_columns_[c]);
@@ -86,17 +88,16 @@ void ProductIndex::separate_dense_terms(SparseRow query, Candidates& candidates)
   candidates.terms.resize(sparse);
 }
 
-RowScores ProductIndex::score(SparseRow query, kernels::Formula formula,
-                              const kernels::Support& support, Candidates& candidates) const {
+RowScores ProductIndex::score(SparseRow query, Candidates& candidates) const {
   candidates.find(query, columns_);
   separate_dense_terms(query, candidates);
   const std::size_t rows = whole_tiles(candidates.count);
-  const std::span<float> sums = room_in(candidates.sums, rows * kernels::sum_count(formula));
+  const std::span<float> sums = room_in(candidates.sums, rows * kernels::sum_count(formula_));
   std::ranges::fill(sums, 0.0F);
-  kernels::add_dense_terms(formula, {candidates.dense_columns, candidates.dense_values},
+  kernels::add_dense_terms(formula_, {candidates.dense_columns, candidates.dense_values},
                            {tiles_.data(), 0, dense_columns_.size()}, sums);
-  kernels::add_sparse_terms(formula, candidates.terms, sums);
-  kernels::score_sums(formula, support, sums, room_in(candidates.scores, rows));
+  kernels::add_sparse_terms(formula_, candidates.terms, sums);
+  kernels::score_sums(formula_, support_, sums, room_in(candidates.scores, rows));
   return candidates.result();
 }
 
@@ -105,10 +106,10 @@ SparseMatrix top_k_product(SparseView left, SparseView right, TopK top, const Co
   for (Index row = 0; row < right.rows; ++row) sizes[row] = right.row_size(row);
   const Schedule schedule(left, sizes, right.columns, context);
   schedule.require_room(top, context);
-  const ProductIndex index(right, context);
+  const ProductIndex index(right, kernels::Formula::dot, kernels::plain_product, context);
   PerWorker<Candidates> scratch(context);
   return schedule.select(top, context, [&](Index row, Block block) {
-    return index.score(left.row(row), kernels::Formula::dot, {}, scratch.get(block));
+    return index.score(left.row(row), scratch.get(block));
   });
 }
 

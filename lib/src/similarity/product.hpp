@@ -38,16 +38,18 @@ struct Candidates {
 class ProductIndex {
  public:
   ProductIndex() = default;
-  ProductIndex(SparseView columns, const Context& context);
+  ProductIndex(SparseView columns, kernels::Formula formula, const kernels::Support& support,
+               const Context& context);
 
   /// The scores live in `candidates`.
-  RowScores score(SparseRow query, kernels::Formula formula, const kernels::Support& support,
-                  Candidates& candidates) const;
+  RowScores score(SparseRow query, Candidates& candidates) const;
 
  private:
   void separate_dense_terms(SparseRow query, Candidates& candidates) const;
 
   SparseView columns_;
+  kernels::Formula formula_ = kernels::Formula::dot;
+  kernels::Support support_;
   std::vector<Index> dense_columns_;
   Buffer<float> tiles_;
 };
