@@ -14,6 +14,11 @@ target_compile_definitions(sparserec_tests PRIVATE
 target_include_directories(sparserec_tests PRIVATE . ../lib/src)
 target_link_libraries(sparserec_tests PRIVATE sparserec doctest::doctest Eigen3::Eigen fmt::fmt)
 
+# tools/fuzz builds the fuzzer. This target gives the linter its compile command.
+add_library(sparserec_fuzzer OBJECT EXCLUDE_FROM_ALL fuzz/reader_fuzzer.cpp)
+sparserec_compiler_options(sparserec_fuzzer)
+target_include_directories(sparserec_fuzzer PRIVATE ../lib/include ../lib/src)
+
 # Tests run side by side and with more threads than cores, so idle threads must sleep.
 set(test_environment OMP_WAIT_POLICY=passive)
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <optional>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "sparserec/ratings.hpp"
@@ -41,6 +43,9 @@ struct Summary {
   std::optional<Time> last_time;
   Activity users;
   Activity items;
+  /// Two ids that are kept apart, though they differ only as "Dune" and "dune." or "7" and "7.0"
+  /// do.
+  std::optional<std::pair<std::string, std::string>> lookalike_ids;
 };
 
 Summary summarize(const Ratings& ratings);

@@ -7,6 +7,7 @@
 #include <chrono>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "base/fail.hpp"
 #include "base/strings.hpp"
@@ -100,7 +101,6 @@ std::optional<double> parse_iso_time(std::string_view text) {
 }  // namespace
 
 std::optional<float> parse_value(std::string_view text) {
-  if (text.size() == 1 && is_digit(text[0])) return text[0] - '0';
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   if (text.empty()) return std::nullopt;
   float value = 0;
@@ -133,8 +133,23 @@ bool shows_decimal_comma(std::span<const Record> rows, std::size_t first, std::s
   return false;
 }
 
+bool shows_grouped_counts(std::span<const Record> rows, std::size_t field) {
+  std::size_t grouped = 0;
+  for (const Record& row : rows) {
+    const bool has_point = row[field].find('.') != std::string_view::npos;
+    if (has_point ? !may_group_thousands(row[field], '.') : row[field].size() > 3) return false;
+    grouped += has_point ? 1 : 0;
+  }
+  return grouped > 0 && grouped < rows.size();
+}
+
 float read_value(const Record& record, std::size_t field, bool has_decimal_comma) {
   const std::string_view text = record[field];
+  // Nearly every rating is written as "4" or "4.5".
+  if (text.size() == 1 && is_digit(text[0])) return static_cast<float>(text[0] - '0');
+  if (text.size() == 3 && is_digit(text[0]) && text[1] == '.' && is_digit(text[2])) {
+    return static_cast<float>(10 * (text[0] - '0') + (text[2] - '0')) / 10;
+  }
   const std::optional<float> value = parse_value(text);
   if (!value) {
     record.fail(
@@ -145,17 +160,16 @@ float read_value(const Record& record, std::size_t field, bool has_decimal_comma
                         : ""));
   }
   if (may_group_thousands(text, has_decimal_comma ? '.' : ',')) {
-    record.fail(field, fmt::format("{} may have a decimal mark or a thousands separator. Save the "
-                                   "numbers with a decimal point, and without grouping",
-                                   excerpt(text)));
+    record.fail(field,
+                fmt::format("{} may have a decimal mark or a thousands separator. Save the numbers "
+                            "without grouping, and with a decimal point if they need one",
+                            excerpt(text)));
   }
   return *value;
 }
 
 std::optional<Time> parse_time(std::string_view text) {
-  Cursor cursor(text);
-  const std::int64_t whole = cursor.digits(1, 15);
-  std::optional<double> seconds = whole >= 0 && cursor.is_done() ? whole : parse_number(text);
+  std::optional<double> seconds = parse_number(text);
   // As seconds, 1e11 would be past the year 5000; as milliseconds it is in 1973.
   for (int unit = 0; unit < 3 && seconds >= 1e11; ++unit) *seconds /= 1000;
   if (!seconds) seconds = parse_iso_time(text);
@@ -164,6 +178,9 @@ std::optional<Time> parse_time(std::string_view text) {
 }
 
 Time read_time(const Record& record, std::size_t field) {
+  Cursor cursor(record[field]);  // Nearly every time is in whole seconds.
+  const std::int64_t seconds = cursor.digits(1, 10);
+  if (cursor.is_done() && std::in_range<Time>(seconds)) return static_cast<Time>(seconds);
   if (const std::optional<Time> time = parse_time(record[field])) return *time;
   record.fail(field,
               fmt::format("the time {} is not epoch seconds or milliseconds, or a date such as "

@@ -24,6 +24,9 @@ bool is_placeholder(std::string_view text);
 /// Whether a field of these rows, from `first` up to `end`, can only hold a decimal comma.
 bool shows_decimal_comma(std::span<const Record> rows, std::size_t first, std::size_t end);
 
+/// Whether the field holds counts whose only points may group thousands, as in "870" and "1.308".
+bool shows_grouped_counts(std::span<const Record> rows, std::size_t field);
+
 /// Throws unless the field is a number that can be read in only one way: "1,234" needs the file to
 /// have shown a decimal comma elsewhere, and "1.234" needs it not to have.
 float read_value(const Record& record, std::size_t field, bool has_decimal_comma = false);

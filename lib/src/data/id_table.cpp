@@ -16,7 +16,7 @@ constexpr std::size_t longest_packed = 7;
 
 /// A short id is its own key, so finding it touches one slot and no text. A long one's key is a
 /// hash, marked by a top bit that no packed id has.
-std::uint64_t key_of(std::string_view id) {
+inline std::uint64_t key_of(std::string_view id) {
   if (id.size() > longest_packed) return std::hash<std::string_view>()(id) | (1ULL << 63);
   const auto byte = [&](std::size_t i) { return std::uint64_t{static_cast<std::uint8_t>(id[i])}; };
   const std::uint64_t length = std::uint64_t{id.size()} << 56;
@@ -44,16 +44,16 @@ std::uint64_t order_prefix(std::string_view id) {
 
 }  // namespace
 
-std::string_view IdTable::text(Index code) const {
+inline std::string_view IdTable::text(Index code) const {
   return {texts_.data() + starts_[code], starts_[code + 1] - starts_[code]};
 }
 
-std::size_t IdTable::home(std::uint64_t key) const {
+inline std::size_t IdTable::home(std::uint64_t key) const {
   constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;
   return (key ^ key >> 29) * golden_ratio >> (std::countl_zero(slots_.size()) + 1);
 }
 
-std::size_t IdTable::probe(std::uint64_t key, std::string_view id) const {
+inline std::size_t IdTable::probe(std::uint64_t key, std::string_view id) const {
   for (std::size_t at = home(key);; at = (at + 1) & (slots_.size() - 1)) {
     const Slot& slot = slots_[at];
     if (slot.code == absent) return at;
@@ -62,8 +62,7 @@ std::size_t IdTable::probe(std::uint64_t key, std::string_view id) const {
 }
 
 // Ids go in groups, so that their slots come from memory together.
-std::vector<Index> IdTable::find(std::span<const std::string_view> ids) const {
-  std::vector<Index> codes(ids.size());
+void IdTable::find(std::span<const std::string_view> ids, std::span<Index> codes) const {
   std::array<std::uint64_t, 32> keys{};
   for (std::size_t first = 0; first < ids.size(); first += keys.size()) {
     const std::size_t count = std::min(keys.size(), ids.size() - first);
@@ -75,7 +74,6 @@ std::vector<Index> IdTable::find(std::span<const std::string_view> ids) const {
       codes[first + i] = slots_[probe(keys[i], ids[first + i])].code;
     }
   }
-  return codes;
 }
 
 Index IdTable::insert(std::string_view id) {

@@ -22,8 +22,8 @@ class IdTable {
     std::vector<Index> index_of_code;
   };
 
-  /// The code of each id, or `absent`.
-  std::vector<Index> find(std::span<const std::string_view> ids) const;
+  /// Writes the code of each id, or `absent`.
+  void find(std::span<const std::string_view> ids, std::span<Index> codes) const;
   Index insert(std::string_view id);
   Sorted sorted() const;
   std::size_t bytes() const;

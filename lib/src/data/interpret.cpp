@@ -49,7 +49,8 @@ Scale infer_scale(Bins bins) {
   return {bins.front().low, bins.back().high};
 }
 
-/// Where the top third starts, raised to the next step of a scale of whole or half steps.
+/// Where the top third starts: at the next whole or half step if the scale has them, or else to
+/// four digits of the scale's length.
 float top_third(Scale scale, Bins bins) {
   const double start = (scale.min + 2.0 * scale.max) / 3;
   for (const double step : {1.0, 0.5}) {
@@ -59,7 +60,8 @@ float top_third(Scale scale, Bins bins) {
     });
     if (off_step == 0) return std::min<float>(std::ceil(start / step) * step, scale.max);
   }
-  return static_cast<float>(start);
+  const double unit = std::pow(10, std::floor(std::log10(double{scale.max} - scale.min)) - 3);
+  return static_cast<float>(unit > 0 ? std::round(start / unit) * unit : start);
 }
 
 /// Whether a scale of many steps starts with a 0 that is the commonest by more than chance.

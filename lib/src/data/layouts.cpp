@@ -38,25 +38,39 @@ bool are_surely_lists(Sample rows) {
          users.size() == rows.size() && 100 * distinct >= 99 * ids;
 }
 
-/// Where ids should be there are fractions or gaps, or else a time is as small as the ratings.
-bool may_be_sheet(Sample rows, std::size_t width) {
-  const auto is_cell = [](std::string_view text) { return text.empty() || is_number(text); };
+/// Where ids should be there are fractions or gaps.
+bool has_cells_for_ids(Sample rows) {
   const auto is_no_id = [](std::string_view text) {
     const float number = parse_value(text).value_or(0);
     return text.empty() || number != std::floor(number);
   };
-  if (!all_rows(rows, [&](const Record& row) { return is_cell(row[1]); })) return false;
   const std::size_t odd_rows = std::ranges::count_if(
       rows, [&](const Record& row) { return is_no_id(row[0]) || is_no_id(row[1]); });
-  if (odd_rows >= 2 && 4 * odd_rows >= rows.size()) return true;
+  return odd_rows >= 2 && 4 * odd_rows >= rows.size() &&
+         all_rows(rows, [](const Record& row) { return row[1].empty() || is_number(row[1]); });
+}
+
+/// Every field is as small as a rating, and either times are too or pairs keep repeating.
+bool has_only_ratings(Sample rows, std::size_t width) {
   const auto is_small = [](std::string_view text) {
-    return std::abs(parse_value(text).value_or(0)) <= 10;
+    return text.empty() || std::abs(parse_value(text).value_or(11)) <= 10;
   };
-  const auto is_all_small = [&](const Record& row) {
-    return std::ranges::all_of(row.fields, is_small);
-  };
-  const auto has_time_0 = [](const Record& row) { return row[3] == "0"; };
-  return width == 4 && all_rows(rows, is_all_small) && !all_rows(rows, has_time_0);
+  std::set<std::pair<std::string_view, std::string_view>> pairs;
+  for (const Record& row : rows) {
+    if (!std::ranges::all_of(row.fields, is_small)) return false;
+    pairs.emplace(row[0], row[1]);
+  }
+  if (width == 4) return !all_rows(rows, [](const Record& row) { return row[3] == "0"; });
+  return width == 3 && rows.size() >= 12 && 3 * pairs.size() <= 2 * rows.size();
+}
+
+/// No user comes twice, and what would be ratings and times are as large as ids.
+bool may_be_even_lists(Sample rows, std::size_t width) {
+  std::set<std::string_view> users;
+  for (const Record& row : rows) users.insert(row[0]);
+  const auto has_id_third = [](const Record& row) { return parse_value(row[2]) > 10; };
+  return width >= 3 && rows.size() >= 3 && users.size() == rows.size() &&
+         std::ranges::any_of(rows, has_id_third) && !holds_times(rows, width - 1);
 }
 
 /// "7,12,3,5" may be the rating 3,5.
@@ -72,7 +86,11 @@ Layout judge_bare_table(Sample rows, Separator separator) {
   if (are_surely_lists(rows)) return Layout::lists;
   const Record& first = rows.front();
   const auto [width, rows_of_width] = common_width(rows);
-  if (width >= 5 || may_be_sheet(rows, width)) {
+  if (width < 2) return Layout::rows;
+  const bool has_caption = width >= 3 && names_role(first[0], Role::user) && first[0].size() > 1 &&
+                           rows.size() > 1 && rows[1][0] != first[0] && is_number(first[1]);
+  if (width >= 5 || has_caption || has_cells_for_ids(rows) || has_only_ratings(rows, width) ||
+      (separator == Separator::spaces && may_be_even_lists(rows, width))) {
     first.fail(
         "with no header, this table fits more than one layout. Give --layout sheet for users by "
         "items (with --missing if a number means unrated), --layout lists for a user and their "
@@ -120,7 +138,7 @@ void Parsing::collect(Order order, FunctionRef<void(Records&, RawEntries&)> pars
         parse(pieces[i], batches[i]);
       }
     });
-    builder.add(std::span(batches).first(count));
+    builder.add(std::span(batches).first(count), table.progress());
   }
 }
 
@@ -154,7 +172,7 @@ void require_width(const Record& row, std::size_t width, std::string_view advice
   if (row.fields.size() >= width && row.width() <= width) return;
   const bool is_short = row.fields.size() < width;
   row.fail(is_short ? row.fields.size() : width,
-           fmt::format("this row has {} fields, and the table has {}. {}{}",
+           fmt::format("the number of fields is {}, and the table's is {}. {}{}",
                        is_short ? row.fields.size() : row.width(), width,
                        is_short ? "Complete or remove it, or pass over a title with --skip-lines"
                                 : "A field that holds the separator, as a decimal comma may, "

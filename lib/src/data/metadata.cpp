@@ -59,7 +59,8 @@ class Catalogue {
 
     std::vector<std::string_view> ids(contents.items.size());
     for (Index item = 0; item < ids.size(); ++item) ids[item] = contents.items[item];
-    const std::vector<Index> codes = items_.find(ids);
+    std::vector<Index> codes(ids.size());
+    items_.find(ids, codes);
     for (const Field& field : fields_) {
       std::vector<std::string_view> values(ids.size());
       for (Index item = 0; item < ids.size(); ++item) {
@@ -82,25 +83,6 @@ class Catalogue {
   Offset bytes_ = 0;
 };
 
-/// MovieLens 100K's u.item: an id, a title, two dates, an address, and a flag for each genre.
-void read_flagged_genres(TableReader& table, Catalogue& catalogue) {
-  constexpr std::size_t first_flag = 5;
-  constexpr std::array<std::string_view, 19> genres{
-      "" /* unknown */, "Action", "Adventure", "Animation", "Children's", "Comedy",  "Crime",
-      "Documentary",    "Drama",  "Fantasy",   "Film-Noir", "Horror",     "Musical", "Mystery",
-      "Romance",        "Sci-Fi", "Thriller",  "War",       "Western"};
-  const std::size_t title = catalogue.field("title", false);
-  const std::size_t labels = catalogue.field("genres", true);
-  table.for_each([&](const Record& row) {
-    require_width(row, first_flag + genres.size(), "");
-    const Index item = catalogue.item(row.id(0, "item"));
-    catalogue.add(item, title, row[1]);
-    for (std::size_t genre = 0; genre < genres.size(); ++genre) {
-      if (read_value(row, first_flag + genre) != 0) catalogue.add(item, labels, genres[genre]);
-    }
-  });
-}
-
 /// The column whose name and values say that it holds the items' ids.
 std::size_t find_id_column(const Record& header, Sample rows, const Ids& rated) {
   std::size_t best = 0;
@@ -122,56 +104,86 @@ std::size_t find_id_column(const Record& header, Sample rows, const Ids& rated) 
   return best;
 }
 
-/// Names for the columns of a table that has none.
+bool any_holds(Sample rows, std::size_t field, char symbol) {
+  return std::ranges::any_of(
+      rows, [&](const Record& row) { return row[field].find(symbol) != std::string_view::npos; });
+}
+
+/// Names for the columns of a table that has none. A column with no name is not read.
 Record usual_header(const Location& file, Sample rows) {
   Record header = rows.front();
-  header.fields.assign(std::max<std::size_t>(common_width(rows).width, 2), "text");
-  header.fields[0] = "item";
-  header.fields[1] = "title";
-  if (file.plain_name() == "movies.dat") header.fields = {"item", "title", "genres"};
-  if (file.plain_name() == "tags.dat") header.fields = {"user", "item", "tag", "time"};
+  const std::string name = file.plain_name();
+  if (name == "u.item" && header.fields.size() == 24) {
+    header.fields = {"item",        "title",     "",          "",           "",       "",
+                     "Action",      "Adventure", "Animation", "Children's", "Comedy", "Crime",
+                     "Documentary", "Drama",     "Fantasy",   "Film-Noir",  "Horror", "Musical",
+                     "Mystery",     "Romance",   "Sci-Fi",    "Thriller",   "War",    "Western"};
+  } else if (name == "movies.dat") {
+    header.fields = {"item", "title", "genres"};
+  } else if (name == "tags.dat") {
+    header.fields = {"user", "item", "tag", "time"};
+  } else {
+    header.fields = {"item", "title"};
+    for (std::size_t field = 2; field < common_width(rows).width; ++field) {
+      header.fields.emplace_back(any_holds(rows, field, '|') ? "labels" : "text");
+    }
+  }
   return header;
 }
 
-bool any_value(Sample rows, std::size_t field, std::string_view part) {
-  return std::ranges::any_of(rows,
-                             [&](const Record& row) { return row[field].find(part) != part.npos; });
-}
-
-struct TextColumn {
-  std::size_t field;
-  std::size_t target;
-  bool has_commas_between_labels;
+enum class Content {
+  text,
+  labels,         ///< Between bars, or one to a cell.
+  listed_labels,  ///< Between commas.
+  flag,           ///< 1 if the item has the column's name as a label.
 };
 
-/// Every column but the id, and those of users, times and addresses.
-std::vector<TextColumn> choose_text_columns(const Record& header, std::size_t id, Sample rows,
+/// Nothing for a column of users, times, addresses, or numbers other than flags and years.
+std::optional<Content> judge_column(const Record& header, std::size_t field, Sample rows) {
+  constexpr std::array<std::string_view, 7> label_names{
+      "genres", "genre", "tags", "categories", "category", "keywords", "labels"};
+  const std::string name = plain_column_name(header[field]);
+  const auto all = [&](const auto& holds) {
+    return std::ranges::any_of(rows, [&](const Record& row) { return !row[field].empty(); }) &&
+           std::ranges::all_of(
+               rows, [&](const Record& row) { return row[field].empty() || holds(row[field]); });
+  };
+  if (name.empty() || names_role(header[field], Role::user) ||
+      names_role(header[field], Role::time)) {
+    return std::nullopt;
+  }
+  if (name == "title" || name == "year") return Content::text;
+  if (name == "tag") return Content::labels;
+  if (std::ranges::count(label_names, name) > 0) {
+    return any_holds(rows, field, '|') ? Content::labels : Content::listed_labels;
+  }
+  if (name != "text" && all([](std::string_view text) { return text == "0" || text == "1"; }))
+    return Content::flag;
+  const auto is_address = [](std::string_view text) { return text.starts_with("http"); };
+  return all(is_number) || all(is_address) ? std::nullopt : std::optional(Content::text);
+}
+
+struct ItemColumn {
+  std::size_t field;
+  Content content;
+  std::size_t target;  ///< Among the catalogue's fields.
+};
+
+std::vector<ItemColumn> choose_item_columns(const Record& header, std::size_t id, Sample rows,
                                             Catalogue& catalogue) {
-  constexpr std::array<std::string_view, 8> label_names{
-      "genres", "genre", "tags", "tag", "categories", "category", "keywords", "labels"};
-  std::vector<TextColumn> columns;
+  std::vector<ItemColumn> columns;
   bool has_title = std::ranges::count(header.fields, "title", plain_column_name) > 0;
   for (std::size_t field = 0; field < header.width(); ++field) {
-    const auto is_address = [&](const Record& row) {
-      return row[field].starts_with("http://") || row[field].starts_with("https://");
-    };
-    const std::string plain = plain_column_name(header[field]);
-    if (field == id || plain.empty() || plain == "id" || names_role(header[field], Role::user) ||
-        names_role(header[field], Role::time) ||
-        2 * std::ranges::count_if(rows, is_address) > std::ssize(rows)) {
-      continue;
-    }
-    std::string name = plain == "tag" ? "tags" : ascii_lower(header[field]);
-    if (!has_title && (plain == "name" || names_role(header[field], Role::item))) {
+    const std::optional<Content> content = judge_column(header, field, rows);
+    if (field == id || !content) continue;
+    std::string name = content == Content::flag ? "genres" : ascii_lower(header[field]);
+    if (name == "tag") name = "tags";
+    if (!has_title && content == Content::text &&
+        (name == "name" || names_role(name, Role::item))) {
       name = "title";
       has_title = true;
     }
-    const bool has_bars = any_value(rows, field, "|");
-    const bool is_labels =
-        std::ranges::count(label_names, plain) > 0 || (plain == "text" && has_bars);
-    if (plain == "text" && has_bars) name = "labels";
-    columns.push_back(
-        {field, catalogue.field(name, is_labels), is_labels && !has_bars && plain != "tag"});
+    columns.push_back({field, *content, catalogue.field(name, content != Content::text)});
   }
   return columns;
 }
@@ -189,6 +201,12 @@ std::string commas_to_bars(std::string_view text) {
 void read_item_table(TableReader& table, const Location& file, const Ids& rated,
                      Catalogue& catalogue) {
   constexpr std::size_t most_columns = 10'000;
+  const Sample sample = table.sample();
+  const auto is_title = [&](const Record& row) {
+    return row.width() < std::min<std::size_t>(common_width(sample).width, 3) &&
+           !rated.find(row[0]) && !is_number(row[0]) && !role_of(row[0]);
+  };
+  table.drop_rows(std::ranges::find_if_not(sample, is_title) - sample.begin());
   const Record& top = table.sample().front();
   if (top.fields.size() > most_columns) {
     top.fail(fmt::format("a table of items may have at most {} columns", most_columns));
@@ -197,15 +215,19 @@ void read_item_table(TableReader& table, const Location& file, const Ids& rated,
   const Record header = has_header ? top : usual_header(file, table.sample());
   table.drop_rows(has_header ? 1 : 0);
   const std::size_t id = find_id_column(header, table.sample(), rated);
-  const std::vector<TextColumn> columns =
-      choose_text_columns(header, id, table.sample(), catalogue);
+  const std::vector<ItemColumn> columns =
+      choose_item_columns(header, id, table.sample(), catalogue);
   table.for_each([&](const Record& row) {
     if (row.width() > header.width()) require_width(row, header.width(), "");
     const Index item = catalogue.item(row.id(id, "item"));
-    for (const TextColumn& column : columns) {
-      const std::string_view text = row[column.field];
-      catalogue.add(item, column.target,
-                    column.has_commas_between_labels ? commas_to_bars(text) : std::string(text));
+    for (const auto& [field, content, target] : columns) {
+      if (content == Content::flag) {
+        if (!row[field].empty() && row[field] != "0") catalogue.add(item, target, header[field]);
+      } else if (content == Content::listed_labels) {
+        catalogue.add(item, target, commas_to_bars(row[field]));
+      } else {
+        catalogue.add(item, target, row[field]);
+      }
     }
   });
 }
@@ -223,11 +245,7 @@ void attach_metadata(Ratings::Contents& contents, std::span<const Location> file
          .spaces_may_separate = false},
         context);
     if (table.sample().empty()) continue;
-    if (file.plain_name() == "u.item" && table.separator() == Separator::pipe) {
-      read_flagged_genres(table, catalogue);
-    } else {
-      read_item_table(table, file, contents.items, catalogue);
-    }
+    read_item_table(table, file, contents.items, catalogue);
   }
   catalogue.attach(contents, files.front().name(), options.keep_unrated_items);
 }

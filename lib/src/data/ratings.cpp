@@ -47,7 +47,7 @@ Ratings collect(std::span<const Triple<Id>> triples, const ValueOptions& options
       if (triple.time) batch.times.push_back(*triple.time);
       has_values |= triple.value != Triple<Id>().value;
     }
-    builder.add({&batch, 1});
+    builder.add({&batch, 1}, {.done = end, .total = triples.size()});
   }
   const Feedback feedback =
       options.feedback.value_or(has_values ? Feedback::explicit_ratings : Feedback::implicit);

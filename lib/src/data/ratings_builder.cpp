@@ -1,6 +1,7 @@
 #include "data/ratings_builder.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <utility>
 
@@ -12,12 +13,51 @@
 namespace sparserec {
 namespace {
 
-constexpr double peak_bytes_per_entry = 28;
+constexpr double peak_bytes_per_entry = 20;
 
 void insert_absent(IdTable& table, std::span<const std::string_view> ids, std::span<Index> codes) {
-  for (std::size_t i = 0; i < codes.size(); ++i) {
+  for (std::size_t i = 0; i < ids.size(); ++i) {
     if (codes[i] == IdTable::absent) codes[i] = table.insert(ids[i]);
   }
+}
+
+/// Room that is set aside takes no memory until it is written, and it saves moving the column.
+template <class T>
+void grow(std::vector<T>& column, Offset size, const Progress& progress) {
+  if (size > column.capacity()) {
+    const double expected = 1.1 * progress.total / std::max<std::uint64_t>(progress.done, 1);
+    const double factor = progress.total == 0 ? 2 : std::clamp(expected, 1.25, 64.0);
+    column.reserve(static_cast<Offset>(size * factor));
+  }
+  column.resize(size);
+}
+
+Ids codes_to_indices(IdTable& table, std::span<Index> codes, const Context& context) {
+  const IdTable::Sorted sorted = std::exchange(table, {}).sorted();
+  parallel_for(context, codes.size(), 1 << 16, [&](Block block) {
+    for (Index& code : codes.subspan(block.begin, block.size())) code = sorted.index_of_code[code];
+  });
+  return sorted.ids;
+}
+
+/// A stable counting sort. Each thread reads every entry's user, and moves those of its own stripe.
+template <class T>
+std::vector<T> group_by_user(const std::vector<T>& column, std::span<const Index> users,
+                             std::vector<Offset> next, const Context& context) {
+  std::vector<T> grouped(column.size());
+  parallel_for(context, next.size(), 1 + next.size() / worker_count(context), [&](Block stripe) {
+    std::array<Offset, 1024> own{};
+    for (Offset first = 0; first < column.size(); first += own.size()) {
+      const Offset end = std::min<Offset>(first + own.size(), column.size());
+      std::size_t count = 0;
+      for (Offset at = first; at < end; ++at) {  // No branch: it would be a coin toss.
+        own[count] = at;
+        count += users[at] - stripe.begin < stripe.size() ? 1 : 0;
+      }
+      for (const Offset at : std::span(own).first(count)) grouped[next[users[at]]++] = column[at];
+    }
+  });
+  return grouped;
 }
 
 /// Puts a row's entries in order of item, and merges those of one item.
@@ -29,7 +69,7 @@ class RowSorter {
     if (std::ranges::adjacent_find(items, std::greater_equal()) == items.end()) return items.size();
     order_.resize(items.size());
     for (std::size_t i = 0; i < items.size(); ++i) order_[i] = std::uint64_t{items[i]} << 32 | i;
-    std::ranges::sort(order_);
+    sort_order(std::ranges::max(items));
     values_.assign(values.begin(), values.end());
     times_.assign(times.begin(), times.end());
 
@@ -53,7 +93,23 @@ class RowSorter {
   }
 
  private:
+  /// By radix, a byte of the item at a time, unless the row is too short to pay for the counting.
+  void sort_order(std::uint64_t largest_item) {
+    if (order_.size() < 24) return std::sort(order_.begin(), order_.end());
+    spare_.resize(order_.size());
+    for (int shift = 0; largest_item >> shift > 0; shift += 8) {
+      const auto digit = [&](std::uint64_t key) { return key >> 32 >> shift & 0xFF; };
+      std::array<Index, 256> next{};
+      for (const std::uint64_t key : order_) ++next[digit(key)];
+      Index total = 0;
+      for (Index& count : next) total += std::exchange(count, total);
+      for (const std::uint64_t key : order_) spare_[next[digit(key)]++] = key;
+      order_.swap(spare_);
+    }
+  }
+
   std::vector<std::uint64_t> order_;  // Item, then position in the row.
+  std::vector<std::uint64_t> spare_;
   std::vector<float> values_;
   std::vector<Time> times_;
 };
@@ -111,75 +167,52 @@ void RawEntries::clear() {
 }
 
 // Most ids have been seen before, so all threads look them up, and one inserts the rest.
-void RatingsBuilder::add(std::span<const RawEntries> batches) {
-  for (const RawEntries& batch : batches) size_ += batch.values.size();
-  require_memory(context_, peak_bytes_per_entry * size_ + users_.bytes() + items_.bytes(),
-                 fmt::format("reading {} ratings or more", size_));
-  parts_.resize(parts_.size() + batches.size());
-  const std::span<Part> parts = std::span(parts_).last(batches.size());
+void RatingsBuilder::add(std::span<const RawEntries> batches, const Progress& progress) {
+  std::vector<Offset> starts{size()};
+  bool has_times = times_.size() == size();
+  for (const RawEntries& batch : batches) {
+    starts.push_back(starts.back() + batch.values.size());
+    has_times &= batch.times.size() == batch.values.size();
+  }
+  const Offset total = starts.back();
+  require_memory(context_, peak_bytes_per_entry * total + user_ids_.bytes() + item_ids_.bytes(),
+                 fmt::format("reading {} ratings or more", total));
+  grow(users_, total, progress);
+  grow(items_, total, progress);
+  grow(values_, total, progress);
+  grow(times_, has_times ? total : 0, progress);
+
   parallel_for(context_, batches.size(), 1, [&](Block block) {
     const RawEntries& batch = batches[block.number];
-    parts[block.number] = {users_.find(batch.users), items_.find(batch.items), batch.values,
-                           batch.times};
+    const Offset start = starts[block.number];
+    user_ids_.find(batch.users, std::span(users_).subspan(start));
+    item_ids_.find(batch.items, std::span(items_).subspan(start));
+    std::ranges::copy(batch.values, values_.begin() + start);
+    if (has_times) std::ranges::copy(batch.times, times_.begin() + start);
   });
   for (std::size_t i = 0; i < batches.size(); ++i) {
-    insert_absent(users_, batches[i].users, parts[i].users);
-    insert_absent(items_, batches[i].items, parts[i].items);
+    insert_absent(user_ids_, batches[i].users, std::span(users_).subspan(starts[i]));
+    insert_absent(item_ids_, batches[i].items, std::span(items_).subspan(starts[i]));
   }
-}
-
-void RatingsBuilder::index_ids(Ratings::Contents& contents) {
-  const IdTable::Sorted users = std::exchange(users_, {}).sorted();
-  const IdTable::Sorted items = std::exchange(items_, {}).sorted();
-  parallel_for(context_, parts_.size(), 1, [&](Block block) {
-    for (Index& user : parts_[block.number].users) user = users.index_of_code[user];
-    for (Index& item : parts_[block.number].items) item = items.index_of_code[item];
-  });
-  contents.users = users.ids;
-  contents.items = items.ids;
-}
-
-// A stable counting sort. Each thread reads every entry's user, and moves those of its own stripe.
-void RatingsBuilder::group_by_user(Ratings::Contents& contents) const {
-  SparseMatrix& matrix = contents.matrix;
-  matrix = {contents.users.size(), contents.items.size()};
-  matrix.offsets.resize(matrix.rows + Offset{1});
-  for (const Part& part : parts_) {
-    for (const Index user : part.users) ++matrix.offsets[user + 1];
-  }
-  std::partial_sum(matrix.offsets.begin(), matrix.offsets.end(), matrix.offsets.begin());
-  matrix.indices.resize(size_);
-  matrix.values.resize(size_);
-  const bool has_times = std::ranges::all_of(
-      parts_, [](const Part& part) { return part.times.size() == part.values.size(); });
-  contents.times.resize(has_times ? size_ : 0);
-
-  std::vector<Offset> next = matrix.offsets;
-  parallel_for(context_, matrix.rows, 1 + matrix.rows / worker_count(context_), [&](Block stripe) {
-    std::vector<Index> own;
-    for (const Part& part : parts_) {
-      own.resize(part.users.size());
-      std::size_t count = 0;
-      for (Index i = 0; i < own.size(); ++i) {  // No branch: it would be a coin toss.
-        own[count] = i;
-        count += part.users[i] - stripe.begin < stripe.size() ? 1 : 0;
-      }
-      for (const Index i : std::span(own).first(count)) {
-        const Offset to = next[part.users[i]]++;
-        matrix.indices[to] = part.items[i];
-        matrix.values[to] = part.values[i];
-        if (has_times) contents.times[to] = part.times[i];
-      }
-    }
-  });
 }
 
 Ratings::Contents RatingsBuilder::finish(Feedback feedback) && {
-  Ratings::Contents contents;
+  Ratings::Contents contents{codes_to_indices(user_ids_, users_, context_),
+                             codes_to_indices(item_ids_, items_, context_)};
+  std::vector<Offset> offsets(contents.users.size() + Offset{1});
+  for (const Index user : users_) ++offsets[user + 1];
+  std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
+  if (!std::ranges::is_sorted(users_)) {
+    items_ = group_by_user(items_, users_, offsets, context_);
+    values_ = group_by_user(values_, users_, offsets, context_);
+    times_ = group_by_user(times_, users_, offsets, context_);
+  }
+  users_ = std::vector<Index>();
+
+  contents.matrix = {contents.users.size(), contents.items.size(), std::move(offsets),
+                     std::move(items_), std::move(values_)};
+  contents.times = std::move(times_);
   contents.interpretation.feedback = feedback;
-  index_ids(contents);
-  group_by_user(contents);
-  parts_.clear();
   sort_rows(contents, feedback, context_);
   return contents;
 }

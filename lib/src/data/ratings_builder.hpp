@@ -32,38 +32,31 @@ struct alignas(64) RawEntries {
   std::deque<std::string> spelt_;
 };
 
-/// Turns interactions in any order into CSR. It holds 16 bytes for each, and 28 while it finishes.
+/// Turns interactions in any order into CSR. It holds 16 bytes for each, and 20 while it finishes.
 class RatingsBuilder {
  public:
   explicit RatingsBuilder(const Context& context) : context_(context) {}
 
-  /// Appends the batches in their order. Their text is not needed afterwards.
-  void add(std::span<const RawEntries> batches);
+  /// Appends the batches in their order. Their text is not needed afterwards. How far the input has
+  /// got tells how much room to set aside.
+  void add(std::span<const RawEntries> batches, const Progress& progress);
   /// An id that stays even if it has no entries.
-  void add_user(std::string_view id) { users_.insert(id); }
-  void add_item(std::string_view id) { items_.insert(id); }
-  Offset size() const { return size_; }
+  void add_user(std::string_view id) { user_ids_.insert(id); }
+  void add_item(std::string_view id) { item_ids_.insert(id); }
+  Offset size() const { return values_.size(); }
 
   /// Of a repeated pair's ratings the latest counts, by time and then by position; its counts add.
   /// Times are kept only if every entry has one.
   Ratings::Contents finish(Feedback feedback) &&;
 
  private:
-  struct Part {
-    std::vector<Index> users;
-    std::vector<Index> items;
-    std::vector<float> values;
-    std::vector<Time> times;
-  };
-
-  void index_ids(Ratings::Contents& contents);
-  void group_by_user(Ratings::Contents& contents) const;
-
   const Context& context_;
-  IdTable users_;
-  IdTable items_;
-  std::vector<Part> parts_;
-  Offset size_ = 0;
+  IdTable user_ids_;
+  IdTable item_ids_;
+  std::vector<Index> users_;
+  std::vector<Index> items_;
+  std::vector<float> values_;
+  std::vector<Time> times_;
 };
 
 }  // namespace sparserec

@@ -179,9 +179,9 @@ void choose_by_position(RowColumns& columns, Sample rows, FunctionRef<bool(Role)
       const Role role = columns.width == 3 && holds_times(rows, 2) ? Role::time : Role::rating;
       if (is_open(role)) assign(columns, role, 2);
     }
-    const auto is_time = [](const Record& row) { return parse_time(row[3]).has_value(); };
+    const auto may_be_time = [](const Record& row) { return is_number(row[3].substr(0, 1)); };
     if (columns.width >= 4 && is_open(Role::time) && !is_used(columns, 3) &&
-        std::ranges::any_of(rows, is_time)) {
+        std::ranges::any_of(rows, may_be_time)) {
       columns.time = 3;
     }
   }
@@ -212,7 +212,9 @@ std::optional<std::size_t> find_header(Sample sample, const ReadOptions& options
   }
   const std::size_t first = leading_comments(sample);
   if (first == sample.size()) return std::nullopt;
-  return options.header || is_header(sample.subspan(first)) ? std::optional(first) : std::nullopt;
+  const bool has_header =
+      options.header || (sample[first].width() > 1 && is_header(sample.subspan(first)));
+  return has_header ? std::optional(first) : std::nullopt;
 }
 
 RowColumns choose_columns(const Record* header, Sample rows, const ReadOptions& options) {
@@ -246,6 +248,8 @@ RowColumns choose_columns(const Record* header, Sample rows, const ReadOptions& 
     if (const auto field = find_named(*header, role, columns)) assign(columns, role, *field);
   }
   complete_ids(columns, *header);
+  const auto lacks_time = [&](const Record& row) { return row[*columns.time].empty(); };
+  if (columns.time && std::ranges::all_of(rows, lacks_time)) columns.time.reset();
   if (is_open(Role::rating) && options.values.feedback != Feedback::implicit) {
     refuse_unknown_numbers(columns, *header, rows);
   }

@@ -41,7 +41,8 @@ class RowParser {
         header_(header),
         missing_(options.missing),
         has_decimal_comma_(columns.value &&
-                           shows_decimal_comma(rows, *columns.value, *columns.value + 1)) {}
+                           (shows_decimal_comma(rows, *columns.value, *columns.value + 1) ||
+                            (columns.is_count && shows_grouped_counts(rows, *columns.value)))) {}
 
   void parse(Records& records, RawEntries& entries) {
     std::uint64_t last_line = 0;
@@ -163,15 +164,18 @@ Parsed parse_lists(const Parsing& parsing) {
                                       is_header(table.sample()));
   table.drop_rows(has_header ? 1 : 0);
 
+  const MissingMark missing(parsing.options.missing);
   std::mutex mutex;
   parsing.collect(Parsing::Order::any, [&](Records& records, RawEntries& entries) {
     while (const Record* row = records.next()) {
       if (row->width() == 0) continue;
       const std::string_view user = row->id(0, "user");
+      const std::size_t size_before = entries.values.size();
       for (std::size_t field = 1; field < row->fields.size(); ++field) {
-        if (!(*row)[field].empty()) entries.add(user, row->id(field, "item"), 1);
+        if ((*row)[field].empty() || missing.matches((*row)[field])) continue;
+        entries.add(user, row->id(field, "item"), 1);
       }
-      if (row->width() > 1) continue;
+      if (entries.values.size() > size_before) continue;
       const std::lock_guard lock(mutex);
       parsing.builder.add_user(user);
     }

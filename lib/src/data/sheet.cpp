@@ -13,6 +13,12 @@ namespace {
 
 using Cells = std::vector<std::string_view>;
 
+/// Without the corner.
+Cells first_row(Sample rows) {
+  const Record& top = rows.front();
+  return {top.fields.begin() + 1, top.fields.begin() + top.width()};
+}
+
 Cells first_column(Sample rows) {
   Cells cells;
   for (const Record& row : rows) cells.push_back(row[0]);
@@ -34,47 +40,89 @@ bool are_rising_integers(const Cells& cells, std::size_t at_least) {
   return cells.size() >= at_least;
 }
 
+/// Distinct numbers in the first column, of which one is far above every other cell.
+bool dwarfs_the_rest(Sample rows) {
+  float first = 0;
+  float rest = 0;
+  for (const Record& row : rows) {
+    for (std::size_t field = 0; field < row.fields.size(); ++field) {
+      float& largest = field == 0 ? first : rest;
+      largest = std::max(largest, parse_value(row[field]).value_or(0));
+    }
+  }
+  return rows.size() > 1 && first > 3 * rest && could_be_ids(first_column(rows));
+}
+
 struct Labels {
   bool header = false;
-  bool rows = false;
+  std::optional<std::size_t> user_field;
 };
 
+std::optional<std::size_t> find_user_caption(const Record& top) {
+  const std::string corner = plain_column_name(top[0]);
+  if (names_role(top[0], Role::user) || corner == "id" || corner == "name") return 0;
+  const auto found = std::ranges::find_if(top.fields, [](std::string_view name) {
+    return names_role(name, Role::user) && plain_column_name(name).starts_with("user");
+  });
+  return found == top.fields.end() ? std::nullopt
+                                   : std::optional<std::size_t>(found - top.fields.begin());
+}
+
 /// Words are labels. Numbers are labels only if the corner says so.
-Labels find_labels(Sample sample, const ReadOptions& options, Provenance& provenance) {
+Labels find_labels(Sample sample, const ReadOptions& options) {
   const MissingMark missing(options.missing);
   const auto is_word = [&](std::string_view cell) {
     return !is_number(cell) && !is_placeholder(cell) && !missing.matches(cell);
   };
+  const auto are_words = [&](const Cells& cells) {
+    const auto words = std::ranges::count_if(cells, is_word);
+    return words > 0 && words >= std::ranges::count_if(cells, is_number);
+  };
   const Record& top = sample.front();
-  const std::string_view corner = top[0];
-  const Cells across(top.fields.begin() + 1, top.fields.begin() + top.width());
+  const Cells across = first_row(sample);
   const Cells down = first_column(sample.subspan(1));
-  const bool has_words_across = std::ranges::any_of(across, is_word);
-  const bool has_words_down = 2 * std::ranges::count_if(down, is_word) > std::ssize(down);
-  const std::string plain = plain_column_name(corner);
-  const bool is_caption = names_role(corner, Role::user) || plain == "id" || plain == "name";
+  const std::optional<std::size_t> caption = find_user_caption(top);
+  const bool has_words = are_words(across) || are_words(down);
 
-  bool has_both = is_caption || (corner.empty() && (has_words_across || has_words_down)) ||
-                  (is_word(corner) && !has_words_across && !has_words_down && !down.empty());
-  if (!has_both && corner.empty() && could_be_ids(across) && could_be_ids(down)) {
+  bool has_both = caption || (top[0].empty() && has_words);
+  if (!has_both && !has_words && (top[0].empty() || is_word(top[0])) && !down.empty() &&
+      could_be_ids(across) && could_be_ids(down)) {
     has_both = options.header.value_or(options.row_labels.value_or(true));
     if (!options.header && !options.row_labels &&
-        !(are_rising_integers(across, 3) && are_rising_integers(down, 3))) {
+        !(are_rising_integers(across, 2) && are_rising_integers(down, 3))) {
       top.fail("the first row and column may be ids or ratings. Give --header yes or no");
     }
   }
-  const Labels labels{options.header.value_or(has_both || has_words_across),
-                      options.row_labels.value_or(has_both || has_words_down ||
-                                                  (is_word(corner) && !has_words_across))};
-  constexpr std::size_t too_many_for_chance = 6;
-  if (!options.header && !labels.header && are_rising_integers(across, too_many_for_chance)) {
-    provenance.doubts.emplace_back("the first row rises as ids do. Give --header yes or no");
+  const bool has_header = options.header.value_or(has_both || are_words(across));
+  const bool has_ids =
+      options.row_labels.value_or(has_both || are_words(down) || (down.empty() && is_word(top[0])));
+  return {has_header, has_ids ? std::optional(caption.value_or(0)) : std::nullopt};
+}
+
+/// Any matrix may be read, so numbers that only look like ids raise a doubt and no error.
+void doubt_labels(Sample sample, Labels labels, const ReadOptions& options,
+                  Provenance& provenance) {
+  if (!options.header && !labels.header && are_rising_integers(first_row(sample), 6)) {
+    provenance.doubts.emplace_back("the first row may hold item ids. Give --header yes or no");
   }
-  if (!options.row_labels && !labels.rows && options.skipped_columns.empty() &&
-      are_rising_integers(down, too_many_for_chance - 1)) {
-    provenance.doubts.emplace_back("the first column rises as ids do. Give --row-labels yes or no");
+  if (options.row_labels || labels.user_field || !options.skipped_columns.empty()) return;
+  const Sample rows = sample.subspan(labels.header ? 1 : 0);
+  if (are_rising_integers(first_column(rows), 6) || dwarfs_the_rest(rows)) {
+    provenance.doubts.emplace_back(
+        "the first column may hold user ids. Give --row-labels yes or no");
   }
-  return labels;
+}
+
+/// R writes no corner, so its header is one field short.
+Record with_corner(Record header, Sample rows) {
+  const auto is_longer = [&](const Record& row) {
+    return row.fields.size() == header.fields.size() + 1;
+  };
+  if (!header[0].empty() && !find_user_caption(header) && std::ranges::all_of(rows, is_longer) &&
+      common_width(rows).width > header.fields.size()) {
+    header.fields.insert(header.fields.begin(), "");
+  }
+  return header;
 }
 
 class SheetParser {
@@ -88,18 +136,11 @@ class SheetParser {
     const Record& top = parsing.table.sample().front();
     parsing.table.drop_rows(labels.header ? 1 : 0);
     const Sample rows = parsing.table.sample();
-    // R writes no corner, so its header is one field short.
-    const bool lacks_corner =
-        labels.header && labels.rows && !top[0].empty() && !rows.empty() &&
-        !names_role(top[0], Role::user) &&
-        std::ranges::all_of(
-            rows, [&](const Record& row) { return row.fields.size() == top.fields.size() + 1; }) &&
-        common_width(rows).width > top.fields.size();
-    Record header = top;
-    if (lacks_corner) header.fields.insert(header.fields.begin(), "");
+    const Record header = labels.header && labels.user_field ? with_corner(top, rows) : top;
     width_ = labels.header ? header.width() : header.fields.size();
     name_items(header, parsing.options);
-    has_decimal_comma_ = shows_decimal_comma(rows, labels.rows ? 1 : 0, width_);
+    refuse_text_columns(rows);
+    has_decimal_comma_ = shows_decimal_comma(rows, labels.user_field == 0 ? 1 : 0, width_);
   }
 
   void parse(Records& records, RawEntries& entries) {
@@ -107,11 +148,7 @@ class SheetParser {
       ++rows_;
       if (row->width() == 0) continue;
       require_width(*row, width_, "");
-      if (labels_.rows && is_totals_label((*row)[0])) {
-        row->fail(fmt::format("{} looks like a row of totals. Remove it", excerpt((*row)[0])));
-      }
-      const std::string_view user = labels_.rows ? row->id(0, "user") : entries.spell(rows_);
-      if (labels_.rows) builder_.add_user(user);
+      const std::string_view user = labels_.user_field ? take_label(*row) : entries.spell(rows_);
       last_filled_row_ = rows_;
       filled_width_ = std::max(filled_width_, row->width());
       add_cells(*row, user, entries);
@@ -120,7 +157,7 @@ class SheetParser {
 
   /// Rows and columns with no ratings stay, but not the empty ones past the end of a bare sheet.
   void finish(const ReadOptions& options, Provenance& provenance) {
-    for (Offset row = 1; !labels_.rows && row <= last_filled_row_; ++row) {
+    for (Offset row = 1; !labels_.user_field && row <= last_filled_row_; ++row) {
       builder_.add_user(std::to_string(row));
     }
     for (const Item& item : items_) {
@@ -154,8 +191,8 @@ class SheetParser {
       }
       skipped.insert(*field);
     }
-    for (std::size_t field = labels_.rows ? 1 : 0; field < width_; ++field) {
-      if (skipped.contains(field)) continue;
+    for (std::size_t field = 0; field < width_; ++field) {
+      if (skipped.contains(field) || field == labels_.user_field) continue;
       if (!labels_.header) {
         items_.push_back({field, std::to_string(items_.size() + 1)});
       } else if (is_totals_label(header[field])) {
@@ -166,6 +203,25 @@ class SheetParser {
             {field, std::string(header[field].empty() ? "" : header.id(field, "item"))});
       }
     }
+  }
+
+  void refuse_text_columns(Sample rows) const {
+    for (const Item& item : items_) {
+      const auto is_text = [&](const Record& row) {
+        return !is_placeholder(row[item.field]) && !is_number(row[item.field]) &&
+               !missing_.matches(row[item.field]);
+      };
+      if (rows.size() < 2 || !std::ranges::all_of(rows, is_text)) continue;
+      rows.front().fail(item.field, fmt::format("this column holds text. Give --skip-columns {}",
+                                                item.field + 1));
+    }
+  }
+
+  std::string_view take_label(const Record& row) {
+    const std::string_view user = row.id(*labels_.user_field, "user");
+    if (is_totals_label(user)) row.fail(excerpt(user) + " looks like a row of totals. Remove it");
+    builder_.add_user(user);
+    return user;
   }
 
   void add_cells(const Record& row, std::string_view user, RawEntries& entries) {
@@ -183,8 +239,10 @@ class SheetParser {
     }
     const std::size_t count = entries.values.size() - start;
     cells_ += count;
-    first_counts_the_rest_ &= count > 0 && entries.items[start] == items_.front().id &&
-                              entries.values[start] == static_cast<float>(count - 1);
+    if (!first_counts_the_rest_) return;
+    const std::string_view first = items_.empty() ? "" : row[items_.front().field];
+    first_counts_the_rest_ =
+        parse_value(first) == static_cast<float>(count - (missing_.matches(first) ? 0 : 1));
   }
 
   RatingsBuilder& builder_;
@@ -204,13 +262,16 @@ class SheetParser {
   bool first_counts_the_rest_ = true;
 };
 
-/// Rows at the top with one cell of words, above a header.
+/// Rows at the top with one cell of words, above a row that is no user's.
 std::size_t title_rows(Sample sample) {
-  std::size_t count = leading_comments(sample);
-  const std::size_t comments = count;
-  while (count < sample.size() && sample[count].width() == 1 && !is_number(sample[count][0]))
-    ++count;
-  return count < sample.size() && is_header(sample.subspan(count)) ? count : comments;
+  const std::size_t comments = leading_comments(sample);
+  const auto is_title = [](const Record& row) { return row.width() == 1 && !is_number(row[0]); };
+  const Sample below(std::ranges::find_if_not(sample.subspan(comments), is_title), sample.end());
+  if (below.empty() || below.front().width() == 1) return comments;
+  const Record& top = below.front();
+  const bool is_top =
+      top[0].empty() || is_number(top[0]) || find_user_caption(top) || is_header(below);
+  return is_top ? sample.size() - below.size() : comments;
 }
 
 }  // namespace
@@ -220,14 +281,17 @@ Parsed parse_sheet(const Parsing& parsing) {
   Parsed parsed{Layout::sheet, ValueKind::ratings};
   parsing.drop_titles(title_rows(table.sample()), parsed.provenance);
   if (table.sample().empty()) fail(ErrorCode::bad_data, "{} holds no ratings", table.name());
-  const Labels labels = find_labels(table.sample(), parsing.options, parsed.provenance);
+  const Labels labels = find_labels(table.sample(), parsing.options);
+  doubt_labels(table.sample(), labels, parsing.options, parsed.provenance);
   SheetParser parser(parsing, labels);
+  if (table.sample().empty()) fail(ErrorCode::bad_data, "{} holds only a header", table.name());
   parsing.collect(Parsing::Order::by_line,
                   [&](Records& records, RawEntries& entries) { parser.parse(records, entries); });
   parser.finish(parsing.options, parsed.provenance);
   parsed.provenance.format =
       fmt::format("a sheet separated by {}: users {}, items {}", describe(table.separator()),
-                  labels.rows ? "named by the first column" : "numbered from 1",
+                  labels.user_field ? fmt::format("named by column {}", *labels.user_field + 1)
+                                    : "numbered from 1",
                   labels.header ? "named by the first row" : "numbered from 1");
   return parsed;
 }

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/strings.hpp"
+#include "data/id_table.hpp"
 #include "data/interpret.hpp"
 #include "linalg/csr.hpp"
 
@@ -42,6 +44,19 @@ std::vector<ValueRange> make_histogram(const std::vector<ValueRange>& bins,
   return histogram;
 }
 
+std::optional<std::pair<std::string, std::string>> find_lookalikes(const Ids& ids) {
+  IdTable forms;
+  for (Index i = 0; i < ids.size(); ++i) {
+    std::string form = ascii_lower(trim(ids[i]));
+    if (form.ends_with(".0")) form.pop_back();
+    if (form.ends_with('.')) form.pop_back();
+    if (const Index first = forms.insert(form); first != i) {
+      return std::pair{std::string(ids[first]), std::string(ids[i])};
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Summary summarize(const Ratings& ratings) {
@@ -70,6 +85,8 @@ Summary summarize(const Ratings& ratings) {
   for (Index row = 0; row < matrix.rows; ++row) row_sizes[row] = matrix.row_size(row);
   summary.users = describe_activity(std::move(row_sizes), matrix.entries());
   summary.items = describe_activity(column_sizes(matrix), matrix.entries());
+  summary.lookalike_ids = find_lookalikes(ratings.users());
+  if (!summary.lookalike_ids) summary.lookalike_ids = find_lookalikes(ratings.items());
   return summary;
 }
 

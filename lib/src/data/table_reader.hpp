@@ -33,6 +33,7 @@ class TableReader {
 
   const std::string& name() const { return source_.name(); }
   Separator separator() const { return separator_; }
+  Progress progress() const { return source_.progress(); }
   /// The first rows that are not blank, to judge the table by. They are still to be read.
   Sample sample() const { return Sample(sample_).subspan(dropped_); }
   /// Passes over the first rows of the sample, such as a header. They stay valid.

@@ -46,6 +46,15 @@ std::vector<std::string> field_names(const Ratings& ratings) {
   return names;
 }
 
+std::vector<std::string> notes(const Ratings& ratings, const Summary& summary) {
+  std::vector<std::string> all = ratings.provenance().notes;
+  if (const auto& ids = summary.lookalike_ids) {
+    all.push_back(
+        fmt::format("ids are compared exactly, so '{}' and '{}' are two", ids->first, ids->second));
+  }
+  return all;
+}
+
 void print_data_as_json(const Ratings& ratings, const Summary& summary) {
   const Interpretation& meaning = ratings.interpretation();
   List histogram;
@@ -60,7 +69,7 @@ void print_data_as_json(const Ratings& ratings, const Summary& summary) {
                                {"per_user", as_record(summary.users)},
                                {"per_item", as_record(summary.items)},
                                {"item_fields", field_names(ratings)},
-                               {"notes", ratings.provenance().notes},
+                               {"notes", notes(ratings, summary)},
                                {"doubts", ratings.provenance().doubts}});
   print_json(record);
 }
@@ -104,7 +113,7 @@ void inspect_data(const Call& call, const std::string& name) {
   Record record = facts(ratings, summary);
   record.emplace_back("item_fields", fmt::to_string(fmt::join(field_names(ratings), ", ")));
   std::vector<std::string> remarks;
-  for (const std::string& note : ratings.provenance().notes) remarks.push_back("Note: " + note);
+  for (const std::string& note : notes(ratings, summary)) remarks.push_back("Note: " + note);
   for (const std::string& doubt : ratings.provenance().doubts) {
     remarks.push_back("Doubt, which stops fitting: " + doubt);
   }
