@@ -124,6 +124,13 @@ class FetchTest(ToolTest):
         cached = [row["name"] for row in self.json("datasets", "list") if row["cached"]]
         self.assertEqual(cached, ["tiny"])
 
+    def test_a_name_serves_as_data_unless_it_is_a_path(self):
+        self.offer(GOOD, GOOD)
+        self.assertEqual(self.json("inspect", "tiny")["ratings"], 3)
+        self.write("tiny", RATINGS + b"bob,solaris,1\n")
+        self.assertEqual(self.json("inspect", "tiny")["ratings"], 4)
+        self.assert_fails(["inspect", "ml100k"], 1, "ml-100k")
+
     def test_the_cache_is_under_home_by_default(self):
         self.offer(tar_of("empty"))
         self.environment |= {"XDG_CACHE_HOME": "", "HOME": str(self.scratch)}

@@ -149,6 +149,54 @@ TEST_CASE("time never trains on the future") {
   }
 }
 
+TEST_CASE("a date starts the test part") {
+  constexpr Time midnight = 1'517'356'800;  // 31 January 2018
+  const Ratings ratings =
+      Ratings::from_triples(grid(4, 5, [](int, int item) { return midnight - 2 + item; }));
+  const Split by_date = split(ratings, "time:from=2018-01-31T00:00:01");
+  CHECK(by_date.spec() == "time:from=2018-01-31T00:00:01");
+  CHECK(column_sizes(by_date.fold(0).test.matrix()) == std::vector<Index>{0, 0, 0, 4, 4});
+  CHECK(first_fold(ratings, "time:from=2018-01-31").test.size() == 12);
+  check_error([&] { split(ratings, "time:from=2019-01-01"); }, ErrorCode::bad_data, {"empty"});
+  for (const std::string_view spec : {"time:from=31/01/2018", "time:from=2018-01-31,test=0.2"}) {
+    check_error([&] { split_kind(spec); }, ErrorCode::invalid_argument, {"from"});
+  }
+}
+
+TEST_CASE("written parts read back as they were") {
+  const testing::Scratch scratch;
+  const std::vector<std::string> ids{"007", "7",          " pad ", "a,b", "\"q\"",
+                                     "# x", "a;b|c::d\t", "=1",    "é"};
+  std::vector<Triple<std::string>> rows;
+  for (const std::string& user : ids) {
+    for (const std::string& item : ids)
+      rows.push_back({user, item, rows.size() % 7 / 3.0F, rows.size()});
+  }
+  for (const ValueOptions& options :
+       {ValueOptions{.scale = Scale{-0.1F, 9}, .liked = 0.7F, .zero = ZeroMeans::rating},
+        ValueOptions{.feedback = Feedback::implicit}}) {
+    const Ratings ratings = Ratings::from_triples(rows, options);
+    for (const std::string& spec : specs) {
+      CAPTURE(spec);
+      const Split made = split(ratings, spec);
+      write_split(made, scratch.path());
+      const Split read = given_split(scratch.path());
+      REQUIRE(read.size() == made.size());
+      const Fold before = made.fold(made.size() - 1);
+      const Fold after = read.fold(made.size() - 1);
+      CHECK(entries(after.train) == entries(before.train));
+      CHECK(entries(after.test) == entries(before.test));
+      REQUIRE(after.histories.has_value() == before.histories.has_value());
+      if (after.histories) CHECK(entries(*after.histories) == entries(*before.histories));
+      const Interpretation& meaning = after.test.interpretation();
+      CHECK(meaning.feedback == ratings.interpretation().feedback);
+      if (!meaning.is_explicit()) continue;
+      CHECK(std::tuple(meaning.scale.min, meaning.scale.max, meaning.liked) ==
+            std::tuple(-0.1F, 9.0F, 0.7F));
+    }
+  }
+}
+
 TEST_CASE("equal times favour no item") {
   const Ratings ratings =
       Ratings::from_triples(grid(400, 5, [](int, int item) { return item > 0; }));

@@ -4,7 +4,6 @@
 
 #include <memory>
 #include <set>
-#include <utility>
 
 #include "data_options.hpp"
 
@@ -64,7 +63,7 @@ Split load_split(const Call& call, const std::string& data) {
   const auto notices = std::make_shared<Notices>(call);
   if (const std::optional<std::string> test = call.text("test")) {
     return Split(
-        notices->about(read_fold(locate_data(call, data), *test, options, call.context())));
+        notices->about(given_fold(locate_data(call, data), *test, options, call.context())));
   }
   const std::string spec = call.text("split").value_or("holdout");
   if (split_kind(spec).name != "given") {

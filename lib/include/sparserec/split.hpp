@@ -57,6 +57,11 @@ Split split(const Ratings& ratings, std::string_view spec, const Context& contex
 Split given_split(const std::filesystem::path& folder, std::string_view spec = "given",
                   const ReadOptions& options = {});
 
+/// What read_fold gives, unless write_split wrote the two files as one fold. Then it is that fold,
+/// with its interpretation, metadata and histories.
+Fold given_fold(const std::filesystem::path& train, const std::filesystem::path& test,
+                const ReadOptions& options = {}, const Context& context = {});
+
 struct WrittenPart {
   std::size_t fold = 0;  ///< Counted from 1.
   std::string part;      ///< "train", "test" or "histories".

@@ -1,7 +1,7 @@
 #include "data/split_folder.hpp"
 
 #include <fstream>
-#include <utility>
+#include <system_error>
 
 #include "base/fail.hpp"
 #include "base/settings.hpp"
@@ -137,6 +137,20 @@ std::vector<std::string> SplitRecord::files() const {
     if (has_histories) names.push_back(part_file("histories", fold));
   }
   return names;
+}
+
+Fold given_fold(const fs::path& train, const fs::path& test, const ReadOptions& options,
+                const Context& context) {
+  const fs::path folder = train.parent_path();
+  const std::optional<SplitRecord> record = SplitRecord::read(folder);
+  std::error_code ignored;
+  for (std::size_t number = 0; record && number < record->folds; ++number) {
+    if (train.filename() == record->part_file("train", number) &&
+        fs::equivalent(test, folder / record->part_file("test", number), ignored)) {
+      return read_written_fold(folder, *record, number, options, context);
+    }
+  }
+  return read_fold(train, test, options, context);
 }
 
 Split given_split(const fs::path& folder, std::string_view spec, const ReadOptions& options) {
