@@ -232,6 +232,17 @@ TEST_CASE("the SVD agrees with a dense one on random shapes, ranks and spectra")
   });
 }
 
+TEST_CASE("vectors stay orthogonal among many values that differ by rounding alone") {
+  for (std::uint64_t seed = 0; seed < 12; ++seed) {
+    Random random(seed, "test");
+    const double level = 1 + random.uniform();
+    Values values =
+        sequence(40, [&](double k) { return k < 30 ? level + 3e-6 * random.uniform() : 0; });
+    std::ranges::sort(values, std::greater{});
+    check_svd(diagonal(values), 32, values, {.seed = seed});
+  }
+}
+
 TEST_CASE("a full basis restarts, and too little memory is refused") {
   const Values values = sequence(2000, [](double k) { return 1 - k / 2000; });
   check_svd(diagonal(values), 5, values, {.memory_limit = 2'000'000});

@@ -5,6 +5,7 @@ namespace sparserec::cli {
 // Each is defined in its file under commands/.
 Command inspect_command();
 Command split_command();
+Command svd_command();
 Command datasets_list_command();
 Command datasets_fetch_command();
 Command datasets_generate_command();
@@ -15,6 +16,7 @@ std::vector<Command> all_commands() {
   return {
       inspect_command(),
       split_command(),
+      svd_command(),
       datasets_list_command(),
       datasets_fetch_command(),
       datasets_generate_command(),

@@ -12,6 +12,7 @@
 #include <functional>
 #include <iterator>
 #include <limits>
+#include <optional>
 #include <stdexcept>
 
 #include "base/fail.hpp"
@@ -24,6 +25,8 @@ namespace {
 using Vector = Eigen::VectorXd;
 
 constexpr std::size_t slice_size = 16;
+/// The relative error beyond which a pair is rejected.
+constexpr double slack = 1e-7;
 
 Eigen::Map<const Vector> as_vector(const double* values, std::size_t count) {
   return {values, static_cast<Eigen::Index>(count)};
@@ -62,19 +65,31 @@ struct Slice {
   std::size_t last;
 };
 
+/// The upper part of a slice that is too full or too wide. The cut keeps clear of every value,
+/// since close values on its two sides would get vectors that are not orthogonal.
+std::optional<Slice> upper_part(const SymmetricBand& band, const Slice& slice) {
+  const double widest = slice.last - slice.first <= slice_size ? 1.5 : 1 + 1e-4;
+  if (slice.high <= widest * slice.low) return std::nullopt;
+  for (const double share : {0.5, 0.45, 0.55, 0.4, 0.6}) {
+    const double cut = std::lerp(std::log(slice.low), std::log(slice.high), share);
+    const std::size_t above = band.count_above(std::exp(cut + 4 * slack));
+    if (above != slice.last && above != band.count_above(std::exp(cut - 4 * slack))) continue;
+    return Slice{std::exp(cut), slice.high, slice.first,
+                 std::clamp(above, slice.first, slice.last)};
+  }
+  return std::nullopt;
+}
+
 // The cuts depend on T and the floor alone, so two ranges agree on the slices that they share.
 void bisect(const SymmetricBand& band, const PairRange& range, const Slice& slice,
             std::vector<Slice>& slices) {
   if (std::max(slice.first, range.first) >= std::min(slice.last, range.last)) return;
-  const double widest = slice.last - slice.first <= slice_size ? 1.5 : 1 + 1e-5;
-  if (slice.high <= widest * slice.low) {
+  if (const std::optional<Slice> upper = upper_part(band, slice)) {
+    bisect(band, range, *upper, slices);
+    bisect(band, range, {slice.low, upper->low, upper->last, slice.last}, slices);
+  } else {
     slices.push_back(slice);
-    return;
   }
-  const double cut = std::sqrt(slice.low) * std::sqrt(slice.high);
-  const std::size_t above = std::clamp(band.count_above(cut), slice.first, slice.last);
-  bisect(band, range, {cut, slice.high, slice.first, above}, slices);
-  bisect(band, range, {slice.low, cut, above, slice.last}, slices);
 }
 
 void deflate(const std::vector<RitzPair>& found, Eigen::Ref<Vector> x) {
@@ -153,9 +168,8 @@ void admit(const SymmetricBand& band, const Slice& slice, Vector y, std::vector<
     image[j] += below(band, j).dot(y.segment(j + 1, below(band, j).size()));
   }
   const double value = y.dot(image.head(size));
-  const double slack = 1e-7 * slice.high;
-  if (value > slice.low - slack && value < slice.high + slack &&
-      (image.head(size) - value * y).norm() < slack) {
+  if (value > slice.low * (1 - slack) && value < slice.high * (1 + slack) &&
+      (image.head(size) - value * y).norm() < slack * value) {
     found.push_back({value, image.tail(width).norm(), {y.begin(), y.end()}});
   }
 }

@@ -14,21 +14,22 @@ namespace {
 
 constexpr std::size_t stripe_rows = 192;
 
-/// The R⁻¹ that makes W R⁻¹ orthonormal.
-struct InverseFactor {
+/// The R that makes W R⁻¹ orthonormal.
+struct Triangle {
+  BasicMatrix<double> r;
   BasicMatrix<double> inverse;
   std::vector<std::size_t> dependent;  ///< Columns of which little but rounding error is left.
-  double growth = 0;                   ///< How much it magnifies the squares of earlier errors.
+  double growth = 0;                   ///< How much R⁻¹ magnifies squared errors.
 };
 
 /// From WᵀW = RᵀR, and the squared norms that W's columns had before they were projected.
 template <class T>
-InverseFactor invert_cholesky(const BasicMatrix<T>& gram, const std::vector<double>& norms) {
+Triangle cholesky(const BasicMatrix<T>& gram, const std::vector<double>& norms) {
   constexpr double epsilon = std::numeric_limits<T>::epsilon();
   constexpr double underflow = std::numeric_limits<T>::min() / (epsilon * epsilon);
   const std::size_t width = gram.rows();
-  BasicMatrix<double> r = converted<double>(gram.view());
-  InverseFactor result{{width, width}};
+  Triangle result{converted<double>(gram.view()), {width, width}};
+  BasicMatrix<double>& r = result.r;
   BasicMatrix<double>& inverse = result.inverse;
   for (std::size_t j = 0; j < width; ++j) inverse(j, j) = 1;
 
@@ -37,6 +38,8 @@ InverseFactor invert_cholesky(const BasicMatrix<T>& gram, const std::vector<doub
     const bool is_dependent = r(j, j) <= least;
     if (is_dependent) result.dependent.push_back(j);
     const double scale = 1 / std::sqrt(std::max(r(j, j), least));
+    std::fill_n(&r(j, 0), j, 0);
+    r(j, j) = 1 / scale;
     // A dependent column's row is rounding error, which elimination would magnify.
     for (std::size_t k = j + 1; k < width; ++k) r(j, k) *= is_dependent ? 0 : scale;
     for (std::size_t i = j + 1; i < width; ++i) {
@@ -87,15 +90,22 @@ bool Basis<T>::orthonormalize(BasicMatrix<T>& w) {
   for (std::size_t i = 0; i < removed.rows(); ++i) {
     for (std::size_t j = 0; j < w.columns(); ++j) norms[j] += double{removed(i, j)} * removed(i, j);
   }
-  const InverseFactor factor = invert_cholesky(gram, norms);
+  const Triangle factor = cholesky(gram, norms);
+  const bool is_enough = factor.dependent.empty() && factor.growth < 10;
+  const BasicMatrix<T> inverse = converted<T>(factor.inverse.view());
   BasicMatrix<T> q(length_, w.columns());
-  multiply(w, converted<T>(factor.inverse.view()), q, context_);
+  multiply(w, inverse, q, context_);
+  if (!is_enough) {
+    // An ill-conditioned inverse leaves Q R short of W. Q += (W − Q R) R⁻¹ restores it.
+    multiply(q, converted<T>(factor.r.view()), w, context_, Update::subtract);
+    multiply(w, inverse, q, context_, Update::add);
+  }
   w = std::move(q);
 
   // This is no more than the rounding error that such a column holds, but it points everywhere.
   const double noise = std::sqrt(std::numeric_limits<T>::epsilon()) / 10;
   for (const std::size_t column : factor.dependent) perturb(w, column, noise);
-  return factor.dependent.empty() && factor.growth < 10;
+  return is_enough;
 }
 
 template <class T>

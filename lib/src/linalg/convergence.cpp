@@ -18,7 +18,7 @@ PairRange reachable(const SymmetricBand& band, const RunGoal& goal, std::size_t 
                     std::size_t last) {
   const double floor = std::max({goal.floor, (goal.is_double ? 1e-7 : 1e-5) * band.bound(),
                                  std::numeric_limits<double>::min()});
-  return {first, last, floor, goal.is_double ? 1e-12 : 1e-8};
+  return {first, last, floor, goal.is_double ? 1e-12 : 1e-10};
 }
 
 /// A Ritz value is within r of an eigenvalue, and within r² / gap (Parlett 1998, chapter 11).

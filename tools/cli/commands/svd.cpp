@@ -1,0 +1,132 @@
+#include "sparserec/svd.hpp"
+
+#include <fmt/core.h>
+
+#include <chrono>
+#include <cmath>
+#include <filesystem>
+#include <limits>
+#include <span>
+
+#include "command.hpp"
+#include "data_options.hpp"
+#include "sparserec/error.hpp"
+#include "sparserec/output_file.hpp"
+
+namespace sparserec::cli {
+namespace {
+
+SvdOptions svd_options(const Call& call) {
+  call.exactly_one_of({"rank", "energy"});
+  SvdOptions options{.rank = call.integer("rank", 1, std::numeric_limits<Index>::max()),
+                     .energy = call.real("energy", 0, 1),
+                     .center = call.has("center")};
+  if (options.energy == 0) bad_call("--energy must be above 0; 0.9 is the usual share");
+  return options;
+}
+
+void write_vectors(OutputFile& file, const char* label, const Ids& ids,
+                   std::span<const float> vectors, const Context& context) {
+  const std::size_t rank = vectors.size() / ids.size();
+  List cells{label};
+  for (std::size_t k = 1; k <= rank; ++k) cells.emplace_back(fmt::format("component_{}", k));
+  file.write(csv_line(cells));
+  for (Index row = 0; row < ids.size(); ++row) {
+    if (context.cancelled && context.cancelled()) throw Error(ErrorCode::cancelled, "cancelled");
+    cells[0] = ids[row];
+    for (std::size_t k = 0; k < rank; ++k) cells[k + 1] = vectors[row * rank + k];
+    file.write(csv_line(cells));
+  }
+}
+
+/// Every file is written before any takes its name, so a failure leaves an earlier set as it was.
+void write_factors(const std::filesystem::path& folder, const Ratings& ratings, const Svd& svd,
+                   const Context& context) {
+  OutputFile u(folder / "u.csv");
+  OutputFile v(folder / "v.csv");
+  write_vectors(u, "user", ratings.users(), svd.u, context);
+  write_vectors(v, "item", ratings.items(), svd.v, context);
+
+  OutputFile sigma(folder / "sigma.csv");
+  sigma.write(csv_line({"component", "singular_value", "energy"}));
+  for (std::size_t k = 0; k < svd.rank(); ++k) {
+    sigma.write(csv_line({k + 1, svd.singular_values[k], svd.energy_curve[k]}));
+  }
+
+  // Zeros when nothing was subtracted, so that no earlier run's means stay beside these factors.
+  const std::filesystem::path means_path = folder / "means.csv";
+  if (!svd.means.empty() || std::filesystem::exists(means_path)) {
+    OutputFile means(means_path);
+    means.write(csv_line({"item", "mean"}));
+    for (Index item = 0; item < ratings.items().size(); ++item) {
+      means.write(csv_line({ratings.items()[item], svd.means.empty() ? 0 : svd.means[item]}));
+    }
+    means.commit();
+  }
+  for (OutputFile* file : {&u, &v, &sigma}) file->commit();
+}
+
+void print_curve(Format format, const Svd& svd) {
+  constexpr double bar_width = 40;
+  std::vector<Column> columns{{"component"}, {"singular_value", 6}, {"energy"}};
+  if (format == Format::table) columns.push_back({"curve"});
+  RowPrinter rows(format, columns);
+  for (std::size_t k = 0; k < svd.rank(); ++k) {
+    List row{k + 1, svd.singular_values[k], svd.energy_curve[k]};
+    if (format == Format::table) {
+      row.emplace_back(std::string(std::lround(bar_width * svd.energy_curve[k]), '#'));
+    }
+    rows.add(row);
+  }
+  rows.finish();
+}
+
+void run(const Call& call) {
+  const SvdOptions options = svd_options(call);
+  const Ratings ratings = load_ratings(call, call.arguments()[0]).rated(call.context());
+  for (const std::string& notice : reading_notices(ratings)) call.notice(notice);
+  const std::optional<std::string> folder = call.text("output");
+  if (folder) std::filesystem::create_directories(*folder);
+
+  const auto start = std::chrono::steady_clock::now();
+  const Svd svd = truncated_svd(ratings.matrix(), options, call.context());
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+  if (folder) write_factors(*folder, ratings, svd, call.context());
+
+  if (call.format() == Format::json) {
+    return print_json(Record{{"rank", svd.rank()},
+                             {"singular_values", svd.singular_values},
+                             {"energy", svd.energy_curve.back()},
+                             {"energy_curve", svd.energy_curve},
+                             {"seconds", elapsed.count()}});
+  }
+  print_curve(call.format(), svd);
+  if (call.format() == Format::csv) return;
+  print_line();
+  print_line(fmt::format("Rank {} of {} × {} holds {:.2f}% of the energy. Solved in {:.3f} s.",
+                         svd.rank(), ratings.users().size(), ratings.items().size(),
+                         100 * svd.energy_curve.back(), elapsed.count()));
+}
+
+}  // namespace
+
+Command svd_command() {
+  return {
+      .name = "svd",
+      .arguments = {"DATA"},
+      .summary = "Find the largest singular values of a matrix, and their vectors.",
+      .details =
+          "Users are rows and items are columns; a missing entry counts as 0. The energy of the "
+          "first values is their share of the matrix's sum of squares.",
+      .groups = {{"Decomposition",
+                  {{"rank", "K", "how many singular values to keep"},
+                   {"energy", "SHARE", "keep the fewest that hold this share, such as 0.9"},
+                   {"center", "", "subtract each column's mean first, for principal components"},
+                   {"output", "DIR", "write u.csv, sigma.csv, v.csv and, if centred, means.csv"}}},
+                 data_options()},
+      .examples = {"sparserec svd ratings.csv --rank 50 --output factors",
+                   "sparserec svd matrix.mtx --energy 0.9 --center"},
+      .run = run};
+}
+
+}  // namespace sparserec::cli
