@@ -32,7 +32,8 @@ target_link_libraries(sparserec PRIVATE
   fmt::fmt
   hwy::hwy
   xxHash::xxhash
-  LibArchive::LibArchive)
+  LibArchive::LibArchive
+  ZLIB::ZLIB)
 if(SPARSEREC_CHOLMOD)
   target_link_libraries(sparserec PRIVATE CHOLMOD::CHOLMOD)
 endif()

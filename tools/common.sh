@@ -18,6 +18,7 @@ build_packages=(
   libutf8proc-dev
   libxxhash-dev
   nlohmann-json3-dev
+  zlib1g-dev
 )
 test_packages=(doctest-dev python3)
 clang_packages=(clang-19 libclang-rt-19-dev libomp-19-dev)

@@ -12,9 +12,9 @@ RATINGS = b"user,item,rating\nann,dune,5\nann,up,0\nbob,dune,4\nbob,dune,3\n"
 COUNTS = {"users": 2, "items": 2, "ratings": 3, "min": 0, "max": 5, "duplicates": 1}
 
 
-def zipped(files):
+def zipped(files, method=zipfile.ZIP_DEFLATED):
     buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(buffer, "w", method) as archive:
         for name, content in files.items():
             archive.writestr(name, content)
     return buffer.getvalue()
@@ -51,7 +51,9 @@ class InspectTest(ToolTest):
 
     def test_an_archive_is_read_as_a_folder(self):
         files = {"ml/README.txt": "Hello", "ml/movies.csv": "movieId,title\ndune,Dune\n"}
-        report = self.json("inspect", self.write("ml.zip", zipped(files | {"ml/ratings.csv": RATINGS})))
+        report = self.json(
+            "inspect", self.write("ml.zip", zipped(files | {"ml/ratings.csv": RATINGS}))
+        )
         self.assert_counts(report)
         self.assertEqual(report["item_fields"], ["title"])
         two = self.write("two.zip", zipped({"a.csv": RATINGS, "b.csv": RATINGS}))
@@ -66,6 +68,17 @@ class InspectTest(ToolTest):
         for content in [gzip.compress(rows), gzip.compress(RATINGS), zipped({"x.csv": rows})]:
             path = self.write("cut", content[: len(content) // 2])
             self.assert_fails(["inspect", path], 1, "cut short")
+
+    def test_a_damaged_archive_is_refused(self):
+        rows = b"ann,dune,3\n" + b"bob,up,1\n" * 20000
+        tar = gzip.decompress(tarred("x.csv", rows))
+        for content in [
+            gzip.compress(rows, 0),
+            gzip.compress(tar, 0),
+            zipped({"x.csv": rows}, zipfile.ZIP_STORED),
+        ]:
+            path = self.write("damaged", content.replace(b"dune,3", b"dune,4"))
+            self.assert_fails(["inspect", path], 1, "damaged or cut short")
 
     def test_input_past_the_limits_is_refused(self):
         self.assert_fails(["inspect", self.write("line", b"x" * (17 << 20))], 1, "16 MiB")

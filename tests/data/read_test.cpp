@@ -140,6 +140,7 @@ TEST_CASE("sheets") {
     check_read(text, "a:x=5 b:x=0 b:y=2", sheet);
   }
   check_read("userId,10,20\n7,5,\n9,,2\n", "7:10=5 9:20=2", sheet);
+  check_read("Survey,\n,\n5,\n,2\n", "1:1=5 2:2=2", sheet);
   check_read("x,y\n5,\n,2\n", "1:x=5 2:y=2", sheet);
   check_read("a,5,\nb,,2\n", "a:1=5 b:2=2", sheet);
   check_read("4,-3\n,\n1,\n", "1:1=4 1:2=-3 3:1=1", sheet);

@@ -13,6 +13,6 @@ sources := reader_fuzzer decode ids memory parallel strings csr column_names fie
   reindex row_columns rows sheet summary table_reader
 
 reader_fuzzer: $(sources:=.o)
-	$(CXX) $(CXXFLAGS) $^ -larchive -lfmt -o $@
+	$(CXX) $(CXXFLAGS) $^ -larchive -lfmt -lz -o $@
 
 -include $(sources:=.d)

@@ -41,7 +41,9 @@ class ReadingTest(ToolTest):
     def test_a_sheet_names_each_option_that_it_needs(self):
         self.assert_fails(["inspect", DATA / "jester"], 1, "--layout sheet")
         for given, needed in [(2, "--missing 99"), (4, "--skip-columns 1")]:
-            self.assertIn(needed, self.json("inspect", DATA / "jester", *JESTER[:given])["doubts"][0])
+            self.assertIn(
+                needed, self.json("inspect", DATA / "jester", *JESTER[:given])["doubts"][0]
+            )
 
 
 unittest.main()

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "base/fail.hpp"
+#include "base/strings.hpp"
 
 namespace sparserec {
 namespace {
@@ -18,7 +19,7 @@ bool is_ascii(std::string_view bytes) {
 }  // namespace
 
 Decoder::Decoder(const std::string& encoding)
-    : encoding_(encoding.empty() ? "UTF-8" : encoding),
+    : encoding_(encoding.empty() || ascii_lower(encoding) == "utf-8" ? "UTF-8" : encoding),
       converter_(iconv_open("UTF-8", encoding_.c_str())) {
   if (reinterpret_cast<std::intptr_t>(converter_) == -1) {
     fail(ErrorCode::invalid_argument,

@@ -2,8 +2,11 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <unistd.h>
+#include <zlib.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <system_error>
 #include <utility>
 
@@ -68,39 +71,59 @@ std::optional<std::vector<Location>> files_in(const fs::path& path) {
   return files;
 }
 
+// The bytes pass through zlib, which leaves all but gzip as it is: libarchive's own gzip filter
+// does not verify the checksum, and would read a damaged file as other ratings.
 Archive::Archive(const fs::path& path)
-    : name_(Location(path).name()), archive_(archive_read_new(), archive_read_free) {
-  if (!archive_) throw std::bad_alloc();
+    : name_(Location(path).name()),
+      file_(path == "-" ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path.c_str(), "rbe"), gzclose),
+      archive_(nullptr, archive_read_free) {
+  if (!file_)
+    fail(ErrorCode::io, "cannot read {}: {}", name_, std::generic_category().message(errno));
   std::error_code error;
-  if (path != "-" && fs::is_directory(path, error)) {
-    fail(ErrorCode::io, "{} is a folder; name a file", name_);
-  }
   if (path != "-" && fs::is_regular_file(path, error)) size_ = fs::file_size(path, error);
-  for (const auto support : {archive_read_support_filter_gzip, archive_read_support_filter_bzip2,
-                             archive_read_support_filter_xz, archive_read_support_filter_zstd,
-                             archive_read_support_format_zip, archive_read_support_format_tar,
-                             archive_read_support_format_empty, archive_read_support_format_raw}) {
+  archive_.reset(archive_read_new());
+  if (!archive_) throw std::bad_alloc();
+  for (const auto support :
+       {archive_read_support_filter_bzip2, archive_read_support_filter_xz,
+        archive_read_support_filter_zstd, archive_read_support_format_zip_streamable,
+        archive_read_support_format_tar, archive_read_support_format_empty,
+        archive_read_support_format_raw}) {
     support(archive_.get());
   }
-  const char* const file = path == "-" ? nullptr : path.c_str();
-  if (archive_read_open_filename(archive_.get(), file, block_size) == ARCHIVE_OK) return;
-  if (archive_filter_count(archive_.get()) > 0) fail_as_damaged();
-  const int number = archive_errno(archive_.get());
-  if (number <= 0) fail_as_damaged();
-  fail(ErrorCode::io, "cannot read {}: {}", name_, std::generic_category().message(number));
+  raw_.resize(block_size);
+  block_.resize(block_size);
+  const auto supply = [](archive* /*unused*/, void* self, const void** bytes) -> la_ssize_t {
+    *bytes = static_cast<Archive*>(self)->raw_.data();
+    return static_cast<Archive*>(self)->read_raw();
+  };
+  if (archive_read_open(archive_.get(), this, nullptr, supply, nullptr) != ARCHIVE_OK)
+    fail_to_read();
 }
 
-void Archive::fail_as_damaged() const {
-  const char* const reason = archive_error_string(archive_.get());
+int Archive::read_raw() {
+  const int size = gzread(file_.get(), raw_.data(), raw_.size());
+  int status = Z_OK;
+  gzerror(file_.get(), &status);
+  return status == Z_OK ? size : -1;
+}
+
+void Archive::fail_to_read() const {
+  int status = Z_OK;
+  const std::string_view message = gzerror(file_.get(), &status);  // "path: reason"
+  const char* const complaint = archive_error_string(archive_.get());
+  const std::string_view reason = status != Z_OK ? trim(message.substr(message.rfind(':') + 1))
+                                  : complaint != nullptr ? complaint
+                                                         : "no reason given";
+  if (status == Z_ERRNO) fail(ErrorCode::io, "cannot read {}: {}", name_, reason);
   fail(ErrorCode::bad_data, "{} cannot be unpacked ({}). It may be damaged or cut short", name_,
-       reason == nullptr ? "no reason given" : reason);
+       reason);
 }
 
 std::optional<std::string> Archive::next_file() {
   for (archive_entry* entry = nullptr;;) {
     const int status = archive_read_next_header(archive_.get(), &entry);
-    if (status == ARCHIVE_EOF) return std::nullopt;
-    if (status != ARCHIVE_OK && status != ARCHIVE_WARN) fail_as_damaged();
+    if (status == ARCHIVE_EOF) break;
+    if (status != ARCHIVE_OK && status != ARCHIVE_WARN) fail_to_read();
     const char* const stored = archive_entry_pathname(entry);
     const std::string name = stored == nullptr ? "unnamed" : stored;
     if (name == "[Content_Types].xml" || name.starts_with("xl/") || name == "mimetype") {
@@ -110,19 +133,23 @@ std::optional<std::string> Archive::next_file() {
       return name;
     }
   }
+  for (int size = 1; size != 0;) {  // The checksum of a .tar.gz lies past the end of its archive.
+    size = read_raw();
+    if (size < 0) fail_to_read();
+  }
+  return std::nullopt;
 }
 
 std::string_view Archive::read() {
-  block_.resize(block_size);
   const la_ssize_t size = archive_read_data(archive_.get(), block_.data(), block_.size());
-  if (size < 0) fail_as_damaged();
+  if (size < 0) fail_to_read();
   return {block_.data(), static_cast<std::size_t>(size)};
 }
 
 bool Archive::is_container() const { return archive_format(archive_.get()) != ARCHIVE_FORMAT_RAW; }
 
 Progress Archive::progress() const {
-  const auto done = static_cast<std::uint64_t>(archive_filter_bytes(archive_.get(), -1));
+  const auto done = static_cast<std::uint64_t>(std::max<z_off_t>(gzoffset(file_.get()), 0));
   return {"reading", size_ > 0 ? std::min(done, size_) : done, size_};
 }
 

@@ -13,6 +13,7 @@
 #include "sparserec/context.hpp"
 
 struct archive;
+struct gzFile_s;
 
 namespace sparserec {
 
@@ -41,6 +42,8 @@ std::optional<std::vector<Location>> files_in(const std::filesystem::path& path)
 class Archive {
  public:
   explicit Archive(const std::filesystem::path& path);
+  Archive(const Archive&) = delete;
+  Archive& operator=(const Archive&) = delete;
 
   /// Moves to the next file, and gives its name.
   std::optional<std::string> next_file();
@@ -50,10 +53,14 @@ class Archive {
   Progress progress() const;
 
  private:
-  [[noreturn]] void fail_as_damaged() const;
+  /// Fills `raw_`, and returns the number of bytes, or -1.
+  int read_raw();
+  [[noreturn]] void fail_to_read() const;
 
   std::string name_;
   std::uint64_t size_ = 0;
+  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
+  std::string raw_;
   std::unique_ptr<archive, int (*)(archive*)> archive_;
   std::string block_;
 };

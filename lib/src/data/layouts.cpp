@@ -172,8 +172,8 @@ void require_width(const Record& row, std::size_t width, std::string_view advice
   if (row.fields.size() >= width && row.width() <= width) return;
   const bool is_short = row.fields.size() < width;
   row.fail(is_short ? row.fields.size() : width,
-           fmt::format("the number of fields is {}, and the table's is {}. {}{}",
-                       is_short ? row.fields.size() : row.width(), width,
+           fmt::format("expected {} fields, and found {}. {}{}", width,
+                       is_short ? row.fields.size() : row.width(),
                        is_short ? "Complete or remove it, or pass over a title with --skip-lines"
                                 : "A field that holds the separator, as a decimal comma may, "
                                   "needs quotes",

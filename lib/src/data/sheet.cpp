@@ -267,7 +267,7 @@ std::size_t title_rows(Sample sample) {
   const std::size_t comments = leading_comments(sample);
   const auto is_title = [](const Record& row) { return row.width() == 1 && !is_number(row[0]); };
   const Sample below(std::ranges::find_if_not(sample.subspan(comments), is_title), sample.end());
-  if (below.empty() || below.front().width() == 1) return comments;
+  if (below.empty() || below.front().fields.size() == 1) return comments;
   const Record& top = below.front();
   const bool is_top =
       top[0].empty() || is_number(top[0]) || find_user_caption(top) || is_header(below);
@@ -279,8 +279,10 @@ std::size_t title_rows(Sample sample) {
 Parsed parse_sheet(const Parsing& parsing) {
   TableReader& table = parsing.table;
   Parsed parsed{Layout::sheet, ValueKind::ratings};
-  parsing.drop_titles(title_rows(table.sample()), parsed.provenance);
+  const std::size_t titles = title_rows(table.sample());
+  parsing.drop_titles(titles, parsed.provenance);
   if (table.sample().empty()) fail(ErrorCode::bad_data, "{} holds no ratings", table.name());
+  if (titles > 0) table.skip_to_sample();  // An empty row below a title is no user.
   const Labels labels = find_labels(table.sample(), parsing.options);
   doubt_labels(table.sample(), labels, parsing.options, parsed.provenance);
   SheetParser parser(parsing, labels);

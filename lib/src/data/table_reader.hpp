@@ -38,6 +38,8 @@ class TableReader {
   Sample sample() const { return Sample(sample_).subspan(dropped_); }
   /// Passes over the first rows of the sample, such as a header. They stay valid.
   void drop_rows(std::size_t count);
+  /// Passes over the rows of empty fields that stand above the sample's first.
+  void skip_to_sample() { skip_lines(sample().front().line - source_.line()); }
   /// Passes over any number of lines that are blank or start with `mark`, and takes a new sample.
   void skip_comments(char mark);
 
