@@ -3,6 +3,7 @@
 namespace sparserec::cli {
 
 // Each is defined in its file under commands/.
+Command evaluate_command();
 Command inspect_command();
 Command split_command();
 Command svd_command();
@@ -14,6 +15,7 @@ Command models_command();
 std::vector<Command> all_commands() {
   // clang-format off
   return {
+      evaluate_command(),
       inspect_command(),
       split_command(),
       svd_command(),
