@@ -17,6 +17,11 @@ ModelDefinition classic_knn_model();
 ModelDefinition classic_svd_model();
 ModelDefinition pure_svd_model();
 ModelDefinition svd_model();
+ModelDefinition funk_svd_model();
+ModelDefinition pmf_model();
+ModelDefinition svd_plus_plus_model();
+ModelDefinition nmf_model();
+ModelDefinition bpr_model();
 
 namespace {
 
@@ -30,7 +35,12 @@ std::vector<ModelDefinition> define_models() {
       classic_knn_model,
       classic_svd_model,
       svd_model,
+      funk_svd_model,
+      pmf_model,
+      svd_plus_plus_model,
+      nmf_model,
       pure_svd_model,
+      bpr_model,
   };
   // clang-format on
   std::vector<ModelDefinition> models;

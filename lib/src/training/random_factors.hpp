@@ -1,0 +1,43 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <numbers>
+#include <span>
+
+#include "base/matrix.hpp"
+#include "base/parallel.hpp"
+#include "base/random.hpp"
+#include "sparserec/sparse_matrix.hpp"
+
+namespace sparserec {
+
+/// A uniform distribution, by its mean and its standard deviation.
+struct Spread {
+  double mean = 0;
+  double deviation = 0;
+
+  /// The one that starts at 0.
+  static Spread from_zero(double deviation) { return {std::numbers::sqrt3 * deviation, deviation}; }
+
+  double draw(Random& random) const {
+    return mean + std::numbers::sqrt3 * deviation * (2 * random.uniform() - 1);
+  }
+};
+
+/// A row for each count. Those with no entries stay 0, since nothing would ever move them.
+inline Matrix random_factors(std::span<const Index> counts, std::size_t rank, Spread spread,
+                             const Random& streams, const Context& context) {
+  Matrix factors(counts.size(), rank);
+  parallel_for(context, counts.size(), 1024, [&](Block block) {
+    for (std::size_t row = block.begin; row < block.end; ++row) {
+      if (counts[row] == 0) continue;
+      Random random = streams.at(row);
+      std::ranges::generate(factors.row(row).first(rank),
+                            [&] { return static_cast<float>(spread.draw(random)); });
+    }
+  });
+  return factors;
+}
+
+}  // namespace sparserec
