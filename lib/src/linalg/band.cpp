@@ -198,7 +198,7 @@ std::vector<RitzPair> solve_slice(const SymmetricBand& band, const Slice& slice,
     }
     failures = found.size() == before ? failures + 1 : 0;
   }
-  std::ranges::stable_sort(found, std::greater{}, &RitzPair::value);
+  std::ranges::sort(found, std::greater{}, &RitzPair::value);
   return found;
 }
 

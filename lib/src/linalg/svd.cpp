@@ -19,10 +19,12 @@ void validate(const SvdOptions& options, std::size_t rows, std::size_t columns) 
   if (options.rank.has_value() == options.energy.has_value()) {
     fail(wrong, "an SVD needs either a rank or a share of energy");
   }
-  if (options.energy && !(*options.energy > 0 && *options.energy <= 1)) {
+  const bool is_share = options.energy > 0 && options.energy <= 1;
+  if (options.energy && !is_share) {
     fail(wrong, "the share of energy must be above 0 and at most 1; got {}", *options.energy);
   }
-  if (!(options.tolerance >= 1e-10 && options.tolerance <= 0.01)) {
+  const bool is_attainable = options.tolerance >= 1e-10 && options.tolerance <= 0.01;
+  if (!is_attainable) {
     fail(wrong, "the tolerance must be from 1e-10 to 0.01; got {}", options.tolerance);
   }
   if (options.rank == 0) fail(wrong, "the rank must be at least 1");

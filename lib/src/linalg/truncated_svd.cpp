@@ -136,7 +136,7 @@ SvdFactors decompose(const LinearOperator& a, Transpose side, const SvdRequest& 
 void standardize(SvdFactors& factors, const Context& context) {
   std::vector<std::size_t> order(factors.values.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater{}, [&](std::size_t i) { return factors.values[i]; });
+  std::ranges::sort(order, {}, [&](std::size_t i) { return std::pair(-factors.values[i], i); });
   std::ranges::sort(factors.values, std::greater{});
 
   const std::vector<double> peaks = reduce_columns(
