@@ -7,7 +7,6 @@
 //   cost       O(Σ_u count_u²) time, O(ratings + items × stored) memory
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "linalg/csr.hpp"
@@ -73,13 +72,7 @@ SparseMatrix list_neighbors(const Settings& settings, const TrainingData& data,
 
 void resolve(Settings& settings, const TrainingData& data) {
   resolve_knn(settings, data,
-              {.neighbors = 30,
-               .stored = 600,
-               .shrinkage = 100,
-               .reg = 0.05,
-               .list_neighbors = 100,
-               .list_shrinkage = 5,
-               .list_damping = 0.5});
+              {.neighbors = 25, .stored = 300, .list_neighbors = 100, .list_shrinkage = 10});
 }
 
 Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {

@@ -13,6 +13,8 @@ namespace {
 
 using Kind = Measure::Kind;
 
+constexpr double list_damping = 0.5;
+
 Measure main_measure(const Settings& settings) {
   Measure measure = Measure::parse(settings.text("similarity"));
   measure.support.shrinkage = settings.real("shrinkage");
@@ -30,9 +32,8 @@ Measure list_measure(const Settings& settings) {
 
 /// The main parameters shape the lists.
 void resolve_implicit(Settings& settings, const KnnDefaults& defaults) {
-  settings.resolve("similarity", "cosine");
   settings.resolve("shrinkage", defaults.list_shrinkage);
-  settings.resolve("damping", defaults.list_damping);
+  settings.resolve("damping", list_damping);
   settings.resolve("neighbors",
                    settings.is_auto("stored") ? defaults.list_neighbors : settings.real("stored"));
   settings.resolve("stored", settings.real("neighbors"));
@@ -41,22 +42,18 @@ void resolve_implicit(Settings& settings, const KnnDefaults& defaults) {
   settings.resolve("list_neighbors", 0);
 }
 
-/// The main parameters shape the ratings. Lists follow a chosen measure if it can compare likes.
+/// The main parameters shape the ratings. Lists take the same measure if it can compare likes.
 void resolve_explicit(Settings& settings, const KnnDefaults& defaults) {
-  const bool is_chosen = !settings.is_auto("similarity");
-  settings.resolve("similarity", "overlap-cosine");
-  const Measure chosen = Measure::parse(settings.text("similarity"));
-  settings.resolve("shrinkage", defaults.shrinkage);
+  settings.resolve("shrinkage", 30);
   settings.resolve("damping", 0);
   settings.resolve("neighbors", defaults.neighbors);
   settings.resolve("stored", std::max(defaults.stored, settings.real("neighbors")));
-  settings.resolve("reg", settings.text("center") == "raw" ? 0 : defaults.reg);
+  settings.resolve("reg", settings.text("center") == "raw" ? 0 : 0.1);
 
-  const std::string name =
-      is_chosen && chosen.sees_whole_rows() ? settings.text("similarity") : "cosine";
-  const std::string damping =
-      name == "jaccard" ? "" : fmt::format(",damping={:.4g}", defaults.list_damping);
-  settings.resolve("list_similarity", fmt::format("[{}:shrinkage={:.4g},min_overlap=1{}]", name,
+  const std::string& chosen = settings.text("similarity");
+  const std::string name = Measure::parse(chosen).sees_whole_rows() ? chosen : "cosine";
+  const std::string damping = name == "jaccard" ? "" : fmt::format(",damping={}", list_damping);
+  settings.resolve("list_similarity", fmt::format("[{}:shrinkage={},min_overlap=1{}]", name,
                                                   defaults.list_shrinkage, damping));
   settings.resolve("list_neighbors", defaults.list_neighbors);
 }
@@ -96,8 +93,8 @@ std::vector<Parameter> knn_parameters() {
   return {
       {.name = "similarity",
        .domain = one_of(similarity_names()),
-       .preset = "auto",
-       .help = "the measure: overlap-cosine for ratings, cosine on implicit data"},
+       .preset = "cosine",
+       .help = "how two items, or two users, are compared"},
       {.name = "shrinkage",
        .domain = reals(0, 1e9),
        .preset = "auto",
@@ -131,8 +128,8 @@ std::vector<Parameter> knn_parameters() {
        .help = "the similarity of an imagined neighbour whose rating is the centre"},
       {.name = "counts",
        .domain = one_of({"ignore", "log", "raw"}),
-       .preset = "auto",
-       .help = "how implicit counts enter the measure: cosine ignores them, others take them raw"},
+       .preset = "log",
+       .help = "how implicit counts enter the measure"},
       {.name = "list_similarity",
        .preset = "auto",
        .help = "the measure for lists, as [SPEC]; or same, as on implicit data"},
@@ -149,7 +146,7 @@ void resolve_knn(Settings& settings, const TrainingData& data, const KnnDefaults
   } else {
     resolve_implicit(settings, defaults);
   }
-  settings.resolve("counts", list_measure(settings).kind == Kind::cosine ? "ignore" : "raw");
+  list_measure(settings);  // A bad SPEC stops the fit even where no list is wanted.
 }
 
 // The transpose, and two sets of values. The lists of neighbours are checked when they are counted.

@@ -18,11 +18,8 @@ std::vector<Parameter> knn_parameters();
 struct KnnDefaults {
   double neighbors = 0;
   double stored = 0;
-  double shrinkage = 0;
-  double reg = 0;
   double list_neighbors = 0;
   double list_shrinkage = 0;
-  double list_damping = 0;
 };
 
 void resolve_knn(Settings& settings, const TrainingData& data, const KnnDefaults& defaults);

@@ -9,8 +9,8 @@
 // of any item can be found, and a new user is served exactly as a known one.
 
 #include <algorithm>
+#include <cmath>
 #include <mutex>
-#include <utility>
 
 #include "linalg/csr.hpp"
 #include "models/knn.hpp"
@@ -141,14 +141,12 @@ class UserKnnScorer final : public Scorer {
 };
 
 void resolve(Settings& settings, const TrainingData& data) {
+  const double users = data.users();
   resolve_knn(settings, data,
-              {.neighbors = 40,
-               .stored = static_cast<double>(data.users()),
-               .shrinkage = 100,
-               .reg = 0.05,
-               .list_neighbors = 100,
-               .list_shrinkage = 5,
-               .list_damping = 0.5});
+              {.neighbors = 50,
+               .stored = users,
+               .list_neighbors = std::clamp(1.5 * std::sqrt(users), 30.0, 400.0),
+               .list_shrinkage = 2});
 }
 
 Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {
