@@ -60,7 +60,7 @@ Correlator::Moments Correlator::rank_moments(std::span<const Pair> pairs) {
 }
 
 RowScores Correlator::spearman(Candidates& candidates, const kernels::Support& support) {
-  std::ranges::stable_sort(candidates.terms, {}, &kernels::SparseTerm::x);
+  std::ranges::sort(candidates.terms, {}, &kernels::SparseTerm::x);
   ends_.assign(candidates.count + 1, 0);
   for (const kernels::SparseTerm& term : candidates.terms) {
     for (const Index c : term.y.indices) ++ends_[c + 1];

@@ -10,6 +10,16 @@
 namespace sparserec {
 namespace {
 
+template <class T>
+std::vector<Index> largest_first(std::span<const T> values) {
+  std::vector<Index> order(values.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, [&](Index a, Index b) {
+    return values[a] != values[b] ? values[a] > values[b] : a < b;
+  });
+  return order;
+}
+
 /// Puts in the order of their rows the `certain` first positions, and the `ties` lowest of the
 /// rest. Sparse data has thousands of ties, so the others go before the sort.
 std::span<Index> order_by_row(std::span<Index> found, std::size_t certain, std::size_t ties,
@@ -56,15 +66,12 @@ SparseRow Selector::select(std::span<const float> scores, std::span<const Index>
 }
 
 std::vector<Index> best_first(SparseRow row) {
-  std::vector<Index> order(row.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, [&](Index a, Index b) { return row.values[a] > row.values[b]; });
-  return order;
+  return largest_first(row.values);
 }
 
 Schedule::Schedule(SparseView left, std::span<const Index> right_sizes, Index columns,
                    const Context& context)
-    : width(columns), work(left.rows), order(left.rows) {
+    : width(columns), work(left.rows) {
   parallel_for(context, left.rows, row_grain(left), [&](Block block) {
     for (Index row = block.begin; row < block.end; ++row) {
       Offset sum = 0;
@@ -72,8 +79,7 @@ Schedule::Schedule(SparseView left, std::span<const Index> right_sizes, Index co
       work[row] = sum;
     }
   });
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, [&](Index a, Index b) { return work[a] > work[b]; });
+  order = largest_first<Offset>(work);
 }
 
 void Schedule::require_room(TopK top, const Context& context) const {
