@@ -28,6 +28,26 @@ class NeighborsTest(ToolTest):
         }
         self.assert_rmse(expected, 1e-4, "given:fold=1")
 
+    def test_classic_models_on_the_textbook_sheet(self):
+        lines = (DATA / "textbook/dishes-11x11.csv").read_text().split()
+        cells = [
+            f"{user},{dish},{rating}\n"
+            for user, line in enumerate(lines, 1)
+            for dish, rating in enumerate(line.split(","), 1)
+            if rating != "0"
+        ]
+        train = self.write("train.csv", "user,item,rating\n" + "".join(cells))
+        test = self.write("test.csv", "user,item,rating\n4,11,1\n")
+        expected = {
+            "classic-knn:similarity=cosine": 2.8,
+            "classic-knn:similarity=euclidean": 2.87838,
+            "classic-svd:similarity=cosine": 2.79263,
+            "classic-svd:similarity=euclidean": 2.79990,
+        }
+        errors = self.values(train, "mae", expected, "--test", test)
+        for (model, value), error in zip(expected.items(), errors, strict=True):
+            self.assertAlmostEqual(1 + error, value, delta=1e-4, msg=model)
+
     def test_user_knn_equals_surprise(self):
         spec = "user-knn:similarity=msd,shrinkage=0,neighbors=40,reg=0,center="
         expected = {spec + "raw": 0.9801, spec + "mean": 0.9527, spec + "baseline": 0.9323}
