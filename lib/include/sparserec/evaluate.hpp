@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,6 +17,12 @@ struct CandidateList {
   std::string user;
   std::vector<std::string> items;
 };
+
+/// A line is a user and their items, or "(user,item)" and then the other items, as in the files of
+/// He et al. (2017). The encoding is as in ReadOptions.
+std::vector<CandidateList> read_candidates(const std::filesystem::path& path,
+                                           const std::string& encoding = {},
+                                           const Context& context = {});
 
 struct EvaluationOptions {
   /// SPECs. With none, a small set that suits the data and the memory.

@@ -15,6 +15,10 @@ ModelDefinition item_knn_model();
 ModelDefinition user_knn_model();
 ModelDefinition classic_knn_model();
 ModelDefinition classic_svd_model();
+ModelDefinition als_model();
+ModelDefinition ials_model();
+ModelDefinition ease_model();
+ModelDefinition rp3beta_model();
 ModelDefinition pure_svd_model();
 ModelDefinition svd_model();
 ModelDefinition funk_svd_model();
@@ -41,6 +45,10 @@ std::vector<ModelDefinition> define_models() {
       nmf_model,
       pure_svd_model,
       bpr_model,
+      als_model,
+      ials_model,
+      ease_model,
+      rp3beta_model,
   };
   // clang-format on
   std::vector<ModelDefinition> models;

@@ -11,8 +11,11 @@ namespace sparserec::cli {
 namespace {
 
 void run(const Call& call) {
-  const EvaluationOptions options{.models = call.texts("model"), .metrics = call.texts("metric")};
+  EvaluationOptions options{.models = call.texts("model"), .metrics = call.texts("metric")};
   validate(options);
+  if (const auto file = call.text("candidates")) {
+    options.candidates = read_candidates(*file, read_options(call).encoding, call.context());
+  }
   const std::string& data = call.arguments()[0];
   const Split split = load_split(call, data);
   const Evaluation evaluation = evaluate(split, options, call.context());
@@ -43,7 +46,10 @@ Command evaluate_command() {
           "novelty@K.",
       .groups = {{"Options",
                   {{"model", "SPEC", "a model to judge (default: a set that suits the data)", true},
-                   {"metric", "NAME", "a metric (default: those that suit the models)", true}}},
+                   {"metric", "NAME", "a metric (default: those that suit the models)", true},
+                   {"candidates", "FILE",
+                    "rank only these items: a line is a user and their items, or (user,item) and "
+                    "the others"}}},
                  split_options(),
                  data_options()},
       .examples = {"sparserec evaluate ml-100k --split given",

@@ -1,0 +1,36 @@
+// One small least-squares problem, solved by preconditioned conjugate gradients on one thread. Its
+// matrix is never formed, so a step costs O(observations × unknowns).
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "kernels/normal_equations.hpp"
+
+namespace sparserec::kernels {
+
+/// A x = b, with A = diag(ridge) + Σ w_j v_j v_jᵀ and b = Σ t_j v_j. The spans are padded rows.
+struct RidgeProblem {
+  Observations observations;
+  std::span<const float> ridge;
+  std::span<const float> rough_diagonal;  ///< Of A: the preconditioner.
+};
+
+struct Stopping {
+  std::size_t steps = 0;
+  float tolerance = 0;  ///< The share of its first size that the residual may keep.
+};
+
+/// Holds its own scratch space: keep one for each thread.
+class ConjugateGradient {
+ public:
+  explicit ConjugateGradient(std::size_t unknowns) : scratch_(4, unknowns) {}
+
+  /// Each step lowers xᵀA x − 2 bᵀx. True if the tolerance was met before the last step.
+  bool improve(const RidgeProblem& problem, Stopping stopping, std::span<float> x);
+
+ private:
+  Matrix scratch_;
+};
+
+}  // namespace sparserec::kernels

@@ -1,0 +1,208 @@
+// ials: alternating least squares for implicit feedback (Hu, Koren and Volinsky 2008), in the form
+// of Rendle, Krichene, Zhang and Koren (2022).
+//
+//   score      s_ui = p_u · q_i
+//   objective  Σ_positives c_ui (1 − s_ui)² + α Σ_all pairs s_ui² + Σ λ_u |p_u|² + Σ λ_i |q_i|²,
+//              with c_ui = 1 + κ log(count), λ_u = λ (Σ_i c_ui + α · items)^ν, and λ_i likewise
+//   cost       O(positives × rank × steps + rows × rank²) an epoch
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "kernels/vector.hpp"
+#include "linalg/products.hpp"
+#include "models/typical_count.hpp"
+#include "training/alternating.hpp"
+
+namespace sparserec {
+namespace {
+
+Objective objective(const Settings& settings) {
+  return {.pair_weight = settings.real("unobserved"),
+          .penalties = {.vector = {settings.real("reg"), settings.real("reg_exponent")}},
+          .has_confidence = settings.real("confidence") > 0};
+}
+
+/// Replaces counts with confidences. A count below 1 is still one interaction.
+void weigh(double confidence, std::span<float> values) {
+  for (float& value : values) {
+    value = confidence > 0 && value > 1 ? 1 + static_cast<float>(confidence) * std::log(value) : 1;
+  }
+}
+
+class ImplicitFoldIn final : public FoldIn {
+ public:
+  ImplicitFoldIn(const Settings& settings, const FixedSide& items)
+      : objective_(objective(settings)), confidence_(settings.real("confidence")), items_(items) {}
+
+  float fold_in(const Query& query, std::span<float> vector) const override {
+    const std::vector<float> weights = confidences(query);
+    RowSolver solver(objective_, items_);
+    solver.pose({query.positive.indices, weights});
+    // Unequal weights hide more error behind a residual. Past so many steps, Cholesky costs less.
+    const kernels::Stopping stopping{16 + vector.size() / 8, confidence_ > 0 ? 1e-5F : 1e-4F};
+    if (!solver.improve(stopping)) solver.solve();
+    std::ranges::copy(solver.unknowns(), vector.begin());
+    return 0;
+  }
+
+  // q_i · p_u = Σ_j c_uj (A⁻¹ q_i) · q_j
+  std::optional<std::vector<Explanation::Term>> terms(const Query& query,
+                                                      Index item) const override {
+    const MatrixView vectors = items_.factors.vectors;
+    const std::vector<float> weights = confidences(query);
+    RowSolver solver(objective_, items_);
+    solver.pose({query.positive.indices, weights});
+    std::vector<float> z(vectors.row(item).begin(), vectors.row(item).end());
+    solver.solve().solve(z);
+    std::vector<Explanation::Term> terms;
+    for (std::size_t j = 0; j < weights.size(); ++j) {
+      const Index other = query.positive.indices[j];
+      terms.push_back({other, weights[j] * kernels::dot(z, vectors.row(other))});
+    }
+    return terms;
+  }
+
+ private:
+  std::vector<float> confidences(const Query& query) const {
+    std::vector<float> weights(query.positive.values.begin(), query.positive.values.end());
+    weigh(confidence_, weights);
+    return weights;
+  }
+
+  Objective objective_;
+  double confidence_;
+  FixedSide items_;
+};
+
+/// Σ s_ui^power over the entries.
+double sum_scores(const Factors& factors, SparseView entries, int power, const Context& context) {
+  return parallel_sum<double>(context, entries.rows, row_grain(entries), [&](Block block) {
+    double sum = 0;
+    for (Index user = block.begin; user < block.end; ++user) {
+      for (const Index item : entries.row(user).indices) {
+        sum += std::pow(kernels::dot(factors.users.row(user), factors.items.row(item)), power);
+      }
+    }
+    return sum;
+  });
+}
+
+class ImplicitTrainer final : public Trainer {
+ public:
+  ImplicitTrainer(const Settings& settings, const TrainingData& data, const Context& context)
+      : settings_(settings),
+        data_(data),
+        context_(context),
+        positives_(data.positives(settings)),
+        least_squares_(
+            weighed(), objective(settings),
+            {.items = random_item_vectors(positives_, settings.integer("rank"), 1, context)},
+            settings, context) {}
+
+  double run_epoch(std::size_t /*epoch*/) override { return least_squares_.run_epoch(); }
+
+  /// Falls as the cosine rises between the scores and the held-out positives, over the pairs that
+  /// were not trained on. Like a list, it does not depend on the scale of the scores.
+  double validation_loss(const TrainingData& held_out) override {
+    const FixedSide items = least_squares_.fix_items();
+    const Factors& factors = least_squares_.factors();
+    const Matrix users = gram(factors.users, context_);
+    double squares = -sum_scores(factors, positives_, 2, context_);
+    for (std::size_t c = 0; c < users.rows(); ++c) squares += users(c, c) * items.eigenvalues[c];
+    const double overlap = sum_scores(factors, held_out.positives(settings_), 1, context_);
+    return squares > 0 ? -overlap / std::sqrt(squares) : 0;
+  }
+
+  Arrays finish() override {
+    const FixedSide items = least_squares_.fix_items();
+    Factors& factors = least_squares_.factors();
+    fold_in_users(ImplicitFoldIn(settings_, items), data_, context_, factors);
+    factors.user_biases.clear();
+    Arrays arrays = store_factors(std::move(factors), context_);
+    arrays.put_number("trained_items", items.rows);
+    arrays.put("eigenvalues", std::vector(items.eigenvalues.begin(), items.eigenvalues.end()));
+    arrays.put("typical_squares", std::vector(items.typical.begin(), items.typical.end()));
+    return arrays;
+  }
+
+ private:
+  SparseView weighed() {
+    weigh(settings_.real("confidence"), positives_.values);
+    return positives_;
+  }
+
+  const Settings& settings_;
+  const TrainingData& data_;
+  const Context& context_;
+  SparseMatrix positives_;
+  AlternatingLeastSquares least_squares_;
+};
+
+/// The penalty acts as a threshold √(λ_u λ_i) on the singular values of the positives, so the rule
+/// chooses that threshold, and λ follows from it whatever α and ν are.
+void resolve(Settings& settings, const TrainingData& data) {
+  SparseMatrix positives = data.positives(settings);
+  const Shape shape = shape_of(positives.entries() > 0 ? positives.view() : data.all().matrix());
+  weigh(settings.real("confidence"), positives.values);
+  const double weight = std::max(
+      1.0, std::accumulate(positives.values.begin(), positives.values.end(), 0.0) / shape.entries);
+
+  settings.resolve("rank", 32 * std::clamp(std::round(std::sqrt(shape.entries) / 160), 1.0, 6.0));
+  settings.resolve("unobserved", 1.6 * weight * std::sqrt(shape.density()));
+  const double side = std::sqrt(shape.users * shape.items);
+  const double count = typical_count(shape);
+  const double row_weight = weight * count + settings.real("unobserved") * side;
+  settings.resolve(
+      "reg", 2 * weight * std::cbrt(count) / std::pow(row_weight, settings.real("reg_exponent")));
+}
+
+std::unique_ptr<Scorer> open(const StoredModel& model) {
+  const ItemFactors factors = ItemFactors::open(model);
+  const FixedSide items{factors, model.arrays.number("trained_items"),
+                        model.arrays.vector<float>("eigenvalues", factors.vectors.columns),
+                        model.arrays.vector<float>("typical_squares", factors.vectors.columns)};
+  return factor_scorer(model, std::make_unique<ImplicitFoldIn>(model.settings, items),
+                       UserVectors::folded_in);
+}
+
+}  // namespace
+
+ModelDefinition ials_model() {
+  return {.name = "ials",
+          .summary = "Factors for lists, by alternating least squares over all pairs",
+          .task = Task::lists,
+          .parameters = with_alternating_parameters(
+              "8", {{.name = "rank",
+                     .domain = integers(1, 4096),
+                     .preset = "auto",
+                     .search = log_range(16, 256),
+                     .help = "factors for each user and item; auto grows with the data, up to 192"},
+                    {.name = "unobserved",
+                     .domain = positive_reals(1e6),
+                     .preset = "auto",
+                     .search = log_range(0.003, 1),
+                     .help = "weight that draws every score to 0, against 1 for a positive"},
+                    {.name = "reg",
+                     .domain = positive_reals(1e12),
+                     .preset = "auto",
+                     .search = log_range(0.001, 0.1),
+                     .help = "penalty on a vector; auto suits the data and the other settings"},
+                    {.name = "reg_exponent",
+                     .domain = reals(0, 1),
+                     .preset = "1",
+                     .help = "the penalty grows as a row's total weight to this power"},
+                    {.name = "confidence",
+                     .domain = reals(0, 1e4),
+                     .preset = "0",
+                     .help = "a positive weighs 1 + confidence × log(count)"},
+                    learn_parameter("liked")}),
+          .resolve = resolve,
+          .memory = alternating_memory,
+          .train = train_by_epochs<ImplicitTrainer>,
+          .open = open};
+}
+
+}  // namespace sparserec

@@ -1,0 +1,63 @@
+// Alternating least squares: each half of an epoch holds one side fixed and solves for every row of
+// the other. training/row_solver.hpp states the objective.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "training/epochs.hpp"
+#include "training/row_solver.hpp"
+
+namespace sparserec {
+
+class AlternatingLeastSquares {
+ public:
+  /// It borrows `entries`, and takes the mean, the biases and the items' vectors of `start`. The
+  /// settings are those of with_alternating_parameters().
+  AlternatingLeastSquares(SparseView entries, const Objective& objective, Factors start,
+                          const Settings& settings, Context context);
+
+  /// Solves for the users and then for the items. Returns a sum that is finite if the factors are.
+  double run_epoch();
+
+  /// Turns both sides to the items' eigenbasis, which changes no score. Valid until the next epoch.
+  FixedSide fix_items() { return fix(items_, users_); }
+  Factors& factors() { return factors_; }
+
+  AlternatingLeastSquares(const AlternatingLeastSquares&) = delete;
+  AlternatingLeastSquares& operator=(const AlternatingLeastSquares&) = delete;
+
+ private:
+  struct Side {
+    SparseView entries;
+    Matrix& vectors;
+    std::vector<float>& biases;
+  };
+
+  FixedSide fix(const Side& side, const Side& other);
+  double solve_rows(const Side& side, const FixedSide& fixed) const;
+
+  Objective objective_;
+  Context context_;
+  std::size_t steps_;  ///< Of conjugate gradients; 0 for Cholesky.
+  float relaxation_;
+  bool has_started_ = false;
+  Factors factors_;
+  SparseMatrix by_item_;
+  Side users_;
+  Side items_;
+  std::vector<float> eigenvalues_;
+  std::vector<float> typical_;
+};
+
+/// Random vectors of about this length for the items that have entries, and zeros for the rest.
+Matrix random_item_vectors(SparseView entries, std::size_t rank, double length,
+                           const Context& context);
+
+/// Adds `solver`, `steps`, `relaxation` and those of with_epoch_parameters().
+std::vector<Parameter> with_alternating_parameters(const char* epochs,
+                                                   std::vector<Parameter> parameters);
+
+double alternating_memory(const Settings& settings, const TrainingData& data);
+
+}  // namespace sparserec
