@@ -33,6 +33,10 @@ target_link_libraries(sparserec PRIVATE
   hwy::hwy
   xxHash::xxhash
   LibArchive::LibArchive
+  Snowball::stemmer
+  utf8proc::utf8proc
+  PNG::PNG
+  JPEG::JPEG
   ZLIB::ZLIB)
 if(SPARSEREC_CHOLMOD)
   target_link_libraries(sparserec PRIVATE CHOLMOD::CHOLMOD)
@@ -49,6 +53,8 @@ install(FILES
   ${CMAKE_CURRENT_BINARY_DIR}/sparserec-config.cmake
   ${CMAKE_CURRENT_BINARY_DIR}/sparserec-config-version.cmake
   ../cmake/FindCHOLMOD.cmake
+  ../cmake/FindSnowball.cmake
+  ../cmake/Findutf8proc.cmake
   ../cmake/FindxxHash.cmake
   ../cmake/LinkedPackages.cmake
   DESTINATION ${package_dir})

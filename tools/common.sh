@@ -12,8 +12,11 @@ build_packages=(
   libfast-float-dev
   libfmt-dev
   libhwy-dev
+  libjpeg-dev
+  libpng-dev
   libspectra-dev
   libssl-dev
+  libstemmer-dev
   libsuitesparse-dev
   libutf8proc-dev
   libxxhash-dev
