@@ -73,9 +73,19 @@ HWY_NOINLINE float pass(const Observations seen, const float* x, float* y) {
   const float intercept = seen.has_intercept ? x[seen.vectors.columns] : 0;
   const std::size_t count = seen.rows.size();
   Vector total = hn::Zero(d);
-  std::size_t j = 0;
-  for (; j + 8 <= count; j += 8)
-    total = hn::Add(total, pass_group<Kind, 8>(seen, j, x, intercept, y));
+  const std::size_t groups = count / 8;
+  // A product runs backwards, to start among the rows that the pass before left in the caches.
+  const auto first_of = [&](std::size_t g) {
+    return 8 * (Kind == Pass::product ? groups - 1 - g : g);
+  };
+  for (std::size_t g = 0; g < groups; ++g) {
+    if (Kind == Pass::residual && g + 1 < groups) {
+      for (const Index row : seen.rows.subspan(first_of(g + 1), 8))
+        hwy::Prefetch(&seen.vectors(row, 0));
+    }
+    total = hn::Add(total, pass_group<Kind, 8>(seen, first_of(g), x, intercept, y));
+  }
+  std::size_t j = 8 * groups;
   for (; j + 2 <= count; j += 2)
     total = hn::Add(total, pass_group<Kind, 2>(seen, j, x, intercept, y));
   if (j < count) total = hn::Add(total, pass_group<Kind, 1>(seen, j, x, intercept, y));

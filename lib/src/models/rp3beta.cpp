@@ -31,15 +31,35 @@ std::vector<float> damping(SparseView matrix, double exponent) {
   return factors;
 }
 
+std::span<float> values_of(SparseMatrix& matrix, Index row) {
+  return std::span(matrix.values).subspan(matrix.offsets[row], matrix.row(row).size());
+}
+
 void normalize_rows(SparseMatrix& matrix, const Context& context) {
   parallel_for(context, matrix.rows, row_grain(matrix), [&](Block block) {
     for (Index row = block.begin; row < block.end; ++row) {
-      const auto values =
-          std::span(matrix.values).subspan(matrix.offsets[row], matrix.row(row).size());
+      const std::span<float> values = values_of(matrix, row);
       const double sum = std::accumulate(values.begin(), values.end(), 0.0);
       for (float& value : values) value = static_cast<float>(value / sum);
     }
   });
+}
+
+/// The largest entries of each column.
+SparseMatrix limit_columns(SparseView matrix, std::size_t count, const Context& context) {
+  SparseMatrix columns = transpose(matrix, context);
+  PerWorker<Selector> selectors(context);
+  parallel_for(context, columns.rows, row_grain(columns), [&](Block block) {
+    for (Index column = block.begin; column < block.end; ++column) {
+      const std::span<float> values = values_of(columns, column);
+      if (values.size() <= count) continue;
+      const SparseRow best = selectors.get(block).select({values}, {count});
+      std::ranges::fill(values, 0.0F);
+      for (std::size_t i = 0; i < best.size(); ++i) values[best.indices[i]] = best.values[i];
+    }
+  });
+  columns = filter_entries(columns, context, [&](Offset at) { return columns.values[at] > 0; });
+  return transpose(columns, context);
 }
 
 Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {
@@ -56,6 +76,9 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
 
   SparseMatrix weights = top_k_product(by_item, by_user, {settings.integer("stored")}, context);
   if (settings.flag("normalize")) normalize_rows(weights, context);
+  if (const std::size_t incoming = settings.integer("incoming"); incoming > 0) {
+    weights = limit_columns(weights, incoming, context);
+  }
   Arrays arrays;
   arrays.put("weights", std::move(weights));
   return arrays;
@@ -69,7 +92,7 @@ void resolve(Settings& settings, const TrainingData& data) {
 
 double memory(const Settings& settings, const TrainingData& data) {
   const double stored = std::min<double>(settings.integer("stored"), data.items());
-  return 8 * (2.0 * data.all().size() + 2 * stored * data.items());
+  return 8 * (2.0 * data.all().size() + 3 * stored * data.items());
 }
 
 std::unique_ptr<Scorer> open(const StoredModel& model) {
@@ -102,6 +125,10 @@ ModelDefinition rp3beta_model() {
                           .domain = true_or_false(),
                           .preset = "true",
                           .help = "scale each item's kept weights to a sum of 1"},
+                         {.name = "incoming",
+                          .domain = integers(0, 1e9),
+                          .preset = "0",
+                          .help = "then keep only this many weights into each item; 0 keeps all"},
                          learn_parameter("liked")},
           .resolve = resolve,
           .memory = memory,
