@@ -65,9 +65,7 @@ SparseRow Selector::select(std::span<const float> scores, std::span<const Index>
   return {{best, count}, {values, count}};
 }
 
-std::vector<Index> best_first(SparseRow row) {
-  return largest_first(row.values);
-}
+std::vector<Index> best_first(SparseRow row) { return largest_first(row.values); }
 
 Schedule::Schedule(SparseView left, std::span<const Index> right_sizes, Index columns,
                    const Context& context)
