@@ -128,15 +128,15 @@ TEST_CASE("a run of ratings goes down the gradient of its loss, in every form") 
       if (form == 3) descent.error_limit = 1;
 
       Dense expected = random_point(rank);
-      double squares = plain_step(descent, 0, kernels::descent_batch, expected);
-      for (Index i = kernels::descent_batch; i < items; ++i) {
-        squares += plain_step(descent, i, i + 1, expected);
+      double squares = 0;
+      for (const auto& [begin, end] : {std::pair(0, 4), {4, 7}, {1, 3}, {6, 7}}) {
+        squares += plain_step(descent, begin, end, expected);
       }
       kernels::for_each_instruction_set([&] {
         Packed point(random_point(rank));
         descent.users = point.side(0, 1);
         descent.items = point.side(1, items);
-        const std::vector<kernels::Run> runs{{0, 5, 0}, {5, 2, 0}};
+        const std::vector<kernels::Run> runs{{0, 7, 0}, {1, 2, 0}, {6, 1, 0}};
         CHECK(kernels::descend(descent, runs) == doctest::Approx(squares).epsilon(1e-5));
         CHECK(point.distance(expected) < 1e-4);
       });

@@ -1,7 +1,9 @@
 // The models that learn by stochastic gradient descent.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <cstdlib>
 #include <numeric>
 
 #include "kernels/vector.hpp"
@@ -139,6 +141,36 @@ TEST_CASE("nmf states its shift, and keeps its factors from going below 0") {
   check_error([&] { fit_model("nmf:shift=1", ratings); }, ErrorCode::bad_data, {"at least 4.5"});
 }
 
+TEST_CASE("nmf folds a history in at the least of its objective under p ≥ 0") {
+  const FittedModel model = fit_model("nmf:rank=2,reg=0.1,reg_exponent=0", sample_ratings());
+  const Dense q = rows_of(model, "item.factors");
+  const auto estimate = [&](double a, double b, Index i) { return 1 + a * q[i][0] + b * q[i][1]; };
+  // Loving the item that leans most to one factor, and hating its opposite, asks for a negative p.
+  std::vector<Index> items(q.size());
+  std::iota(items.begin(), items.end(), 0);
+  const auto [low, high] =
+      std::ranges::minmax(items, {}, [&](Index i) { return q[i][0] - q[i][1]; });
+  const std::vector<Index> rated{std::min(low, high), std::max(low, high)};
+  const std::vector<float> values{5, 1};
+
+  std::array best{unbounded, 0.0, 0.0};
+  for (int cell = 0; cell < 400 * 400; ++cell) {
+    const std::div_t place = std::div(cell, 400);
+    const double a = place.quot / 100.0;
+    const double b = place.rem / 100.0;
+    const double loss = std::pow(5 - estimate(a, b, rated[0]), 2) +
+                        std::pow(1 - estimate(a, b, rated[1]), 2) + 0.1 * (a * a + b * b);
+    best = std::min(best, {loss, a, b});
+  }
+  REQUIRE(best[1] * best[2] == 0);
+  QueryStorage storage;
+  const Query query = storage.make({}, {rated, values}, model.catalogue().interpretation);
+  std::vector<float> ratings(2);
+  model.scorer().predict(query, rated, ratings);
+  CHECK(ratings[0] == doctest::Approx(estimate(best[1], best[2], rated[0])).epsilon(0.005));
+  CHECK(ratings[1] == doctest::Approx(estimate(best[1], best[2], rated[1])).epsilon(0.005));
+}
+
 TEST_CASE("multiplicative updates follow their formula") {
   const SparseMatrix matrix = random_sparse(6, 5, 0.7, 2);
   const std::string spec = "nmf:solver=multiplicative,rank=2,reg=0.1,epochs=";
@@ -175,14 +207,13 @@ TEST_CASE("plain svd++ is Koren's descent, which moves every y_j at each rating"
       for (const Index j : items) sum += from[j][0] / std::sqrt(items.size());
       return sum;
     };
-    double p = w[u][0] - z(first_y);
+    // These ratings make one batch, so all of their gradients are taken at the same point.
+    const double sum = w[u][0] - z(first_y) + z(y);
+    for (const Index j : items) y[j][0] *= std::pow(keep, items.size());
     for (const Index i : items) {
-      const double sum = p + z(y);
-      const double push = 0.05 * (r[u][i] - 25.0 / 8 - sum * q[i][0]);
-      p = keep * (p + push * q[i][0]);
-      for (const Index j : items)
-        y[j][0] = keep * (y[j][0] + push * q[i][0] / std::sqrt(items.size()));
-      q[i][0] = keep * (q[i][0] + push * sum);
+      const double push = 0.05 * keep * (r[u][i] - 25.0 / 8 - sum * q[i][0]);
+      for (const Index j : items) y[j][0] += push * q[i][0] / std::sqrt(items.size());
+      q[i][0] = keep * q[i][0] + push * sum;
     }
   }
   const FittedModel model = fit_model(spec + "0.05", ratings);

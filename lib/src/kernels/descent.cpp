@@ -17,6 +17,8 @@ namespace hn = hwy::HWY_NAMESPACE;
 using Floats = hn::ScalableTag<float>;
 using Vector = hn::Vec<Floats>;
 constexpr std::size_t lanes = hn::MaxLanes(Floats());
+/// How many runs or preferences ahead memory is fetched.
+constexpr std::size_t lookahead = 4;
 
 /// Factors that the data does not need shrink without end, and x86 is slow on denormal numbers.
 class FlushDenormals {
@@ -154,21 +156,32 @@ HWY_INLINE void prefetch_run(const RatingDescent& descent, const Run& run) {
   prefetch(descent.users.vectors.row(run.user));
 }
 
+/// The items of the batch that starts `first` entries into the run, if there is one.
+HWY_INLINE void prefetch_batch(const RatingDescent& descent, const Run& run, std::size_t first) {
+  for (std::size_t j = first; j < std::min<std::size_t>(first + descent_batch, run.size); ++j) {
+    prefetch(descent.items.vectors.row(descent.ratings.indices[run.begin + j]));
+  }
+}
+
 template <Form form>
 HWY_NOINLINE double descend_runs(const RatingDescent& descent, std::span<const Run> runs) {
-  constexpr std::size_t lookahead = 4;
+  static_assert(descent_batch == 4);
   double squared_errors = 0;
   for (std::size_t r = 0; r < runs.size(); ++r) {
     prefetch_run(descent, runs[std::min(r + lookahead, runs.size() - 1)]);
+    prefetch_batch(descent, runs[std::min(r + 1, runs.size() - 1)], 0);
     const Run run = runs[r];
     const Index* items = &descent.ratings.indices[run.begin];
     const float* ratings = &descent.ratings.values[run.begin];
     RunDescent<form> user(descent, run.user);
     std::size_t j = 0;
-    for (; j + descent_batch <= run.size; j += descent_batch) {
-      user.template step<descent_batch>(items + j, ratings + j);
+    for (; j + 4 <= run.size; j += 4) {
+      prefetch_batch(descent, run, j + 4);
+      user.template step<4>(items + j, ratings + j);
     }
-    for (; j < run.size; ++j) user.template step<1>(items + j, ratings + j);
+    if (run.size - j == 3) user.template step<3>(items + j, ratings + j);
+    if (run.size - j == 2) user.template step<2>(items + j, ratings + j);
+    if (run.size - j == 1) user.template step<1>(items + j, ratings + j);
     descent.users.biases[run.user] = user.bias();
     squared_errors += user.squared_errors();
   }
@@ -207,7 +220,6 @@ HWY_INLINE float descend_preference(std::span<float> user, float* chosen, float*
 
 double descend_preferences(MatrixRef users, MatrixRef items, const Pace& pace,
                            std::span<const Preference> preferences) {
-  constexpr std::size_t lookahead = 4;
   [[maybe_unused]] const FlushDenormals flush;
   double doubts = 0;
   for (std::size_t n = 0; n < preferences.size(); ++n) {

@@ -49,7 +49,7 @@ struct RatingDescent {
 };
 
 /// A run's ratings go this many at a time, with their gradients taken at one point, so that none
-/// waits for the one before. What is left of the run goes one by one.
+/// waits for the one before. The last batch may be short.
 inline constexpr std::size_t descent_batch = 4;
 
 /// Returns Σ e², with each e as it was limited.

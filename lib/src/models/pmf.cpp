@@ -4,6 +4,8 @@
 //   objective  Σ (r_ui + shift − p_u · q_i)² + Σ λ(n) |vector|²
 //   cost       O(ratings × rank) an epoch
 
+#include <fmt/core.h>
+
 #include "training/descent.hpp"
 
 namespace sparserec {
@@ -18,7 +20,9 @@ constexpr DescentDefaults adaptive{
 // stands clear of 0. Too far from 0, and the penalty drags every prediction down.
 void resolve(Settings& settings, const TrainingData& data) {
   const double mean = mean_rating(data.rated().matrix(), {.threads = 1});
-  settings.resolve("shift", is_adaptive(settings) ? 1.5 * data.deviation() - mean : 0);
+  const double shift = is_adaptive(settings) ? 1.5 * data.deviation() - mean : 0;
+  // With more digits than usual, since the mean may be large against the deviation.
+  settings.resolve("shift", fmt::format("{:.7g}", shift));
   resolve_descent(settings, data, form, is_adaptive(settings) ? adaptive : textbook_descent);
 }
 

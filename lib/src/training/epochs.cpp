@@ -27,12 +27,10 @@ std::optional<Fold> cut_validation(const Ratings& ratings, double share, const C
   return fold;
 }
 
-void run_checked(Trainer& trainer, const Settings& settings, const Progress& progress,
-                 const Context& context) {
-  checkpoint(context, progress);
-  if (std::isfinite(trainer.run_epoch(progress.done))) return;
+double require_finite(double loss, const Settings& settings, std::size_t epoch) {
+  if (std::isfinite(loss)) return loss;
   fail(ErrorCode::numerical, "{} diverged in epoch {}. Try a smaller step or more regularisation.",
-       settings.spec(), progress.done + 1);
+       settings.spec(), epoch + 1);
 }
 
 /// The number of epochs that gives the least loss on a validation part.
@@ -50,8 +48,9 @@ std::size_t best_epochs(const Settings& settings, const TrainingData& data, cons
   double least_loss = unbounded;
   for (std::size_t epoch = 0; epoch < std::min(limit, best + settings.integer("patience"));
        ++epoch) {
-    run_checked(*trainer, settings, {task, epoch, limit}, context);
-    const double loss = trainer->validation_loss(held_out);
+    checkpoint(context, {task, epoch, limit});
+    require_finite(trainer->run_epoch(epoch), settings, epoch);
+    const double loss = require_finite(trainer->validation_loss(held_out), settings, epoch);
     if (loss >= least_loss) continue;
     least_loss = loss;
     best = epoch + 1;
@@ -68,7 +67,8 @@ Arrays train_by_epochs(const Settings& settings, const TrainingData& data, const
                                  : settings.integer("epochs");
   const std::unique_ptr<Trainer> trainer = start(data);
   for (std::size_t epoch = 0; epoch < epochs; ++epoch) {
-    run_checked(*trainer, settings, {settings.name(), epoch, epochs}, context);
+    checkpoint(context, {settings.name(), epoch, epochs});
+    require_finite(trainer->run_epoch(epoch), settings, epoch);
   }
   checkpoint(context, {settings.name(), epochs, epochs});
   Arrays arrays = trainer->finish();
