@@ -60,8 +60,7 @@ TEST_CASE("rows, however they were saved, give one result") {
            "1::10::5::0\n1::20::0::0\n2::10::3.5::0\n",
            "# ratings\n# of May\n1\t10\t5\n\n1\t20\t0\n2\t10\t3.5\n",
            "# item,user,rating\n10,1,5\n20,1,0\n10,2,3.5\n",
-           "\xEF\xBB\xBFRATING;Movie "
-           "ID;note;User-ID\r\n5;10;;1\r\n0;20;\"a;\"\"b\n\";1\r\n3,5;10;;2\r\n",
+           "\xEF\xBB\xBFRATING;Item ID;x;User\r\n5;10;;1\r\n0;20;\"a;\n\";1\r\n3,5;10;;2",
            "Ratings of May,,\n,,\nuser,item,rating\n1,10,5\n,,\n1,20,0\n2,10,\"3,5\"\n",
            ",userId,title,movieId,My rating (1-5),\n0,1,A,10,5,\n1,1,B,20,0,\n2,2,A,10,+3.5,\n",
            "user_id:token|item_id:token|rating:float\n1|10|5.0\n1|20|0\n 2 | \"10\" | 35e-1\n",

@@ -81,7 +81,7 @@ std::optional<NamedRole> role_of_a_word(std::string_view name) {
 std::string plain_column_name(std::string_view name) {
   std::string plain = ascii_lower(name);
   std::erase_if(plain, [](unsigned char c) {
-    return c < 0x80 && !(c >= 'a' && c <= 'z') && !(c >= '0' && c <= '9');
+    return c < 0x80 && (c < 'a' || c > 'z') && (c < '0' || c > '9');
   });
   return plain;
 }

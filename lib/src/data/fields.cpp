@@ -104,11 +104,12 @@ std::optional<float> parse_value(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   if (text.empty()) return std::nullopt;
   float value = 0;
-  const char* const end = text.data() + text.size();
-  fast_float::from_chars_result result = fast_float::from_chars(text.data(), end, value);
+  const char* const first = text.data();
+  const char* const end = first + text.size();
+  fast_float::from_chars_result result = fast_float::from_chars(first, end, value);
   if (result.ptr != end) {
     const fast_float::parse_options with_comma(fast_float::chars_format::general, ',');
-    result = fast_float::from_chars_advanced(text.data(), end, value, with_comma);
+    result = fast_float::from_chars_advanced(first, end, value, with_comma);
   }
   // Some versions call a number out of range when it only rounds to 0.
   const bool is_read = result.ptr == end && result.ec != std::errc::invalid_argument;

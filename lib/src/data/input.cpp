@@ -125,7 +125,7 @@ std::optional<std::string> Archive::next_file() {
     if (status == ARCHIVE_EOF) break;
     if (status != ARCHIVE_OK && status != ARCHIVE_WARN) fail_to_read();
     const char* const stored = archive_entry_pathname(entry);
-    const std::string name = stored == nullptr ? "unnamed" : stored;
+    std::string name = stored == nullptr ? "unnamed" : stored;
     if (name == "[Content_Types].xml" || name.starts_with("xl/") || name == "mimetype") {
       fail(ErrorCode::bad_data, "{} is a workbook or a document. Save it as CSV", name_);
     }
@@ -202,7 +202,8 @@ std::uint64_t count_line_ends(std::string_view text) {
     const std::size_t end = std::min(first + span, text.size() - 1);
     std::uint8_t ends = 0;
     for (std::size_t i = first; i < end; ++i) {
-      ends += (text[i] == '\n') | ((text[i] == '\r') & (text[i + 1] != '\n'));
+      ends += static_cast<int>(text[i] == '\n') |
+              (static_cast<int>(text[i] == '\r') & static_cast<int>(text[i + 1] != '\n'));
     }
     count += ends;
   }

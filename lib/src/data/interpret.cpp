@@ -1,6 +1,7 @@
 #include "data/interpret.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 
@@ -25,7 +26,7 @@ Offset total(Bins bins) {
 /// How many bins at one end, where `end` starts, hold strays: a handful of values beyond a step of
 /// the scale that is far more common, or else far beyond all the rest.
 template <class Iterator>
-std::size_t stray_bins(Iterator end, Bins bins) {
+std::size_t stray_bins(const Iterator& end, Bins bins) {
   const Offset size = total(bins);
   if (size < 50) return 0;
   const Offset handful = std::max<Offset>(size < 200 ? 1 : 3, size / 10000);
@@ -139,13 +140,21 @@ void examine_counts(Provenance& provenance, Bins bins, const ValueOptions& optio
 
 std::vector<ValueRange> bin_values(std::span<const float> values) {
   constexpr float infinity = std::numeric_limits<float>::infinity();
-  std::vector<ValueRange> all(1 << 16, {infinity, -infinity, 0});
+  std::array<std::vector<ValueRange>, 256> pages;  // By a value's top byte, made when first used.
   for (const float stored : values) {
     if (!is_rated(stored)) continue;
     const float value = stored + 0.0F;  // Turns -0 into 0.
-    all[std::bit_cast<std::uint32_t>(value) >> 16].add(value);
+    const auto bits = std::bit_cast<std::uint32_t>(value);
+    std::vector<ValueRange>& page = pages[bits >> 24];
+    if (page.empty()) page.assign(256, {infinity, -infinity, 0});
+    page[bits >> 16 & 0xFF].add(value);
   }
-  std::erase_if(all, [](const ValueRange& bin) { return bin.count == 0; });
+  std::vector<ValueRange> all;
+  for (const std::vector<ValueRange>& page : pages) {
+    for (const ValueRange& bin : page) {
+      if (bin.count > 0) all.push_back(bin);
+    }
+  }
   std::ranges::sort(all, {}, &ValueRange::low);
   return all;
 }
@@ -153,7 +162,7 @@ std::vector<ValueRange> bin_values(std::span<const float> values) {
 void validate(const ValueOptions& options) {
   if (const auto scale = options.scale;
       scale &&
-      !(std::isfinite(scale->min) && std::isfinite(scale->max) && scale->min < scale->max)) {
+      (!std::isfinite(scale->min) || !std::isfinite(scale->max) || scale->min >= scale->max)) {
     fail(ErrorCode::invalid_argument, "a scale must rise, as 1 to 5 does; got {} to {}", scale->min,
          scale->max);
   }
