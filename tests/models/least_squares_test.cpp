@@ -63,6 +63,18 @@ TEST_CASE("ials ignores counts unless it is given a confidence") {
   CHECK(list_for(counted, 2, 10) == list_for(fit_model("ials", plays(counts)), 2, 10));
 }
 
+TEST_CASE("a user whose items nobody else has gets the fallback") {
+  Dense cells = to_dense(random_sparse(40, 30, 0.3, 1));
+  for (std::vector<double>& row : cells) row[0] = 0;
+  std::ranges::fill(cells[0], 0);
+  cells[0][0] = 1;
+  for (const char* name : {"ials", "ease", "rp3beta"}) {
+    const FittedModel model = fit_model(name, plays(to_sparse(cells)));
+    CHECK(list_for(model, 0, 1).at(0).fallback);
+    CHECK(!list_for(model, 1, 1).at(0).fallback);
+  }
+}
+
 TEST_CASE("als and ials stop early once a validation part gains no more") {
   for (const std::string name : {"als", "ials"}) {
     const FittedModel model = fit_model(name + ":epochs=500,patience=2", sample_ratings());
@@ -126,6 +138,21 @@ TEST_CASE("rp3beta keeps the most likely ends of its walks") {
   const double sum = std::accumulate(walks.begin(), walks.end(), 0.0);
   for (double& walk : walks) walk /= sum;
   check_near(scores("true"), walks, 1e-6);
+}
+
+TEST_CASE("rp3beta can keep only the largest weights into each item") {
+  const Ratings ratings = plays(random_sparse(50, 25, 0.3, 4));
+  const auto columns = [&](const char* spec) {
+    return to_dense(
+        transpose(fit_model(spec, ratings).arrays().sparse("model/weights", 25, 25), {}));
+  };
+  Dense expected = columns("rp3beta");
+  for (std::vector<double>& column : expected) {
+    std::vector<double> sorted = column;
+    std::ranges::sort(sorted, std::greater());
+    std::ranges::replace_if(column, [&](double weight) { return weight < sorted[2]; }, 0);
+  }
+  CHECK(columns("rp3beta:incoming=3") == expected);
 }
 
 }  // namespace sparserec::testing

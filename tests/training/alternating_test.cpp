@@ -1,6 +1,6 @@
 #include "training/alternating.hpp"
 
-#include <numeric>
+#include <utility>
 
 #include "kernels/vector.hpp"
 #include "support/least_squares.hpp"
@@ -14,7 +14,7 @@ Settings settings_of(const std::string& options) {
 }
 
 Factors start_for(SparseView entries, const Objective& objective, std::size_t rank) {
-  Factors start{.items = random_item_vectors(entries, rank, 1, {})};
+  Factors start{.items = normal_matrix(entries.columns, rank, 9)};
   if (objective.is_implicit()) return start;
   start.user_biases.resize(entries.rows);
   start.item_biases.resize(entries.columns);

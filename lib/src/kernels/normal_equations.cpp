@@ -14,6 +14,7 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace sparserec::kernels::HWY_NAMESPACE {
+namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
@@ -133,6 +134,7 @@ void substitute_back(MatrixView u, const float* inverse_pivots, float* x) {
   }
 }
 
+}  // namespace
 }  // namespace sparserec::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

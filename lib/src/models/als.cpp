@@ -12,6 +12,7 @@
 #include "kernels/vector.hpp"
 #include "models/typical_count.hpp"
 #include "training/alternating.hpp"
+#include "training/random_factors.hpp"
 
 namespace sparserec {
 namespace {
@@ -24,11 +25,13 @@ RidgePenalties penalties(const Settings& settings) {
 /// From short vectors the first epochs act as power iterations, and find the strongest factors.
 Factors start(const Settings& settings, const TrainingData& data, const Context& context) {
   const Biases& biases = data.biases();
+  const std::size_t rank = settings.integer("rank");
+  const Spread spread{.deviation = 0.02 * std::sqrt(data.deviation() / rank)};
   return {.mean = biases.mean,
           .user_biases = biases.users,
           .item_biases = biases.items,
-          .items = random_item_vectors(data.rated().matrix(), settings.integer("rank"),
-                                       0.02 * std::sqrt(data.deviation()), context)};
+          .items = random_factors(column_sizes(data.rated().matrix()), rank, spread,
+                                  Random(context.seed, "item factors"), context)};
 }
 
 class AlsTrainer final : public Trainer {

@@ -13,8 +13,10 @@
 
 #include "kernels/vector.hpp"
 #include "linalg/products.hpp"
+#include "linalg/subspace.hpp"
 #include "models/typical_count.hpp"
 #include "training/alternating.hpp"
+#include "training/random_factors.hpp"
 
 namespace sparserec {
 namespace {
@@ -30,6 +32,33 @@ void weigh(double confidence, std::span<float> values) {
   for (float& value : values) {
     value = confidence > 0 && value > 1 ? 1 + static_cast<float>(confidence) * std::log(value) : 1;
   }
+}
+
+SparseMatrix weighed_positives(const Settings& settings, const TrainingData& data) {
+  SparseMatrix positives = data.positives(settings);
+  weigh(settings.real("confidence"), positives.values);
+  return positives;
+}
+
+/// A disconnected group with Σ c² below λ_u λ_i has its minimum at 0, which training would only
+/// approach. Its items start there and stay, so that its users get the fallback and not noise.
+Factors start(SparseView positives, const Settings& settings, const Context& context) {
+  const std::vector<Index> groups = column_components(positives);
+  std::vector<double> squares(positives.columns);
+  for (Offset at = 0; at < positives.entries(); ++at) {
+    squares[groups[positives.indices[at]]] += positives.values[at] * positives.values[at];
+  }
+  const Shape shape = shape_of(positives);
+  const Objective terms = objective(settings);
+  const double least = double{terms.penalties.vector.at(terms.pair_weight * shape.items)} *
+                       terms.penalties.vector.at(terms.pair_weight * shape.users);
+  std::vector<Index> moves(positives.columns);
+  for (Index item = 0; item < positives.columns; ++item)
+    moves[item] = squares[groups[item]] > least;
+
+  const std::size_t rank = settings.integer("rank");
+  return {.items = random_factors(moves, rank, {.deviation = 1 / std::sqrt(rank)},
+                                  Random(context.seed, "item factors"), context)};
 }
 
 class ImplicitFoldIn final : public FoldIn {
@@ -96,11 +125,9 @@ class ImplicitTrainer final : public Trainer {
       : settings_(settings),
         data_(data),
         context_(context),
-        positives_(data.positives(settings)),
-        least_squares_(
-            weighed(), objective(settings),
-            {.items = random_item_vectors(positives_, settings.integer("rank"), 1, context)},
-            settings, context) {}
+        positives_(weighed_positives(settings, data)),
+        least_squares_(positives_, objective(settings), start(positives_, settings, context),
+                       settings, context) {}
 
   double run_epoch(std::size_t /*epoch*/) override { return least_squares_.run_epoch(); }
 
@@ -129,11 +156,6 @@ class ImplicitTrainer final : public Trainer {
   }
 
  private:
-  SparseView weighed() {
-    weigh(settings_.real("confidence"), positives_.values);
-    return positives_;
-  }
-
   const Settings& settings_;
   const TrainingData& data_;
   const Context& context_;
@@ -144,9 +166,8 @@ class ImplicitTrainer final : public Trainer {
 /// The penalty acts as a threshold √(λ_u λ_i) on the singular values of the positives, so the rule
 /// chooses that threshold, and λ follows from it whatever α and ν are.
 void resolve(Settings& settings, const TrainingData& data) {
-  SparseMatrix positives = data.positives(settings);
+  const SparseMatrix positives = weighed_positives(settings, data);
   const Shape shape = shape_of(positives.entries() > 0 ? positives.view() : data.all().matrix());
-  weigh(settings.real("confidence"), positives.values);
   const double weight = std::max(
       1.0, std::accumulate(positives.values.begin(), positives.values.end(), 0.0) / shape.entries);
 

@@ -4,7 +4,7 @@
 //   score   s_ui = Σ_j W_ji over the user's positives j
 //   weight  W_ji = n_j^−α (Σ_{users v of both} n_v^−α) n_i^−β, where n counts positives; each j
 //   keeps
-//           its largest, which may then be scaled to a sum of 1
+//           its largest, which may then be scaled to a sum of 1, and pruned again for each i
 //   cost    O(Σ n_v²) time and O(items × stored) memory
 
 #include <algorithm>

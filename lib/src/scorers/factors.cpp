@@ -56,12 +56,16 @@ class FactorScorer final : public Scorer {
 
   void rank(std::span<const Query> queries, std::span<ScoreSink* const> sinks) const override {
     Matrix vectors(queries.size(), dimensions());
-    std::vector<kernels::PanelQuery> embedded(queries.size());
+    std::vector<kernels::PanelQuery> embedded;
+    std::vector<ScoreSink*> takers;
     for (std::size_t q = 0; q < queries.size(); ++q) {
       const double offset = items_.mean + embed(queries[q], vectors.row(q));
-      embedded[q] = {vectors.row(q).data(), static_cast<float>(offset)};
+      // Equal scores for all items are no list: the fallback answers.
+      if (items_.biases.empty() && kernels::dot(vectors.row(q), vectors.row(q)) == 0) continue;
+      embedded.push_back({vectors.row(q).data(), static_cast<float>(offset)});
+      takers.push_back(sinks[q]);
     }
-    panels_.rank(std::move(embedded), {sinks.begin(), sinks.end()});
+    if (!takers.empty()) panels_.rank(std::move(embedded), std::move(takers));
   }
 
   std::size_t batch_size() const override { return 48; }

@@ -83,13 +83,11 @@ class DenseItemItemScorer final : public Scorer {
       float x;
     };
     std::vector<Term> terms;
-    std::vector<bool> has_terms(queries.size());
     for (std::size_t q = 0; q < queries.size(); ++q) {
       const SparseRow history = queries[q].positive;
       for (std::size_t j = 0; j < history.size(); ++j) {
         if (const auto row = position(history.indices[j])) {
           terms.push_back({*row, q, weight_(history.values[j])});
-          has_terms[q] = true;
         }
       }
     }
@@ -99,7 +97,8 @@ class DenseItemItemScorer final : public Scorer {
       kernels::add_scaled(term.x, weights_.row(term.row), sums.row(term.query));
     }
     for (std::size_t q = 0; q < queries.size(); ++q) {
-      if (has_terms[q]) sinks[q]->offer(items_, sums.row(q).first(items_.size()));
+      const std::span<const float> scores = sums.row(q).first(items_.size());
+      if (kernels::dot(scores, scores) > 0) sinks[q]->offer(items_, scores);
     }
   }
 

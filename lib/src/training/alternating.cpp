@@ -4,7 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include "base/random.hpp"
 #include "kernels/vector.hpp"
 #include "linalg/dense.hpp"
 #include "linalg/products.hpp"
@@ -135,23 +134,6 @@ double AlternatingLeastSquares::solve_rows(const Side& side, const FixedSide& fi
     }
     return squares;
   });
-}
-
-Matrix random_item_vectors(SparseView entries, std::size_t rank, double length,
-                           const Context& context) {
-  const std::vector<Index> counts = column_sizes(entries);
-  const double width = length * std::sqrt(12.0 / rank);
-  Matrix vectors(entries.columns, rank);
-  parallel_for(context, entries.columns, 256, [&](Block block) {
-    for (Index item = block.begin; item < block.end; ++item) {
-      if (counts[item] == 0) continue;
-      Random random = Random(context.seed, "initial factors").at(item);
-      for (float& value : vectors.row(item).first(rank)) {
-        value = static_cast<float>(width * (random.uniform() - 0.5));
-      }
-    }
-  });
-  return vectors;
 }
 
 std::vector<Parameter> with_alternating_parameters(const char* epochs,

@@ -16,6 +16,8 @@ class AlternatingLeastSquares {
   /// settings are those of with_alternating_parameters().
   AlternatingLeastSquares(SparseView entries, const Objective& objective, Factors start,
                           const Settings& settings, Context context);
+  AlternatingLeastSquares(const AlternatingLeastSquares&) = delete;
+  AlternatingLeastSquares& operator=(const AlternatingLeastSquares&) = delete;
 
   /// Solves for the users and then for the items. Returns a sum that is finite if the factors are.
   double run_epoch();
@@ -23,9 +25,6 @@ class AlternatingLeastSquares {
   /// Turns both sides to the items' eigenbasis, which changes no score. Valid until the next epoch.
   FixedSide fix_items() { return fix(items_, users_); }
   Factors& factors() { return factors_; }
-
-  AlternatingLeastSquares(const AlternatingLeastSquares&) = delete;
-  AlternatingLeastSquares& operator=(const AlternatingLeastSquares&) = delete;
 
  private:
   struct Side {
@@ -49,10 +48,6 @@ class AlternatingLeastSquares {
   std::vector<float> eigenvalues_;
   std::vector<float> typical_;
 };
-
-/// Random vectors of about this length for the items that have entries, and zeros for the rest.
-Matrix random_item_vectors(SparseView entries, std::size_t rank, double length,
-                           const Context& context);
 
 /// Adds `solver`, `steps`, `relaxation` and those of with_epoch_parameters().
 std::vector<Parameter> with_alternating_parameters(const char* epochs,
