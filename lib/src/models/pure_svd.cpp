@@ -6,6 +6,7 @@
 //   objective  ‖R D^−scaling − U Σ Vᵀ‖² over all cells
 //   cost       O(entries × rank + min(users, items) × rank²)
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/model_definition.hpp"
@@ -16,7 +17,10 @@
 namespace sparserec {
 namespace {
 
-void resolve(Settings& settings, const TrainingData& /*data*/) { settings.resolve("rank", 16); }
+void resolve(Settings& settings, const TrainingData& data) {
+  const Shape shape = shape_of(data.all().matrix());
+  settings.resolve("rank", std::min(0.7 * std::sqrt(std::min(shape.users, shape.items)), 128.0));
+}
 
 double memory(const Settings& settings, const TrainingData& data) {
   const double entries = data.all().size();

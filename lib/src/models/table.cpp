@@ -26,6 +26,8 @@ ModelDefinition pmf_model();
 ModelDefinition svd_plus_plus_model();
 ModelDefinition nmf_model();
 ModelDefinition bpr_model();
+ModelDefinition soft_impute_model();
+ModelDefinition graph_svd_model();
 
 namespace {
 
@@ -39,11 +41,13 @@ std::vector<ModelDefinition> define_models() {
       classic_knn_model,
       classic_svd_model,
       svd_model,
+      soft_impute_model,
       funk_svd_model,
       pmf_model,
       svd_plus_plus_model,
       nmf_model,
       pure_svd_model,
+      graph_svd_model,
       bpr_model,
       als_model,
       ials_model,
