@@ -99,7 +99,7 @@ bool factorize_upper(MatrixRef a, float* inverse_pivots) {
     if (i == band) update_band(a.row_range(0, band), -1, band, a);
     float* row = &a(i, 0);
     for (std::size_t k = band; k < i; ++k) subtract_scaled(a(k, i), &a(k, 0), i, a.columns, row);
-    if (!(row[i] > 0 && std::isfinite(row[i]))) return false;
+    if (row[i] <= 0 || !std::isfinite(row[i])) return false;
     inverse_pivots[i] = 1 / std::sqrt(row[i]);
     const auto scale = hn::Set(d, inverse_pivots[i]);
     auto cleared = hn::FirstN(d, i % lanes + 1);
