@@ -1,0 +1,56 @@
+"""Times sparserec beside its peers, and prints a Markdown table of medians."""
+
+import argparse
+import dataclasses
+import os
+from pathlib import Path
+
+from inputs import Inputs
+from jobs import JOBS
+from race import Entry, race
+
+
+def row(name: str, entry: Entry, ours: Entry) -> str:
+    seconds = f"{entry.median('seconds'):.3g}"
+    if entry.runs[0].p99 is not None:
+        seconds += f" (p99 {entry.median('p99'):.3g})"
+    cells = [
+        name,
+        entry.contender.name,
+        seconds,
+        f"{entry.median('seconds') / ours.median('seconds'):.2f}",
+        f"{entry.median('quality'):.6g}" + ("" if entry.is_good_enough else " (short)"),
+        f"{entry.median('megabytes'):.0f}",
+        str(len(entry.runs)),
+        f"{list(entry.contender.ladder).index(entry.command) + 1}/{len(entry.contender.ladder)}",
+    ]
+    return f"| {' | '.join(cells)} |"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, epilog=f"Jobs: {', '.join(JOBS)}")
+    parser.add_argument("jobs", nargs="*", metavar="JOB", help="default: all")
+    parser.add_argument("--data", type=Path, required=True, help="the folder of data sets")
+    parser.add_argument("--work", type=Path, required=True, help="where prepared inputs stay")
+    parser.add_argument("--threads", type=int, default=os.cpu_count())
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--patience", type=float, default=10, help="seconds for each contender")
+    parser.add_argument("--alone", action="store_true", help="leave the peers out")
+    options = parser.parse_args()
+    if unknown := set(options.jobs) - set(JOBS):
+        parser.error(f"unknown jobs: {', '.join(unknown)}")
+
+    inputs = Inputs(options.data.resolve(), options.work.resolve())
+    print("| job | contender | seconds | ÷ ours | quality | peak MB | runs | setting |")
+    print("|---" * 8 + "|")
+    for name in options.jobs or JOBS:
+        job = JOBS[name](inputs)
+        if options.alone:
+            job = dataclasses.replace(job, peers=[])
+        entries = race(job, options.threads, options.rounds, options.patience)
+        for entry in entries:
+            print(row(name, entry, entries[0]), flush=True)
+
+
+if __name__ == "__main__":
+    main()

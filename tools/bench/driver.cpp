@@ -1,0 +1,114 @@
+// sparserec_bench JOB FILE [ARGUMENT]: times the library calls that the tool does not time, and
+// prints the result as JSON. OMP_NUM_THREADS sets the threads.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <fstream>
+#include <map>
+#include <numeric>
+#include <string>
+#include <vector>
+
+#include "serving/fitted_model.hpp"
+#include "sparserec/model.hpp"
+#include "sparserec/read.hpp"
+#include "sparserec/similarity.hpp"
+#include "stopwatch.hpp"
+
+namespace sparserec::bench {
+namespace {
+
+void report(double seconds, double quality) {
+  fmt::print(R"({{"seconds": {}, "quality": {}}})", seconds, quality);
+}
+
+double total_score(const Recommendations& list) {
+  double sum = 0;
+  for (const auto& pick : list) sum += pick.score;
+  return sum;
+}
+
+void read(const std::string& path, const std::string& /*argument*/) {
+  Offset entries = 0;
+  const double seconds = seconds_of([&] { entries = read_ratings(path).size(); });
+  report(seconds, entries);
+}
+
+void similarity(const std::string& path, const std::string& count) {
+  const Ratings ratings = read_ratings(path);
+  const SimilarityOptions options{.measure = "cosine:shrinkage=0,min_overlap=1",
+                                  .count = std::stoul(count)};
+  SparseMatrix nearest;
+  const double seconds = seconds_of([&] { nearest = all_neighbors(ratings, options); });
+  report(seconds, std::accumulate(nearest.values.begin(), nearest.values.end(), 0.0));
+}
+
+void list_all(const std::string& path, const std::string& /*argument*/) {
+  const Model model = Model::load(path);
+  double sum = 0;
+  const double seconds = seconds_of([&] {
+    model.recommend_all(
+        [&](std::string_view, const Recommendations& list) { sum += total_score(list); });
+  });
+  report(seconds, sum);
+}
+
+void list_one(const std::string& path, const std::string& users) {
+  const Model model = Model::load(path);
+  std::vector<double> times(std::stoul(users));
+  double sum = 0;
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    const std::string_view user = model.users()[i * model.users().size() / times.size()];
+    times[i] = seconds_of([&] { sum += total_score(model.recommend(user)); });
+  }
+  std::ranges::sort(times);
+  fmt::print(R"({{"seconds": {}, "p99": {}, "quality": {}}})", times[times.size() / 2],
+             times[times.size() * 99 / 100], sum);
+}
+
+void open(const std::string& path, const std::string& /*argument*/) {
+  report(seconds_of([&] { Model::load(path); }), std::filesystem::file_size(path));
+}
+
+void read_bytes(const std::string& path, const std::string& /*argument*/) {
+  const std::size_t size = std::filesystem::file_size(path);
+  std::streamsize bytes = 0;
+  const double seconds = seconds_of([&] {
+    const auto buffer = std::make_unique_for_overwrite<char[]>(size);
+    bytes = std::ifstream(path, std::ios::binary).read(buffer.get(), size).gcount();
+  });
+  report(seconds, bytes);
+}
+
+/// Writes the factors as raw floats, so that a peer can rank with the very same ones.
+void dump_factors(const std::string& path, const std::string& /*argument*/) {
+  const Model model = Model::load(path);
+  for (const char* side : {"user", "item"}) {
+    const auto values =
+        model.fitted().arrays().vector<float>(fmt::format("model/{}.factors.values", side));
+    std::ofstream(fmt::format("{}.{}s", path, side), std::ios::binary)
+        .write(reinterpret_cast<const char*>(values.data()), values.size_bytes());
+  }
+}
+
+}  // namespace
+}  // namespace sparserec::bench
+
+int main(int argc, char** argv) try {
+  namespace bench = sparserec::bench;
+  const std::map<std::string, void (*)(const std::string&, const std::string&)> jobs{
+      {"read", bench::read},
+      {"similarity", bench::similarity},
+      {"list-all", bench::list_all},
+      {"list-one", bench::list_one},
+      {"open", bench::open},
+      {"read-bytes", bench::read_bytes},
+      {"dump-factors", bench::dump_factors}};
+  if (argc < 3) return 2;
+  jobs.at(argv[1])(argv[2], argc > 3 ? argv[3] : "");
+  return 0;
+} catch (const std::exception& error) {
+  std::fputs(error.what(), stderr);
+  return 1;
+}

@@ -1,0 +1,78 @@
+"""The benchmark's data: one matrix for every contender, as CSV for us and as arrays for peers."""
+
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+
+COLUMNS = ["user", "item", "rating"]
+GENERATED = {"10m": 10_000_000, "100m": 100_000_000}
+
+
+@dataclass(frozen=True)
+class Inputs:
+    data: Path
+    work: Path
+
+    def parts(self, name: str) -> Path:
+        """A folder with the parts all, train and test. Ids count from 0, with no gaps."""
+        folder = self.work / name
+        if not (folder / "test.npz").exists():
+            folder.mkdir(parents=True, exist_ok=True)
+            rows, is_test = self.load(name)
+            for column in COLUMNS[:2]:
+                rows[column] = pd.factorize(rows[column], sort=True)[0].astype(np.int32)
+            shape = (rows.user.max() + 1, rows.item.max() + 1)
+            for part, chosen in {
+                "all": rows,
+                "train": rows[~is_test],
+                "test": rows[is_test],
+            }.items():
+                chosen.to_csv(folder / f"{part}.csv", index=False)
+                entries = (chosen.rating.astype(np.float32), (chosen.user, chosen.item))
+                sp.save_npz(folder / part, sp.csr_matrix(entries, shape), compressed=False)
+        return folder
+
+    def load(self, name: str) -> tuple[pd.DataFrame, np.ndarray]:
+        """The rows, and which are for testing: Gowalla's own, or else every tenth."""
+        if name == "gowalla":
+            train, test = (read_lists(self.data / name / f) for f in ("train.txt", "test.txt"))
+            rows = pd.concat([train, test], ignore_index=True)
+            return rows, np.arange(len(rows)) >= len(train)
+        if name == "ml-1m":
+            rows = pd.read_csv(self.data / name / "ratings.dat", sep=":", header=None)[[0, 2, 4]]
+        elif name == "book-crossing":
+            path = self.data / name / "BX-Book-Ratings.csv"
+            rows = pd.read_csv(path, sep=";", encoding="latin-1", keep_default_na=False)
+            rows["Book-Rating"] = 1
+        else:
+            rows = pd.read_csv(self.generated(name), usecols=range(3), dtype=np.int32)
+        return rows.set_axis(COLUMNS, axis=1), np.arange(len(rows)) % 10 == 9
+
+    def generated(self, name: str) -> Path:
+        path = self.work / f"{name}.csv"
+        if not path.exists():
+            run_tool("datasets", "generate", "--ratings", GENERATED[name], "--output", path)
+        return path
+
+    def factor_model(self, name: str, rank: int) -> Path:
+        """An iALS model's file, with its raw factors beside it."""
+        path = self.parts(name) / f"ials-{rank}.srec"
+        if not path.exists():
+            options = ["--feedback", "implicit", "--model", f"ials:rank={rank}", "--output", path]
+            run_tool("train", path.with_name("all.csv"), *options)
+            subprocess.run(["sparserec_bench", "dump-factors", path], check=True)
+        return path
+
+
+def read_lists(path: Path) -> pd.DataFrame:
+    lists = [[int(word) for word in line.split()] for line in path.read_text().splitlines()]
+    return pd.DataFrame([(ids[0], item, 1) for ids in lists for item in ids[1:]], columns=COLUMNS)
+
+
+def run_tool(*arguments: object) -> None:
+    command = ["sparserec", *map(str, arguments), "--quiet"]
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)

@@ -1,0 +1,85 @@
+"""Runs a job's contenders in turns, each in a process of its own."""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+Report = dict[str, Any]
+Command = Sequence[object]
+
+
+@dataclass(frozen=True)
+class Run:
+    seconds: float
+    quality: float
+    megabytes: float
+    p99: float | None
+
+
+@dataclass(frozen=True)
+class Contender:
+    name: str
+    # Settings from the quickest to the most thorough. The first that is good enough is timed.
+    ladder: Sequence[Command]
+    # Seconds and quality, from the JSON that the process prints, plus its "wall" time.
+    read: Callable[[Report], tuple[float, float]] = lambda r: (r["seconds"], r["quality"])
+
+
+@dataclass(frozen=True)
+class Job:
+    ours: Contender
+    peers: Sequence[Contender]
+    # Whether a quality is good enough, given ours.
+    accepts: Callable[[float, float], bool]
+
+
+@dataclass
+class Entry:
+    contender: Contender
+    command: Command
+    runs: list[Run]
+    is_good_enough: bool
+
+    def median(self, field: str) -> float:
+        return float(statistics.median(getattr(run, field) for run in self.runs))
+
+
+def run_once(contender: Contender, command: Command, threads: int) -> Run:
+    names = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "LK_NUM_THREADS", "RAYON_NUM_THREADS")
+    environment = os.environ | dict.fromkeys(names, str(threads))
+    with tempfile.NamedTemporaryFile("r") as peak:
+        # A child forked from this large process would inherit its peak; one of `time` does not.
+        timed = ["time", "--format=%M", f"--output={peak.name}", *map(str, command)]
+        start = time.perf_counter()
+        done = subprocess.run(timed, env=environment, capture_output=True, text=True)
+        wall = time.perf_counter() - start
+        if done.returncode != 0:
+            sys.exit(f"{contender.name} failed:\n{done.stderr}")
+        report = json.loads(done.stdout[done.stdout.index("{") :]) | {"wall": wall}
+        return Run(*contender.read(report), int(peak.read()) * 1.024e-3, report.get("p99"))
+
+
+def climb(job: Job, contender: Contender, ours: Run | None, threads: int) -> Entry:
+    for command in contender.ladder:
+        run = run_once(contender, command, threads)
+        if job.accepts(run.quality, (ours or run).quality):
+            return Entry(contender, command, [run], True)
+    return Entry(contender, command, [run], False)
+
+
+def race(job: Job, threads: int, rounds: int, patience: float) -> list[Entry]:
+    """Ours first. A contender sits out further rounds once it has taken `patience` seconds."""
+    entries = [climb(job, job.ours, None, threads)]
+    entries += [climb(job, peer, entries[0].runs[0], threads) for peer in job.peers]
+    for _ in range(rounds - 1):
+        for entry in entries:
+            if sum(run.seconds for run in entry.runs) < patience:
+                entry.runs.append(run_once(entry.contender, entry.command, threads))
+    return entries
