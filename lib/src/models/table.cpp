@@ -11,6 +11,9 @@ namespace sparserec {
 // objects that only register themselves.
 ModelDefinition baseline_model();
 ModelDefinition popular_model();
+ModelDefinition slope_one_model();
+ModelDefinition co_clustering_model();
+ModelDefinition autorec_model();
 ModelDefinition item_knn_model();
 ModelDefinition user_knn_model();
 ModelDefinition classic_knn_model();
@@ -40,6 +43,9 @@ std::vector<ModelDefinition> define_models() {
       user_knn_model,
       classic_knn_model,
       classic_svd_model,
+      slope_one_model,
+      co_clustering_model,
+      autorec_model,
       svd_model,
       soft_impute_model,
       funk_svd_model,
