@@ -40,8 +40,11 @@ std::vector<Metric> usual_metrics(const std::vector<Recipe>& named, const Fold& 
 
 std::vector<Recipe> usual_recipes(const TrainingData& data, const Context& context) {
   std::vector<std::string> names;
-  if (data.uses().ratings) names = {"baseline"};
-  if (data.uses().lists) names.insert(names.end(), {"popular"});
+  if (data.uses().ratings) names = {"baseline", "svd", "funk-svd"};
+  names.emplace_back("item-knn");
+  if (data.uses().lists) names.insert(names.end(), {"popular", "pure-svd", "ials"});
+  // EASE inverts an items × items matrix, so it is quick on a small catalogue only.
+  if (!data.uses().ratings) names.emplace_back(data.shape().items <= 5000 ? "ease" : "rp3beta");
 
   std::vector<Recipe> recipes;
   for (const std::string& name : names) {
