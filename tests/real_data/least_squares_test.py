@@ -26,6 +26,7 @@ class LeastSquaresTest(ToolTest):
     def test_known_results_among_the_negatives_of_ncf(self):
         known = {
             "popular": (0.4538, 0.2545),
+            "pure-svd:rank=52": (0.6962, 0.4310),
             "ease:reg=1320": (0.7192, 0.4494),
             "rp3beta:alpha=1.08,beta=0.7,stored=546,incoming=546": (0.6758, 0.4011),
         }
