@@ -7,6 +7,10 @@ Command evaluate_command();
 Command inspect_command();
 Command split_command();
 Command svd_command();
+Command lsi_index_command();
+Command lsi_search_command();
+Command lsi_concepts_command();
+Command lsi_evaluate_command();
 Command datasets_list_command();
 Command datasets_fetch_command();
 Command datasets_generate_command();
@@ -19,6 +23,10 @@ std::vector<Command> all_commands() {
       inspect_command(),
       split_command(),
       svd_command(),
+      lsi_index_command(),
+      lsi_search_command(),
+      lsi_concepts_command(),
+      lsi_evaluate_command(),
       datasets_list_command(),
       datasets_fetch_command(),
       datasets_generate_command(),

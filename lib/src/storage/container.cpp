@@ -177,14 +177,18 @@ Header checked_header(Bytes bytes, std::string_view name, std::string_view kind,
 
 }  // namespace
 
+std::uint64_t container_size(const Arrays& arrays) {
+  std::size_t end = sizeof(Header);
+  for (const auto& entry : arrays.all()) end += sizeof(Entry) + entry.first.size();
+  for (const auto& entry : arrays.all()) end = aligned(end) + entry.second.bytes.size();
+  return end + checksum_bytes;
+}
+
 void save_container(const fs::path& path, std::string_view kind, const Arrays& arrays,
                     const Context& context) {
   Header header{signature, format_version, static_cast<std::uint32_t>(arrays.all().size())};
   kind.copy(header.kind.data(), header.kind.size());
-  std::size_t end = sizeof(Header);
-  for (const auto& entry : arrays.all()) end += sizeof(Entry) + entry.first.size();
-  for (const auto& entry : arrays.all()) end = aligned(end) + entry.second.bytes.size();
-  header.file_size = end + checksum_bytes;
+  header.file_size = container_size(arrays);
 
   Writer writer(path, header.file_size, context);
   writer.write(bytes_of(header));

@@ -19,6 +19,9 @@ namespace sparserec {
 void save_container(const std::filesystem::path& path, std::string_view kind, const Arrays& arrays,
                     const Context& context);
 
+/// The bytes that save_container would write.
+std::uint64_t container_size(const Arrays& arrays);
+
 /// Maps the file, and checks every byte of it. The arrays point into the mapping and keep it alive.
 Arrays load_container(const std::filesystem::path& path, std::string_view kind,
                       const Context& context);

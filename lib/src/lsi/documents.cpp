@@ -1,0 +1,214 @@
+#include <algorithm>
+#include <atomic>
+#include <system_error>
+#include <unordered_set>
+
+#include "base/fail.hpp"
+#include "base/memory.hpp"
+#include "base/parallel.hpp"
+#include "base/strings.hpp"
+#include "data/input.hpp"
+#include "data/records.hpp"
+#include "sparserec/lsi.hpp"
+#include "storage/container.hpp"
+
+namespace sparserec {
+namespace {
+
+namespace fs = std::filesystem;
+
+void require_room(const Context& context, double text_bytes, double lines = 0) {
+  require_memory(context, 3 * text_bytes + 80 * lines, "reading the documents");
+}
+
+std::string read_text(const fs::path& path, const std::string& encoding,
+                      FunctionRef<void(std::size_t, Progress)> on_piece) {
+  TextSource source(path, encoding);
+  std::string text;
+  for (std::string_view piece; !(piece = source.peek(1 << 20)).empty();
+       source.advance(piece.size())) {
+    on_piece(piece.size(), source.progress());
+    text += piece;
+  }
+  return text;
+}
+
+/// Paths within the folder, in order. Hidden files and our own, such as an index, are no documents.
+std::vector<std::string> files_below(const fs::path& folder) {
+  std::vector<std::string> names;
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry(folder, error); entry != fs::end(entry);
+       entry.increment(error)) {
+    std::error_code unreadable;
+    if (entry->path().filename().string().starts_with('.')) {
+      entry.disable_recursion_pending();
+    } else if (entry->is_regular_file(unreadable) && !is_container(entry->path())) {
+      names.push_back(entry->path().lexically_relative(folder).generic_string());
+    }
+  }
+  if (error) fail(ErrorCode::io, "cannot list {}: {}", folder.string(), error.message());
+  std::ranges::sort(names);
+  return names;
+}
+
+Documents read_folder(const fs::path& folder, const DocumentOptions& options,
+                      const Context& context) {
+  if (options.layout) {
+    fail(ErrorCode::invalid_argument, "{} is a folder, and only a file has a layout",
+         folder.string());
+  }
+  const std::vector<std::string> names = files_below(folder);
+  std::vector<std::string> texts(names.size());
+  std::atomic<std::uint64_t> total = 0;
+  const auto on_piece = [&](std::size_t bytes, Progress /*in_file*/) {
+    require_room(context, total += bytes);
+  };
+  const auto read = [&](Block block) {
+    for (std::size_t i = block.begin; i < block.end; ++i) {
+      texts[i] = read_text(folder / names[i], options.encoding, on_piece);
+    }
+  };
+  parallel_for(context, names.size(), 16, read, "reading");
+  return {Texts(names), Texts(texts)};
+}
+
+struct Line {
+  std::string_view text;
+  std::uint64_t number = 0;
+};
+
+/// Those that are not blank.
+std::vector<Line> split_lines(std::string_view text) {
+  std::vector<Line> lines;
+  for (std::uint64_t number = 1; !text.empty(); ++number) {
+    const auto end = std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; });
+    const std::string_view line(text.begin(), end);
+    if (!trim(line).empty()) lines.push_back({line, number});
+    text.remove_prefix(line.size());
+    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(text.size(), 1));
+  }
+  return lines;
+}
+
+/// The letter of the SMART field that a line opens, or 0.
+char field_mark(std::string_view line) {
+  const bool is_mark = line.size() >= 2 && line[0] == '.' && line[1] >= 'A' && line[1] <= 'Z' &&
+                       trim(line.substr(2, 1)).empty();
+  return is_mark ? line[1] : '\0';
+}
+
+/// What stands before the first tab; empty if there is no tab.
+std::string_view leading_id(std::string_view line) {
+  const std::size_t tab = line.find('\t');
+  return tab == std::string_view::npos ? std::string_view() : trim(line.substr(0, tab));
+}
+
+DocumentLayout find_layout(std::span<const Line> lines) {
+  const auto opens_document = [](const Line& line, const Line& next) {
+    return field_mark(line.text) == 'I' && field_mark(next.text) != '\0';
+  };
+  if (std::ranges::adjacent_find(lines, opens_document) != lines.end())
+    return DocumentLayout::smart;
+  std::unordered_set<std::string_view> ids;
+  for (const Line& line : lines) {
+    const std::string_view id = leading_id(line.text);
+    const bool is_id = !id.empty() && id.find(' ') == std::string_view::npos;
+    if (!is_id || !ids.insert(id).second) return DocumentLayout::lines;
+  }
+  return DocumentLayout::tsv;
+}
+
+Documents from_lines(std::span<const Line> lines) {
+  std::vector<std::string> ids;
+  std::vector<std::string_view> texts;
+  for (const Line& line : lines) {
+    ids.push_back(std::to_string(line.number));
+    texts.push_back(line.text);
+  }
+  return {Texts(ids), Texts(texts)};
+}
+
+/// The ids of a file's documents, checked as they come.
+class IdList {
+ public:
+  explicit IdList(std::string_view source) : source_(source) {}
+
+  void add(std::string_view id, const Line& line) {
+    if (id.empty()) fail_at(line, "the document has no id");
+    if (!seen_.insert(id).second) {
+      fail_at(line, fmt::format("an earlier document has the id {} too", excerpt(id)));
+    }
+    ids_.push_back(id);
+  }
+  Texts texts() const { return Texts(ids_); }
+
+  [[noreturn]] void fail_at(const Line& line, std::string_view problem) const {
+    fail(ErrorCode::bad_data, "{}, line {}: {}. Correct the line, or give another --layout",
+         source_, line.number, problem);
+  }
+
+ private:
+  std::string_view source_;
+  std::vector<std::string_view> ids_;
+  std::unordered_set<std::string_view> seen_;
+};
+
+Documents from_tsv(std::span<const Line> lines, std::string_view source) {
+  IdList ids(source);
+  std::vector<std::string_view> texts;
+  for (const Line& line : lines) {
+    ids.add(leading_id(line.text), line);
+    texts.push_back(line.text.substr(line.text.find('\t') + 1));
+  }
+  return {ids.texts(), Texts(texts)};
+}
+
+Documents from_smart(std::span<const Line> lines, std::string_view source) {
+  // Authors, source, categories, entry date and citations do not tell a document's subject.
+  constexpr std::string_view skipped_fields = "ABCNX";
+  IdList ids(source);
+  std::vector<std::string> texts;
+  bool is_skipping = false;
+  for (const Line& line : lines) {
+    const char mark = field_mark(line.text);
+    const std::string_view text = trim(line.text.substr(mark != '\0' ? 2 : 0));
+    if (mark != '\0') is_skipping = skipped_fields.find(mark) != std::string_view::npos;
+    if (mark == 'I') {
+      ids.add(text, line);
+      texts.emplace_back();
+    } else if (texts.empty()) {
+      ids.fail_at(line, "a SMART collection starts with '.I' and an id");
+    } else if (!is_skipping && !text.empty()) {
+      texts.back().append(texts.back().empty() ? "" : "\n").append(text);
+    }
+  }
+  return {ids.texts(), Texts(texts)};
+}
+
+Documents read_file(const fs::path& path, const DocumentOptions& options, const Context& context) {
+  std::uint64_t total = 0;
+  const std::string text =
+      read_text(path, options.encoding, [&](std::size_t bytes, Progress progress) {
+        require_room(context, total += bytes);
+        checkpoint(context, progress);
+      });
+  require_room(context, total, count_line_ends(text));
+  const std::vector<Line> lines = split_lines(text);
+  const DocumentLayout layout = options.layout ? *options.layout : find_layout(lines);
+  if (layout == DocumentLayout::lines) return from_lines(lines);
+  const std::string source = Location(path).name();
+  return layout == DocumentLayout::tsv ? from_tsv(lines, source) : from_smart(lines, source);
+}
+
+}  // namespace
+
+Documents read_documents(const fs::path& path, const DocumentOptions& options,
+                         const Context& context) {
+  std::error_code unreadable;
+  Documents documents = fs::is_directory(path, unreadable) ? read_folder(path, options, context)
+                                                           : read_file(path, options, context);
+  if (documents.ids.empty()) fail(ErrorCode::bad_data, "{} is empty", Location(path).name());
+  return documents;
+}
+
+}  // namespace sparserec
