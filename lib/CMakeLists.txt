@@ -2,6 +2,7 @@ include(LinkedPackages)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_path(SPECTRA_INCLUDE_DIR Spectra/SymEigsSolver.h REQUIRED)
 find_path(FAST_FLOAT_INCLUDE_DIR fast_float/fast_float.h REQUIRED)
+find_path(STB_INCLUDE_DIR stb/stb_easy_font.h REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(sparserec STATIC ${sources})
@@ -14,7 +15,7 @@ target_include_directories(sparserec
          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE src)
 target_include_directories(sparserec SYSTEM PRIVATE
-  ${EIGEN3_INCLUDE_DIR} ${SPECTRA_INCLUDE_DIR} ${FAST_FLOAT_INCLUDE_DIR})
+  ${EIGEN3_INCLUDE_DIR} ${SPECTRA_INCLUDE_DIR} ${FAST_FLOAT_INCLUDE_DIR} ${STB_INCLUDE_DIR})
 
 target_compile_definitions(sparserec PRIVATE
   SPARSEREC_VERSION="${PROJECT_VERSION}"

@@ -16,6 +16,7 @@ build_packages=(
   libpng-dev
   libspectra-dev
   libssl-dev
+  libstb-dev
   libstemmer-dev
   libsuitesparse-dev
   libutf8proc-dev

@@ -11,6 +11,9 @@ Command lsi_index_command();
 Command lsi_search_command();
 Command lsi_concepts_command();
 Command lsi_evaluate_command();
+Command image_compress_command();
+Command image_restore_command();
+Command image_compare_command();
 Command datasets_list_command();
 Command datasets_fetch_command();
 Command datasets_generate_command();
@@ -27,6 +30,9 @@ std::vector<Command> all_commands() {
       lsi_search_command(),
       lsi_concepts_command(),
       lsi_evaluate_command(),
+      image_compress_command(),
+      image_restore_command(),
+      image_compare_command(),
       datasets_list_command(),
       datasets_fetch_command(),
       datasets_generate_command(),

@@ -9,8 +9,10 @@
 #include "base/strings.hpp"
 #include "data/input.hpp"
 #include "data/records.hpp"
+#include "lsi/column_names.hpp"
 #include "sparserec/lsi.hpp"
 #include "storage/container.hpp"
+#include "text/lines.hpp"
 
 namespace sparserec {
 namespace {
@@ -81,11 +83,8 @@ struct Line {
 std::vector<Line> split_lines(std::string_view text) {
   std::vector<Line> lines;
   for (std::uint64_t number = 1; !text.empty(); ++number) {
-    const auto end = std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; });
-    const std::string_view line(text.begin(), end);
+    const std::string_view line = take_line(text);
     if (!trim(line).empty()) lines.push_back({line, number});
-    text.remove_prefix(line.size());
-    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(text.size(), 1));
   }
   return lines;
 }
@@ -109,13 +108,13 @@ DocumentLayout find_layout(std::span<const Line> lines) {
   };
   if (std::ranges::adjacent_find(lines, opens_document) != lines.end())
     return DocumentLayout::smart;
+  // Most, and not all: one faulty line must be reported, not renumber every document.
   std::unordered_set<std::string_view> ids;
   for (const Line& line : lines) {
     const std::string_view id = leading_id(line.text);
-    const bool is_id = !id.empty() && id.find(' ') == std::string_view::npos;
-    if (!is_id || !ids.insert(id).second) return DocumentLayout::lines;
+    if (!id.empty() && id.find(' ') == std::string_view::npos) ids.insert(id);
   }
-  return DocumentLayout::tsv;
+  return 2 * ids.size() > lines.size() ? DocumentLayout::tsv : DocumentLayout::lines;
 }
 
 Documents from_lines(std::span<const Line> lines) {
@@ -134,7 +133,7 @@ class IdList {
   explicit IdList(std::string_view source) : source_(source) {}
 
   void add(std::string_view id, const Line& line) {
-    if (id.empty()) fail_at(line, "the document has no id");
+    if (id.empty()) fail_at(line, "other documents start with an id, and this one has none");
     if (!seen_.insert(id).second) {
       fail_at(line, fmt::format("an earlier document has the id {} too", excerpt(id)));
     }
@@ -153,7 +152,13 @@ class IdList {
   std::unordered_set<std::string_view> seen_;
 };
 
+bool is_header(const Line& line) {
+  const std::string_view id = leading_id(line.text);
+  return names_column(id, query_columns) || names_column(id, document_columns) || names_column(id, id_columns);
+}
+
 Documents from_tsv(std::span<const Line> lines, std::string_view source) {
+  if (!lines.empty() && is_header(lines.front())) lines = lines.subspan(1);
   IdList ids(source);
   std::vector<std::string_view> texts;
   for (const Line& line : lines) {

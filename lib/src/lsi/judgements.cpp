@@ -1,10 +1,9 @@
 #include <algorithm>
-#include <initializer_list>
 
 #include "base/fail.hpp"
-#include "base/strings.hpp"
 #include "data/fields.hpp"
 #include "data/table_reader.hpp"
+#include "lsi/column_names.hpp"
 #include "sparserec/lsi.hpp"
 
 namespace sparserec {
@@ -16,24 +15,18 @@ struct JudgementColumns {
   std::optional<std::size_t> relevance;
 };
 
-/// The first field that is one of `names`, in any case and with any punctuation.
-std::optional<std::size_t> find_column(const Record& header,
-                                       std::initializer_list<std::string_view> names) {
+std::optional<std::size_t> find_column(const Record& header, std::span<const char* const> names) {
   for (std::size_t field = 0; field < header.width(); ++field) {
-    std::string name = ascii_lower(header[field]);
-    std::erase_if(name, [](char c) { return c == '_' || c == '-' || c == ' '; });
-    if (std::ranges::count(names, name) > 0) return field;
+    if (names_column(header[field], names)) return field;
   }
   return std::nullopt;
 }
 
 std::optional<JudgementColumns> columns_by_name(const Record& header) {
-  const auto query = find_column(header, {"query", "queryid", "qid", "topic", "topicid"});
-  const auto document =
-      find_column(header, {"document", "documentid", "doc", "docid", "docno", "corpusid"});
+  const std::optional<std::size_t> query = find_column(header, query_columns);
+  const std::optional<std::size_t> document = find_column(header, document_columns);
   if (!query || !document) return std::nullopt;
-  const auto relevance =
-      find_column(header, {"relevance", "relevant", "rel", "score", "label", "grade"});
+  const std::optional<std::size_t> relevance = find_column(header, relevance_columns);
   if (!relevance && header.width() > 2) header.fail("no column is called 'relevance'. Name it so");
   return JudgementColumns{*query, *document, relevance};
 }
