@@ -36,6 +36,7 @@ TEST_CASE("scores are cosines with each document and with its projection") {
   constexpr std::size_t rank = 5;
   const Words texts = random_texts(40, 9, 1);
   std::vector<Words> rows;
+  rows.reserve(texts.size());
   for (const std::string& text : texts) rows.push_back(Tokenizer().terms(text));
   const Dense a = to_dense(tf_idf(rows, {}).rows);
   const std::size_t terms = a[0].size();
@@ -98,6 +99,7 @@ TEST_CASE("mean average precision is that of the sorted ranking") {
 TEST_CASE("ties do not favour the first documents") {
   const LsiIndex index = LsiIndex::build(numbered(random_texts(200, 3, 5)), {.rank = 2});
   std::vector<Judgement> judgements;
+  judgements.reserve(200);
   for (int i = 0; i < 200; ++i) judgements.push_back({std::to_string(i / 10), std::to_string(i % 10)});
   CHECK(evaluate_retrieval(index, numbered(Words(20, "unheard")), judgements).map < 0.12);
 }

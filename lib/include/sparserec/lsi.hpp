@@ -24,6 +24,7 @@ struct Documents {
 enum class DocumentLayout {
   lines,  ///< A document on each line that is not blank. Its id is the line's number.
   tsv,    ///< An id, a tab and a document on each line.
+  csv,    ///< Ids in the column that a header calls so, or else the first. The others are text.
   smart,  ///< ".I id" opens a document, and ".T", ".W" and the like open its fields.
 };
 

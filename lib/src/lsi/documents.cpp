@@ -1,18 +1,14 @@
 #include <algorithm>
 #include <atomic>
 #include <system_error>
-#include <unordered_set>
 
 #include "base/fail.hpp"
 #include "base/memory.hpp"
 #include "base/parallel.hpp"
-#include "base/strings.hpp"
 #include "data/input.hpp"
-#include "data/records.hpp"
-#include "lsi/column_names.hpp"
+#include "lsi/layouts.hpp"
 #include "sparserec/lsi.hpp"
 #include "storage/container.hpp"
-#include "text/lines.hpp"
 
 namespace sparserec {
 namespace {
@@ -74,122 +70,6 @@ Documents read_folder(const fs::path& folder, const DocumentOptions& options,
   return {Texts(names), Texts(texts)};
 }
 
-struct Line {
-  std::string_view text;
-  std::uint64_t number = 0;
-};
-
-/// Those that are not blank.
-std::vector<Line> split_lines(std::string_view text) {
-  std::vector<Line> lines;
-  for (std::uint64_t number = 1; !text.empty(); ++number) {
-    const std::string_view line = take_line(text);
-    if (!trim(line).empty()) lines.push_back({line, number});
-  }
-  return lines;
-}
-
-/// The letter of the SMART field that a line opens, or 0.
-char field_mark(std::string_view line) {
-  const bool is_mark = line.size() >= 2 && line[0] == '.' && line[1] >= 'A' && line[1] <= 'Z' &&
-                       trim(line.substr(2, 1)).empty();
-  return is_mark ? line[1] : '\0';
-}
-
-/// What stands before the first tab; empty if there is no tab.
-std::string_view leading_id(std::string_view line) {
-  const std::size_t tab = line.find('\t');
-  return tab == std::string_view::npos ? std::string_view() : trim(line.substr(0, tab));
-}
-
-DocumentLayout find_layout(std::span<const Line> lines) {
-  const auto opens_document = [](const Line& line, const Line& next) {
-    return field_mark(line.text) == 'I' && field_mark(next.text) != '\0';
-  };
-  if (std::ranges::adjacent_find(lines, opens_document) != lines.end())
-    return DocumentLayout::smart;
-  // Most, and not all: one faulty line must be reported, not renumber every document.
-  std::unordered_set<std::string_view> ids;
-  for (const Line& line : lines) {
-    const std::string_view id = leading_id(line.text);
-    if (!id.empty() && id.find(' ') == std::string_view::npos) ids.insert(id);
-  }
-  return 2 * ids.size() > lines.size() ? DocumentLayout::tsv : DocumentLayout::lines;
-}
-
-Documents from_lines(std::span<const Line> lines) {
-  std::vector<std::string> ids;
-  std::vector<std::string_view> texts;
-  for (const Line& line : lines) {
-    ids.push_back(std::to_string(line.number));
-    texts.push_back(line.text);
-  }
-  return {Texts(ids), Texts(texts)};
-}
-
-/// The ids of a file's documents, checked as they come.
-class IdList {
- public:
-  explicit IdList(std::string_view source) : source_(source) {}
-
-  void add(std::string_view id, const Line& line) {
-    if (id.empty()) fail_at(line, "other documents start with an id, and this one has none");
-    if (!seen_.insert(id).second) {
-      fail_at(line, fmt::format("an earlier document has the id {} too", excerpt(id)));
-    }
-    ids_.push_back(id);
-  }
-  Texts texts() const { return Texts(ids_); }
-
-  [[noreturn]] void fail_at(const Line& line, std::string_view problem) const {
-    fail(ErrorCode::bad_data, "{}, line {}: {}. Correct the line, or give another --layout",
-         source_, line.number, problem);
-  }
-
- private:
-  std::string_view source_;
-  std::vector<std::string_view> ids_;
-  std::unordered_set<std::string_view> seen_;
-};
-
-bool is_header(const Line& line) {
-  const std::string_view id = leading_id(line.text);
-  return names_column(id, query_columns) || names_column(id, document_columns) || names_column(id, id_columns);
-}
-
-Documents from_tsv(std::span<const Line> lines, std::string_view source) {
-  if (!lines.empty() && is_header(lines.front())) lines = lines.subspan(1);
-  IdList ids(source);
-  std::vector<std::string_view> texts;
-  for (const Line& line : lines) {
-    ids.add(leading_id(line.text), line);
-    texts.push_back(line.text.substr(line.text.find('\t') + 1));
-  }
-  return {ids.texts(), Texts(texts)};
-}
-
-Documents from_smart(std::span<const Line> lines, std::string_view source) {
-  // Authors, source, categories, entry date and citations do not tell a document's subject.
-  constexpr std::string_view skipped_fields = "ABCNX";
-  IdList ids(source);
-  std::vector<std::string> texts;
-  bool is_skipping = false;
-  for (const Line& line : lines) {
-    const char mark = field_mark(line.text);
-    const std::string_view text = trim(line.text.substr(mark != '\0' ? 2 : 0));
-    if (mark != '\0') is_skipping = skipped_fields.find(mark) != std::string_view::npos;
-    if (mark == 'I') {
-      ids.add(text, line);
-      texts.emplace_back();
-    } else if (texts.empty()) {
-      ids.fail_at(line, "a SMART collection starts with '.I' and an id");
-    } else if (!is_skipping && !text.empty()) {
-      texts.back().append(texts.back().empty() ? "" : "\n").append(text);
-    }
-  }
-  return {ids.texts(), Texts(texts)};
-}
-
 Documents read_file(const fs::path& path, const DocumentOptions& options, const Context& context) {
   std::uint64_t total = 0;
   const std::string text =
@@ -198,11 +78,7 @@ Documents read_file(const fs::path& path, const DocumentOptions& options, const 
         checkpoint(context, progress);
       });
   require_room(context, total, count_line_ends(text));
-  const std::vector<Line> lines = split_lines(text);
-  const DocumentLayout layout = options.layout ? *options.layout : find_layout(lines);
-  if (layout == DocumentLayout::lines) return from_lines(lines);
-  const std::string source = Location(path).name();
-  return layout == DocumentLayout::tsv ? from_tsv(lines, source) : from_smart(lines, source);
+  return split_documents(text, options.layout, Location(path).name());
 }
 
 }  // namespace

@@ -47,6 +47,14 @@ JudgementColumns columns_by_place(Sample sample) {
   return is_filler(1) ? JudgementColumns{0, 2} : JudgementColumns{0, 1, 2};
 }
 
+bool is_relevant(const Record& row, std::size_t field) {
+  const std::optional<float> grade = parse_value(row[field]);
+  if (!grade)
+    row.fail(field, fmt::format("the relevance must be a number, such as 0 or 1; got {}",
+                                excerpt(row[field])));
+  return *grade > 0;
+}
+
 }  // namespace
 
 std::vector<Judgement> read_judgements(const std::filesystem::path& path,
@@ -66,7 +74,7 @@ std::vector<Judgement> read_judgements(const std::filesystem::path& path,
     }
     judgements.push_back({std::string(row.id(columns.query, "query")),
                           std::string(row.id(columns.document, "document")),
-                          !columns.relevance || read_value(row, *columns.relevance) > 0});
+                          !columns.relevance || is_relevant(row, *columns.relevance)});
   });
   return judgements;
 }

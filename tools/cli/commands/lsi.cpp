@@ -17,7 +17,7 @@ OptionGroup indexing_options() {
   return {"Indexing",
           {{"rank", "K", "how many concepts (default: twice the root of the documents, up to 300)"},
            {"language", "NAME", "for stems, such as german, or none (default: english)"},
-           {"layout", "lines|tsv|smart", "how a file holds its documents (default: detected)"},
+           {"layout", "lines|tsv|csv|smart", "how a file holds its documents (default: detected)"},
            {"encoding", "NAME", "such as windows-1252 or utf-16 (default: utf-8)"}}};
 }
 
@@ -36,6 +36,7 @@ std::string encoding(const Call& call) { return call.text("encoding").value_or("
 std::optional<DocumentLayout> layout(const Call& call) {
   if (!call.has("layout")) return std::nullopt;
   if (call.text("layout") == "lines") return DocumentLayout::lines;
+  if (call.text("layout") == "csv") return DocumentLayout::csv;
   return call.text("layout") == "tsv" ? DocumentLayout::tsv : DocumentLayout::smart;
 }
 
@@ -149,7 +150,7 @@ Command lsi_index_command() {
           .summary = "Index documents by their words and by latent concepts.",
           .details =
               "DOCS is a folder of text files, a file with a document on each line (after an id "
-              "and a tab, if you like), or a SMART collection.",
+              "and a tab, if you like), a CSV file with a column called id, or a SMART collection.",
           .groups = {{"Result", {{"output", "FILE", "the index to write"}}}, indexing_options()},
           .examples = {"sparserec lsi index notes/ --output notes.lsi",
                        "sparserec lsi index artikel.txt --language german --output artikel.lsi"},
