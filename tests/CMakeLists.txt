@@ -14,8 +14,8 @@ target_compile_definitions(sparserec_tests PRIVATE
 target_include_directories(sparserec_tests PRIVATE . ../lib/src)
 target_link_libraries(sparserec_tests PRIVATE sparserec doctest::doctest Eigen3::Eigen fmt::fmt)
 
-# tools/fuzz builds the fuzzer. This target gives the linter its compile command.
-add_library(sparserec_fuzzer OBJECT EXCLUDE_FROM_ALL fuzz/reader_fuzzer.cpp)
+# tools/fuzz builds the fuzzers. This target gives the linter their compile commands.
+add_library(sparserec_fuzzer OBJECT EXCLUDE_FROM_ALL fuzz/model_fuzzer.cpp fuzz/reader_fuzzer.cpp)
 sparserec_compiler_options(sparserec_fuzzer)
 target_include_directories(sparserec_fuzzer PRIVATE ../lib/include ../lib/src)
 
@@ -40,6 +40,9 @@ if(SPARSEREC_TOOL)
     PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support
     PYTHONDONTWRITEBYTECODE=1)
   file(GLOB tool_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.py)
+  if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/fixtures/format-1)
+    list(REMOVE_ITEM tool_tests cli/fixtures_test.py)
+  endif()
   foreach(file IN LISTS tool_tests)
     string(REPLACE "_test.py" "" name ${file})
     add_test(NAME ${name} COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/${file})

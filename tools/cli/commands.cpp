@@ -4,6 +4,11 @@ namespace sparserec::cli {
 
 // Each is defined in its file under commands/.
 Command evaluate_command();
+Command train_command();
+Command predict_command();
+Command recommend_command();
+Command similar_command();
+Command export_command();
 Command inspect_command();
 Command split_command();
 Command svd_command();
@@ -23,6 +28,11 @@ std::vector<Command> all_commands() {
   // clang-format off
   return {
       evaluate_command(),
+      train_command(),
+      predict_command(),
+      recommend_command(),
+      similar_command(),
+      export_command(),
       inspect_command(),
       split_command(),
       svd_command(),

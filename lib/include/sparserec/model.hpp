@@ -122,7 +122,14 @@ class Model {
 /// Trains the model that a SPEC names, such as "pure-svd:rank=40".
 Model fit(std::string_view spec, const Ratings& ratings, const Context& context = {});
 
-/// Whether the file starts as those that sparserec saves do. Model::load checks the rest.
-bool is_sparserec_file(const std::filesystem::path& path);
+/// Whether the model scores items that nobody has rated: see ReadOptions::keep_unrated_items.
+bool scores_unrated_items(std::string_view spec);
+
+/// The SPEC of a model that makes good lists from data of this size, quickly and within the memory
+/// limit.
+std::string default_model(const Ratings& ratings, const Context& context = {});
+
+/// Whether the file is meant as a model, by its first bytes or the suffix ".srec". It may not load.
+bool is_model_file(const std::filesystem::path& path);
 
 }  // namespace sparserec

@@ -112,6 +112,14 @@ Layout judge_bare_table(Sample rows, Separator separator) {
   return Layout::rows;
 }
 
+}  // namespace
+
+TableOptions table_options(const ReadOptions& options) {
+  TableOptions format{.encoding = options.encoding, .skipped_lines = options.skipped_lines};
+  if (!options.separator.empty()) format.separator = parse_separator(options.separator);
+  return format;
+}
+
 Layout find_layout(const TableReader& table, const ReadOptions& options) {
   const Sample sample = table.sample();
   const std::string_view start = sample.front()[0];
@@ -123,8 +131,6 @@ Layout find_layout(const TableReader& table, const ReadOptions& options) {
   if (!options.columns.empty() || rows.empty() || find_header(sample, options)) return Layout::rows;
   return judge_bare_table(rows, table.separator());
 }
-
-}  // namespace
 
 void Parsing::collect(Order order, FunctionRef<void(Records&, RawEntries&)> parse) const {
   constexpr std::size_t pieces_at_once = 16;

@@ -36,6 +36,12 @@ struct Parsing {
   void drop_titles(std::size_t count, Provenance& provenance) const;
 };
 
+TableOptions table_options(const ReadOptions& options);
+/// The only layout that fits a table that is not empty.
+Layout find_layout(const TableReader& table, const ReadOptions& options);
+/// Passes over what stands above the rows, and returns the header if there is one.
+const Record* take_header(const Parsing& parsing, Provenance& provenance);
+
 /// Takes the layout from the options or the precedent, or else the only one that fits the file.
 Parsed parse_table(const Parsing& parsing);
 

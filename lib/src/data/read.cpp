@@ -23,9 +23,7 @@ struct Reading {
 
 Parsed parse_file(const Location& file, RatingsBuilder& builder, const Parsed* precedent,
                   const ReadOptions& options, const Context& context) {
-  TableOptions format{.encoding = options.encoding, .skipped_lines = options.skipped_lines};
-  if (!options.separator.empty()) format.separator = parse_separator(options.separator);
-  TableReader table(file, format, context);
+  TableReader table(file, table_options(options), context);
   const Offset size_before = builder.size();
   Parsed parsed = parse_table({table, builder, options, context, precedent});
   if (builder.size() == size_before &&

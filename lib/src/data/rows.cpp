@@ -98,7 +98,8 @@ class RowParser {
   TotalsWatch totals_;
 };
 
-/// Passes over what stands above the rows, and returns the header if there is one.
+}  // namespace
+
 const Record* take_header(const Parsing& parsing, Provenance& provenance) {
   const Sample sample = parsing.table.sample();
   const std::optional<std::size_t> place = find_header(sample, parsing.options);
@@ -121,8 +122,6 @@ const Record* take_header(const Parsing& parsing, Provenance& provenance) {
   parsing.table.drop_rows(1);
   return &header;
 }
-
-}  // namespace
 
 Parsed parse_rows(const Parsing& parsing) {
   TableReader& table = parsing.table;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/fail.hpp"
+#include "base/memory.hpp"
 #include "base/parallel.hpp"
 #include "models/table.hpp"
 #include "serving/subject.hpp"
@@ -98,7 +99,24 @@ Model fit(std::string_view spec, const Ratings& ratings, const Context& context)
   return Model(FittedModel::fit(std::move(recipe), TrainingData(ratings, {}, context), context));
 }
 
-bool is_sparserec_file(const std::filesystem::path& path) { return is_container(path); }
+bool scores_unrated_items(std::string_view spec) {
+  return find_recipe(spec).definition().scores_unrated_items;
+}
+
+// ease makes the best lists, but holds a weight for every two items: 256 MB at the limit. Beyond it
+// rp3beta does best, in memory that grows only with the items.
+std::string default_model(const Ratings& ratings, const Context& context) {
+  constexpr double most_items = 8000;
+  const TrainingData data(ratings, {}, context);
+  Recipe ease = find_recipe("ease");
+  if (shape_of(data.positives(ease.settings())).items > most_items) return "rp3beta";
+  ease.resolve(data);
+  return ease.memory(data) <= memory_limit(context) ? "ease" : "rp3beta";
+}
+
+bool is_model_file(const std::filesystem::path& path) {
+  return path.extension() == ".srec" || is_container(path);
+}
 
 Model::Model(FittedModel fitted)
     : fitted_(std::make_shared<const FittedModel>(std::move(fitted))) {}

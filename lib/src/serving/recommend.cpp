@@ -1,5 +1,6 @@
 // The lists of a Model: one, a batch, or everyone's.
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "base/parallel.hpp"
@@ -97,10 +98,13 @@ class Lister {
   std::optional<Reasons> reasons(const Subject& subject, Index item) const {
     std::optional<Explanation> explanation = model_.scorer().explain(subject.query(), item);
     if (!explanation) return std::nullopt;
-    std::ranges::stable_sort(explanation->terms, std::greater(), &Explanation::Term::contribution);
+    std::erase_if(explanation->terms,
+ [](Explanation::Term term) { return !(std::abs(term.contribution) > 0); });
+    std::ranges::sort(explanation->terms, {}, [](Explanation::Term term) {
+      return std::pair(-term.contribution, term.item);
+    });
     Reasons named{explanation->base};
     for (const auto& [cause, contribution] : explanation->terms) {
-      if (contribution == 0) continue;
       named.terms.push_back({std::string(model_.items()[cause]), contribution});
     }
     return named;

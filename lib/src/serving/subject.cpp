@@ -1,7 +1,7 @@
 #include "serving/subject.hpp"
 
 #include <algorithm>
-#include <utility>
+#include <tuple>
 
 #include "base/fail.hpp"
 
@@ -12,20 +12,20 @@ Subject::Subject(const FittedModel& model, std::optional<Index> user) : is_unkno
 }
 
 Subject::Subject(const FittedModel& model, const History& history) {
-  std::vector<std::pair<Index, float>> entries;
+  std::vector<std::tuple<Index, std::size_t, float>> entries;  // Item, place and value.
   entries.reserve(history.size());
   for (const Interaction& entry : history) {
     const float value = history_value(entry, model.catalogue());
     if (const auto item = model.items().find(entry.item)) {
-      entries.emplace_back(*item, value);
+      entries.emplace_back(*item, entries.size(), value);
     } else {
       unknown_items_.push_back(entry.item);
     }
   }
-  std::ranges::stable_sort(entries, {}, &std::pair<Index, float>::first);
+  std::ranges::sort(entries);
 
   const Interpretation& meaning = model.catalogue().interpretation;
-  for (const auto& [item, value] : entries) {
+  for (const auto& [item, place, value] : entries) {
     if (items_.empty() || items_.back() != item) {
       items_.push_back(item);
       values_.push_back(value);

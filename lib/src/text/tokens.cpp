@@ -93,17 +93,6 @@ void for_each_character(std::string_view text,
   }
 }
 
-/// Other marks stay: in Indian scripts they are the vowels.
-std::string without_accents(std::string_view word) {
-  if (std::ranges::all_of(word, is_ascii)) return std::string(word);
-  std::string bare;
-  for_each_character(normalized(word, UTF8PROC_DECOMPOSE),
-                     [&](char32_t code, std::string_view bytes) {
-                       if (code < 0x300 || code > 0x36F) bare += bytes;
-                     });
-  return normalized(bare, UTF8PROC_COMPOSE);
-}
-
 void split_at_apostrophes(std::string_view run, WordVisitor visit) {
   while (!run.empty()) {
     std::size_t end = std::min(run.find('\''), run.size());
@@ -147,6 +136,16 @@ sb_stemmer* new_stemmer(const std::string& language) {
 }
 
 }  // namespace
+
+std::string without_accents(std::string_view word) {
+  if (std::ranges::all_of(word, is_ascii)) return std::string(word);
+  std::string bare;
+  for_each_character(normalized(word, UTF8PROC_DECOMPOSE),
+                     [&](char32_t code, std::string_view bytes) {
+                       if (code < 0x300 || code > 0x36F) bare += bytes;
+                     });
+  return normalized(bare, UTF8PROC_COMPOSE);
+}
 
 void for_each_word(std::string_view text, WordVisitor visit) {
   for (auto at = text.begin(); at != text.end();) {

@@ -18,6 +18,9 @@ using WordVisitor = FunctionRef<void(std::string_view)>;
 /// A Chinese character is a word of its own. Throws ErrorCode::bad_data unless the text is UTF-8.
 void for_each_word(std::string_view text, WordVisitor visit);
 
+/// Other marks stay: in Indian scripts they are the vowels.
+std::string without_accents(std::string_view word);
+
 /// Drops stop words, and reduces the rest to stems without accents. Each thread needs its own.
 class Tokenizer {
  public:

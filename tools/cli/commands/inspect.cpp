@@ -6,6 +6,7 @@
 
 #include "command.hpp"
 #include "data_options.hpp"
+#include "sparserec/learnt.hpp"
 #include "sparserec/summary.hpp"
 
 namespace sparserec::cli {
@@ -129,20 +130,43 @@ void inspect_data(const Call& call, const std::string& name) {
   for (const std::string& remark : remarks) print_line(remark);
 }
 
-void run(const Call& call) { inspect_data(call, call.arguments()[0]); }
+void inspect_model(const Call& call, const std::string& path) {
+  const Model model = Model::load(path, call.context());
+  Record record{{"model", model.spec()},
+                {"interpretation", describe(model.interpretation())},
+                {"predicts_ratings", model.predicts_ratings()},
+                {"users", model.users().size()},
+                {"items", model.items().size()},
+                {"ratings", model.histories().entries()},
+                {"has_histories", model.users().size() > 0},
+                {"has_titles", !model.titles().empty()},
+                {"bytes", std::filesystem::file_size(path)}};
+  if (call.format() == Format::json) {
+    Record arrays;
+    for (const auto& [name, bytes] : stored_arrays(model)) arrays.emplace_back(name, bytes);
+    record.emplace_back("array_bytes", std::move(arrays));
+  }
+  print_record(call.format(), record);
+}
+
+void run(const Call& call) {
+  const std::string& name = call.arguments()[0];
+  is_model_file(name) ? inspect_model(call, name) : inspect_data(call, name);
+}
 
 }  // namespace
 
 Command inspect_command() {
   return {
       .name = "inspect",
-      .arguments = {"DATA"},
+      .arguments = {"DATA|MODEL"},
       .summary = "Show how a file is read, and what it holds.",
       .details =
           "Run it first on a new file. It shows the layout and columns, what was assumed of the "
-          "values, counts, a histogram and the long tail. It reports doubts, and stops on none.",
+          "values, counts, a histogram and the long tail. It reports doubts, and stops on none. "
+          "Of a model it checks every byte, and shows the parameters and sizes.",
       .groups = {data_options()},
-      .examples = {"sparserec inspect ratings.csv",
+      .examples = {"sparserec inspect ratings.csv", "sparserec inspect films.srec",
                    "sparserec inspect plays.tsv.gz --columns user=listener,item=track,count=4",
                    "sparserec inspect survey.csv --layout sheet --missing 99 --skip-columns 1"},
       .run = run};

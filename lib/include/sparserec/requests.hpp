@@ -1,0 +1,41 @@
+// What people write down to ask a model: pairs, histories, lists of items, and titles.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sparserec/model.hpp"
+#include "sparserec/read.hpp"
+
+namespace sparserec {
+
+/// Any file that read_ratings takes; values are passed over. Rows keep their order and repeats.
+std::vector<Pair> read_pairs(const std::filesystem::path& path, const ReadOptions& options = {},
+                             const Context& context = {});
+
+struct HistoryFile {
+  History history;
+  /// A message for each line that names none of the items, the first few with near matches.
+  std::vector<std::string> unknown;
+};
+
+struct ItemsFile {
+  std::vector<std::string> items;
+  std::vector<std::string> unknown;
+};
+
+/// On each line an id or a title, and perhaps a rating; or a table whose header names the item. An
+/// ambiguous line, or a rating off the model's scale, throws ErrorCode::bad_data.
+HistoryFile read_history(const std::filesystem::path& path, const Model& model,
+                         const std::string& encoding = {}, const Context& context = {});
+
+/// The same without ratings. A file of one line may hold several ids.
+ItemsFile read_items(const std::filesystem::path& path, const Model& model,
+                     const std::string& encoding = {}, const Context& context = {});
+
+/// The id of the one item with this id or title. Throws ErrorCode::bad_data, with the candidates.
+std::string find_item(const Ids& items, const Texts& titles, std::string_view name);
+
+}  // namespace sparserec

@@ -1,0 +1,23 @@
+// The whole library.
+#pragma once
+
+#include "sparserec/build_info.hpp"
+#include "sparserec/context.hpp"
+#include "sparserec/error.hpp"
+#include "sparserec/evaluate.hpp"
+#include "sparserec/generate.hpp"
+#include "sparserec/ids.hpp"
+#include "sparserec/learnt.hpp"
+#include "sparserec/model.hpp"
+#include "sparserec/models.hpp"
+#include "sparserec/output_file.hpp"
+#include "sparserec/parameter.hpp"
+#include "sparserec/ratings.hpp"
+#include "sparserec/read.hpp"
+#include "sparserec/recommendations.hpp"
+#include "sparserec/requests.hpp"
+#include "sparserec/similarity.hpp"
+#include "sparserec/sparse_matrix.hpp"
+#include "sparserec/split.hpp"
+#include "sparserec/summary.hpp"
+#include "sparserec/svd.hpp"

@@ -1,0 +1,22 @@
+import unittest
+
+from tool import ToolTest, real_data
+
+DATA = real_data()
+CHILDREN = "Toy Story\nThe Lion King\nAladdin (1992)\nFinding Nemo\nMonsters, Inc.\n"
+HORROR = "The Shining 1980\nThe Exorcist\nHalloween 1978\nNightmare on Elm Street (1984)\nScream\n"
+
+
+class DefaultModel(ToolTest):
+    def test_different_tastes_get_different_lists(self):
+        self.run_tool("train", DATA / "ml-latest-small", "--output", "m")
+        lists = []
+        for history in (CHILDREN, HORROR):
+            ask = ["recommend", "m", "--history", self.write("history", history)]
+            self.assertEqual(self.run_tool(*ask).stderr, "")
+            lists.append({row["item"] for row in self.json(*ask)})
+        self.assertEqual([len(items) for items in lists], [10, 10])
+        self.assertLessEqual(len(lists[0] & lists[1]), 3)
+
+
+unittest.main()

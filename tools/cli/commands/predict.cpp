@@ -1,0 +1,61 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "command.hpp"
+#include "data_options.hpp"
+#include "sparserec/requests.hpp"
+
+namespace sparserec::cli {
+namespace {
+
+void run(const Call& call) {
+  const Context& context = call.context();
+  const ReadOptions options = read_options(call);
+  const Model model = Model::load(call.arguments()[0], context);
+  const std::vector<Pair> pairs = read_pairs(call.arguments()[1], options, context);
+  if (!model.predicts_ratings()) {
+    call.notice("this model only ranks: these are the scores of its lists, not ratings");
+  }
+  const std::vector<Prediction> predictions =
+      model.predicts_ratings() ? model.predict(pairs, context) : model.score(pairs, context);
+
+  RowPrinter rows(call.format(), {{"user"}, {"item"}, {"score"}, {"fallback"}});
+  for (std::size_t i = 0; i < pairs.size(); ++i) {
+    rows.add({pairs[i].user, pairs[i].item, predictions[i].score, predictions[i].fallback});
+  }
+  rows.finish();
+  if (const auto count = std::ranges::count_if(predictions, &Prediction::fallback); count > 0) {
+    call.notice(fmt::format("fallbacks, where the model knows too little of the user or the item: "
+                            "{} of {} pairs",
+                            count, pairs.size()));
+  }
+}
+
+/// Those that find the ids. The values are not read.
+OptionGroup pair_options() {
+  OptionGroup group{"Reading PAIRS", data_options().options};
+  std::erase_if(group.options, [](const Option& option) {
+    return option.name == "scale" || option.name == "liked" || option.name == "zero" ||
+           option.name == "items" || option.name == "feedback";
+  });
+  return group;
+}
+
+}  // namespace
+
+Command predict_command() {
+  return {.name = "predict",
+          .arguments = {"MODEL", "PAIRS"},
+          .summary = "Predict the rating of each pair of a user and an item.",
+          .details =
+              "PAIRS has a user and an item on each line; a file of ratings will do, and - is "
+              "standard input. The answers keep its order. A model that only ranks gives the "
+              "scores of its lists.",
+          .groups = {pair_options()},
+          .examples = {"sparserec predict films.srec pairs.csv --format csv",
+                       "echo alice,dune | sparserec predict films.srec -"},
+          .run = run};
+}
+
+}  // namespace sparserec::cli

@@ -1,0 +1,60 @@
+#include <fmt/core.h>
+
+#include "command.hpp"
+#include "data_options.hpp"
+#include "sparserec/model.hpp"
+#include "sparserec/output_file.hpp"
+
+namespace sparserec::cli {
+namespace {
+
+/// Finds what would stop the save before the training, not after it.
+void check_output(const std::filesystem::path& output, const std::filesystem::path& data,
+                  const std::filesystem::path& items) {
+  std::error_code absent;
+  if (equivalent(output, data, absent) || equivalent(output, items, absent)) {
+    bad_call(fmt::format("--output would replace {}, which is read", output.string()));
+  }
+  if (!is_other(output, absent)) const OutputFile trial(output);
+}
+
+void run(const Call& call) {
+  const std::string output = call.required("output");
+  const std::optional<std::string> spec = call.text("model");
+  ReadOptions options = read_options(call);
+  options.keep_unrated_items = spec && scores_unrated_items(*spec);
+  const std::filesystem::path data = locate_data(call, call.arguments()[0]);
+  check_output(output, data, options.items);
+
+  const Context& context = call.context();
+  const Ratings ratings = read_ratings(data, options, context);
+  for (const std::string& notice : reading_notices(ratings)) call.notice(notice);
+  const Model model = fit(spec ? *spec : default_model(ratings, context), ratings, context);
+  model.save(output, {.histories = !call.has("no-histories")}, context);
+  print_record(call.format(), {{"model", model.spec()},
+                               {"users", ratings.users().size()},
+                               {"items", ratings.items().size()},
+                               {"ratings", ratings.size()},
+                               {"output", output}});
+}
+
+}  // namespace
+
+Command train_command() {
+  return {.name = "train",
+          .arguments = {"DATA"},
+          .summary = "Fit a model to all the data, and save it.",
+          .details =
+              "The file is all that predict, recommend and similar need. It holds the users' "
+              "histories, so guard it as you do the data, or give --no-histories.",
+          .groups = {{"Training",
+                      {{"model", "SPEC", "the model (default: one that makes good lists here)"},
+                       {"output", "FILE", "where to save it"},
+                       {"no-histories", "", "save nothing of any user; --history still works"}}},
+                     data_options()},
+          .examples = {"sparserec train ratings.csv --items movies.csv --output films.srec",
+                       "sparserec train ratings.csv --model pure-svd:rank=40 --output films.srec"},
+          .run = run};
+}
+
+}  // namespace sparserec::cli
