@@ -55,6 +55,7 @@ class LsiTest(ToolTest):
             (rows, []),
             ('"Text","ID"\n' + quoted, []),
             (rows.replace("\t", ";"), ["--layout", "csv"]),
+            ("sep=,\ntitle,movieId\n" + quoted, []),
             ("doc_id\ttext\n" + rows, []),
             ("\ufeff" + "\r\n".join(TEXTS) + "\r\n\r\n", []),
             ("\r".join(TEXTS), []),
@@ -109,6 +110,7 @@ class LsiTest(ToolTest):
         for content, words in [
             ("", ["empty"]),
             ("the\nof it\n", ["stop words"]),
+            ("Notes\nid,text\n1,one\n", ["line 1", "header"]),
             ("My title\n" + SMART, ["line 1", ".I"]),
             (SMART + ".I 2\n.W\nagain\n", ["line 31", "'2'"]),
             ("a\tone\nb\ttwo\nthree\n", ["line 3", "id"]),

@@ -45,16 +45,32 @@ Separator csv_separator(std::string_view line) {
   return line.find(';') < line.find(',') ? Separator::semicolon : Separator::comma;
 }
 
+/// As in "doc_id" and "movieId".
+bool is_id_heading(std::string_view heading) {
+  const bool is_one_word = trim(heading).find(' ') == std::string_view::npos;
+  return names_column(heading, id_columns) ||
+         (is_one_word && (heading.ends_with("Id") || heading.ends_with("_id")));
+}
+
 /// The column that a CSV header gives to ids, if the line is such a header.
 std::optional<std::size_t> find_id_column(std::string_view line) {
   const auto separator = static_cast<char>(csv_separator(line));
   if (line.find(separator) == std::string_view::npos) return std::nullopt;
   for (std::size_t column = 0; !line.empty(); ++column) {
     const std::string_view heading = line.substr(0, line.find(separator));
-    if (names_column(heading, id_columns)) return column;
+    if (is_id_heading(heading)) return column;
     line.remove_prefix(std::min(heading.size() + 1, line.size()));
   }
   return std::nullopt;
+}
+
+/// The CSV header, if one of the first lines is one.
+const Line* find_header(std::span<const Line> lines) {
+  constexpr std::size_t depth = 10;
+  for (const Line& line : lines.first(std::min(depth, lines.size()))) {
+    if (find_id_column(line.text)) return &line;
+  }
+  return nullptr;
 }
 
 DocumentLayout find_layout(std::span<const Line> lines) {
@@ -63,7 +79,7 @@ DocumentLayout find_layout(std::span<const Line> lines) {
   };
   if (std::ranges::adjacent_find(lines, opens_document) != lines.end())
     return DocumentLayout::smart;
-  if (find_id_column(lines.front().text)) return DocumentLayout::csv;
+  if (find_header(lines) != nullptr) return DocumentLayout::csv;
   // Most, and not all: one faulty line must be reported, not renumber every document.
   std::unordered_set<std::string_view> ids;
   for (const Line& line : lines) {
@@ -109,7 +125,7 @@ class IdList {
 };
 
 Documents from_tsv(std::span<const Line> lines, std::string_view source) {
-  if (names_column(leading_id(lines.front().text), id_columns)) lines = lines.subspan(1);
+  if (is_id_heading(leading_id(lines.front().text))) lines = lines.subspan(1);
   IdList ids(source);
   std::vector<std::string_view> texts;
   for (const Line& line : lines) {
@@ -119,15 +135,21 @@ Documents from_tsv(std::span<const Line> lines, std::string_view source) {
   return {ids.texts(), Texts(texts)};
 }
 
-Documents from_csv(std::string_view text, const Line& first, std::string_view source) {
-  const std::optional<std::size_t> named = find_id_column(first.text);
-  const std::size_t id_column = named.value_or(0);
-  Records records;
-  records.assign(text, csv_separator(first.text), source, 1);
+Documents from_csv(std::string_view text, std::span<const Line> lines, std::string_view source) {
   IdList ids(source);
+  const Line* const header = find_header(lines);
+  const Line& top =
+      lines[lines.size() > 1 && lines[0].text.starts_with("sep=") ? 1 : 0];  // Excel's hint.
+  if (header != nullptr && header != &top) {
+    ids.fail_at(top, fmt::format("text stands above the header, on line {}", header->number));
+  }
+  const std::size_t id_column = find_id_column(top.text).value_or(0);
+  const std::uint64_t first_row = top.number + (header != nullptr ? 1 : 0);
+  Records records;
+  records.assign(text, csv_separator(top.text), source, 1);
   std::vector<std::string> texts;
   while (const Record* row = records.next()) {
-    if (row->width() == 0 || (named && row->line == first.number)) continue;
+    if (row->width() == 0 || row->line < first_row) continue;
     ids.add((*row)[id_column], {.number = row->line});
     std::string& joined = texts.emplace_back();
     for (std::size_t column = 0; column < row->width(); ++column) {
@@ -167,7 +189,7 @@ Documents split_documents(std::string_view text, std::optional<DocumentLayout> l
   if (lines.empty()) return {};
   if (!layout) layout = find_layout(lines);
   if (layout == DocumentLayout::lines) return from_lines(lines);
-  if (layout == DocumentLayout::csv) return from_csv(text, lines.front(), source);
+  if (layout == DocumentLayout::csv) return from_csv(text, lines, source);
   return layout == DocumentLayout::tsv ? from_tsv(lines, source) : from_smart(lines, source);
 }
 
