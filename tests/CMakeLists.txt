@@ -3,7 +3,8 @@ find_package(fmt REQUIRED)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 
 # Unit tests mirror lib/src, and CTest runs each file on its own.
-file(GLOB unit_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
+set(SPARSEREC_UNIT_TESTS */*_test.cpp CACHE STRING "Which unit tests to build")
+file(GLOB unit_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${SPARSEREC_UNIT_TESTS})
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_executable(sparserec_tests ${unit_tests} ${support})
 sparserec_compiler_options(sparserec_tests)

@@ -1,6 +1,7 @@
 """What is raced: for each job, our command, the peers' commands, and what counts as equal work."""
 
 import math
+import shutil
 import sys
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -88,9 +89,12 @@ def item_knn(inputs: Inputs) -> Job:
 
 def sgd(inputs: Inputs) -> Job:
     parts = inputs.parts("ml-1m")
-    ladder = [["Rscript", PEERS / "libmf.R", parts, epochs] for epochs in range(14, 42, 2)]
-    ours = evaluated(parts, ["funk-svd"], "rmse")
-    return Job(ours, [Contender("LIBMF", ladder)], lambda rmse, _: rmse <= 0.843)
+    epochs = range(16, 42, 2)
+    peers = [Contender("LIBMF, AVX", [peer("factors", "libmf_sgd", parts, n) for n in epochs])]
+    if shutil.which("Rscript"):
+        ladder = [["Rscript", PEERS / "libmf.R", parts, n] for n in epochs]
+        peers.append(Contender("LIBMF, recosystem", ladder))
+    return Job(evaluated(parts, ["funk-svd"], "rmse"), peers, lambda rmse, _: rmse <= 0.843)
 
 
 def als(inputs: Inputs) -> Job:

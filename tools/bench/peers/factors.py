@@ -32,7 +32,7 @@ def lenskit_race(scorer: Any, parts: Path) -> tuple[float, float, float]:
 def lenskit_als(parts: Path, epochs: int) -> Report:
     from lenskit.als import BiasedMFScorer
 
-    scorer = BiasedMFScorer(embedding_size=32, epochs=epochs, regularization=0.06)
+    scorer = BiasedMFScorer(embedding_size=64, epochs=epochs, regularization=(0.1, 0.04))
     fit, _, error = lenskit_race(scorer, parts)
     return {"seconds": fit, "quality": error}
 
@@ -42,8 +42,8 @@ def cmfrec_als(parts: Path, epochs: int) -> Report:
 
     train, test = load(parts, "train").tocoo(), frame(load(parts, "test"))
     model = CMF(
-        k=32,
-        lambda_=0.06,
+        k=64,
+        lambda_=np.array([0.02, 0.02, 0.1, 0.04, 1, 1]),
         scale_lam=True,
         niter=epochs,
         finalize_chol=False,
@@ -54,13 +54,24 @@ def cmfrec_als(parts: Path, epochs: int) -> Report:
     return {"seconds": seconds, "quality": rmse(model.predict(test.user_id, test.item_id), test)}
 
 
+def libmf_sgd(parts: Path, epochs: int) -> Report:
+    from libmf.mf import MF
+
+    train, test = frame(load(parts, "train")).to_numpy(np.float32), frame(load(parts, "test"))
+    penalties = {"lambda_p1": 0, "lambda_q1": 0, "lambda_p2": 0.07, "lambda_q2": 0.07}
+    model = MF(k=64, nr_threads=THREADS, nr_bins=20, nr_iters=epochs, quiet=True, **penalties)
+    seconds, _ = timed(lambda: model.fit(np.ascontiguousarray(train)))
+    predicted = model.predict(np.ascontiguousarray(test[["user_id", "item_id"]]))
+    return {"seconds": seconds, "quality": rmse(predicted, test)}
+
+
 def implicit_ials(parts: Path, rank: int, epochs: int) -> Report:
     from implicit.cpu.als import AlternatingLeastSquares
 
     train = load(parts, "train").sign()
     with threadpool_limits(1, "blas"):
         model = AlternatingLeastSquares(
-            rank, regularization=50, alpha=2, iterations=epochs, num_threads=THREADS, random_state=0
+            rank, regularization=36, alpha=4.1, iterations=epochs, num_threads=THREADS, random_state=0
         )
         seconds, _ = timed(lambda: model.fit(train, show_progress=False))
     return {"seconds": seconds, "quality": ndcg(model.user_factors, model.item_factors, parts)}
@@ -70,7 +81,7 @@ def irspack_ials(parts: Path, rank: int, epochs: int) -> Report:
     from irspack import IALSRecommender
 
     train = load(parts, "train").sign()
-    options = {"alpha0": 1.0, "reg": 0.009, "train_epochs": epochs, "n_threads": THREADS}
+    options = {"alpha0": 0.32, "reg": 0.0067, "train_epochs": epochs, "n_threads": THREADS}
     seconds, model = timed(lambda: IALSRecommender(train, n_components=rank, **options).learn())
     quality = ndcg(model.get_user_embedding(), model.get_item_embedding(), parts)
     return {"seconds": seconds, "quality": quality}
