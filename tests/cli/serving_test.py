@@ -79,7 +79,7 @@ class Files(ServingTest):
         self.assert_fails(["inspect", "cut.srec"], 1, "cut short")
         self.assert_fails(["recommend", "ratings.csv", "--all"], 1, "not a sparserec model")
         self.assert_fails(["recommend", "m.srec"], 2, "--user")
-        self.assert_fails(["train", "ratings.csv", "--output", "./ratings.csv"], 2, "replace")
+        self.assert_fails(["train", "ratings.csv", "--output", "./ratings.csv"], 2, "overwrite")
         self.assert_fails(["train", "ratings.csv", "--output", "no/m"], 1, "cannot write")
 
     def test_exported_factors_give_the_predictions(self):

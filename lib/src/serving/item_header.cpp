@@ -33,7 +33,7 @@ std::optional<ItemHeader> ItemHeader::parse(const Record& row, Separator separat
   const std::optional<std::size_t> item = surest_column(row, Role::item);
   if (!item || std::ranges::any_of(row.fields, is_number)) return std::nullopt;
   ItemHeader columns{separator, row.width(), *item, surest_column(row, Role::rating),
-                  surest_column(row, Role::user)};
+                     surest_column(row, Role::user)};
   if (!columns.rating) columns.rating = surest_column(row, Role::count);
   for (std::size_t field = 0; field < row.width(); ++field) {
     const std::string plain = plain_column_name(row[field]);

@@ -99,7 +99,7 @@ class Lister {
     std::optional<Explanation> explanation = model_.scorer().explain(subject.query(), item);
     if (!explanation) return std::nullopt;
     std::erase_if(explanation->terms,
- [](Explanation::Term term) { return !(std::abs(term.contribution) > 0); });
+                  [](Explanation::Term term) { return !(std::abs(term.contribution) > 0); });
     std::ranges::sort(explanation->terms, {}, [](Explanation::Term term) {
       return std::pair(-term.contribution, term.item);
     });

@@ -77,7 +77,8 @@ class Exporter {
     file.write(header + '\n');
     std::size_t rows = 0;
     for (Index i = 0; i < count; ++i) {
-      if (context_.cancelled && context_.cancelled()) throw Error(ErrorCode::cancelled, "cancelled");
+      if (context_.cancelled && context_.cancelled())
+        throw Error(ErrorCode::cancelled, "cancelled");
       for (const List& line : lines_of(i)) {
         file.write(csv_line(line));
         ++rows;

@@ -26,9 +26,10 @@ void run(const Call& call) {
   }
   rows.finish();
   if (const auto count = std::ranges::count_if(predictions, &Prediction::fallback); count > 0) {
-    call.notice(fmt::format("fallbacks, where the model knows too little of the user or the item: "
-                            "{} of {} pairs",
-                            count, pairs.size()));
+    call.notice(
+        fmt::format("fallbacks, where the model knows too little of the user or the item: "
+                    "{} of {} pairs",
+                    count, pairs.size()));
   }
 }
 

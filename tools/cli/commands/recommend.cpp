@@ -48,8 +48,9 @@ std::vector<std::string> remarks_on(const Recommendations& list) {
   if (list.shortfall == Shortfall::catalogue) {
     remarks.push_back(state + "the model has no more items");
   } else if (list.shortfall == Shortfall::seen) {
-    remarks.push_back(state + (list.empty() ? "the user has rated or seen every item"
-                                            : "the user has rated or seen every other item") +
+    remarks.push_back(state +
+                      (list.empty() ? "the user has rated or seen every item"
+                                    : "the user has rated or seen every other item") +
                       ". --keep-seen lists those too");
   } else if (list.shortfall == Shortfall::filters) {
     remarks.push_back(state + "--only and --exclude leave no more items that are unseen");
@@ -70,7 +71,8 @@ void run(const Call& call) {
       .count = call.integer("count", 1, std::numeric_limits<Index>::max()).value_or(10),
       .keep_seen = call.has("keep-seen"),
       .explain = call.has("explain")};
-  if ((call.text("history") == "-") + (call.text("only") == "-") + (call.text("exclude") == "-") > 1) {
+  if ((call.text("history") == "-") + (call.text("only") == "-") + (call.text("exclude") == "-") >
+      1) {
     bad_call("standard input can stand for only one file");
   }
   const Model model = Model::load(call.arguments()[0], call.context());

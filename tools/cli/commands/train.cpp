@@ -1,7 +1,6 @@
-#include <fmt/core.h>
-
 #include "command.hpp"
 #include "data_options.hpp"
+#include "output_path.hpp"
 #include "sparserec/model.hpp"
 #include "sparserec/output_file.hpp"
 
@@ -9,25 +8,23 @@ namespace sparserec::cli {
 namespace {
 
 /// Finds what would stop the save before the training, not after it.
-void check_output(const std::filesystem::path& output, const std::filesystem::path& data,
-                  const std::filesystem::path& items) {
+void check_output(const std::filesystem::path& output, const std::filesystem::path& items) {
   std::error_code absent;
-  if (equivalent(output, data, absent) || equivalent(output, items, absent)) {
-    bad_call(fmt::format("--output would replace {}, which is read", output.string()));
+  if (equivalent(output, items, absent)) {
+    bad_call("--output would overwrite the file of --items. Name another file");
   }
   if (!is_other(output, absent)) const OutputFile trial(output);
 }
 
 void run(const Call& call) {
-  const std::string output = call.required("output");
+  const std::string output = output_path(call);
   const std::optional<std::string> spec = call.text("model");
   ReadOptions options = read_options(call);
   options.keep_unrated_items = spec && scores_unrated_items(*spec);
-  const std::filesystem::path data = locate_data(call, call.arguments()[0]);
-  check_output(output, data, options.items);
+  check_output(output, options.items);
 
   const Context& context = call.context();
-  const Ratings ratings = read_ratings(data, options, context);
+  const Ratings ratings = read_ratings(locate_data(call, call.arguments()[0]), options, context);
   for (const std::string& notice : reading_notices(ratings)) call.notice(notice);
   const Model model = fit(spec ? *spec : default_model(ratings, context), ratings, context);
   model.save(output, {.histories = !call.has("no-histories")}, context);
