@@ -97,7 +97,9 @@ class Model {
                      const ListOptions& options = {}, const Context& context = {}) const;
 
   /// Ratings, clipped to the scale. Throws ErrorCode::unsupported unless predicts_ratings().
-  Prediction predict(std::string_view user, std::string_view item) const;
+  /// `time` is when the rating would be given, which only `bayes` heeds.
+  Prediction predict(std::string_view user, std::string_view item,
+                     std::optional<Time> time = {}) const;
   std::vector<Prediction> predict(const History& history, std::span<const std::string> items) const;
   std::vector<Prediction> predict(std::span<const Pair> pairs, const Context& context = {}) const;
 

@@ -1,11 +1,25 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "sparserec/ratings.hpp"
 
 namespace sparserec {
+
+/// When some items would be rated, for a model whose predictions depend on the time.
+struct Occasions {
+  std::span<const Index> items;  ///< Ascending.
+  std::span<const Time> times;   ///< One for each.
+
+  std::optional<Time> find(Index item) const {
+    const auto found = std::ranges::lower_bound(items, item);
+    if (found == items.end() || *found != item) return std::nullopt;
+    return times[found - items.begin()];
+  }
+};
 
 /// A history in the three forms that scorers want, and whose it is.
 struct Query {
@@ -14,6 +28,7 @@ struct Query {
   SparseRow seen;      ///< Everything. Some values may be `unrated`.
   SparseRow rated;     ///< The entries with a value.
   SparseRow positive;  ///< All but the disliked. Values are counts on implicit data, else 1.
+  Occasions occasions;
 };
 
 /// Holds what a query points to, until the next call of make().

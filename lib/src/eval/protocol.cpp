@@ -101,8 +101,12 @@ std::vector<Estimate> Protocol::predict(const FittedModel& model, const Context&
     QueryStorage storage;
     for (Index user = block.begin; user < block.end; ++user) {
       if (test.row_size(user) == 0) continue;
-      std::ranges::copy(model.predict(query(user, storage), test.row(user).indices),
-                        estimates.begin() + test.offsets[user]);
+      const std::span<const Index> items = test.row(user).indices;
+      Query asked = query(user, storage);
+      if (!targets_.times().empty()) {
+        asked.occasions = {items, targets_.times().subspan(test.offsets[user], items.size())};
+      }
+      std::ranges::copy(model.predict(asked, items), estimates.begin() + test.offsets[user]);
     }
   };
   parallel_for(context, test.rows, row_grain(test, 512), predict_block, "predicting ratings");

@@ -151,9 +151,14 @@ std::string Model::title(std::string_view item) const {
   return index ? std::string(fitted_->title(*index)) : "";
 }
 
-Prediction Model::predict(std::string_view user, std::string_view item) const {
-  return estimate(*fitted_, &FittedModel::predict, {*fitted_, user}, 1,
-                  [&](std::size_t) { return item; })[0];
+Prediction Model::predict(std::string_view user, std::string_view item,
+                          std::optional<Time> time) const {
+  const Subject subject(*fitted_, user);
+  const Index asked = items().find(item).value_or(unknown_item);
+  Query query = subject.query();
+  if (time) query.occasions = {{&asked, 1}, {&*time, 1}};
+  const auto [rating, fallback] = fitted_->predict(query, {&asked, 1})[0];
+  return {rating, fallback};
 }
 
 std::vector<Prediction> Model::predict(const History& history,
