@@ -28,6 +28,7 @@ ModelDefinition funk_svd_model();
 ModelDefinition pmf_model();
 ModelDefinition svd_plus_plus_model();
 ModelDefinition nmf_model();
+ModelDefinition bayes_model();
 ModelDefinition bpr_model();
 ModelDefinition soft_impute_model();
 ModelDefinition graph_svd_model();
@@ -52,6 +53,7 @@ std::vector<ModelDefinition> define_models() {
       pmf_model,
       svd_plus_plus_model,
       nmf_model,
+      bayes_model,
       pure_svd_model,
       graph_svd_model,
       bpr_model,
