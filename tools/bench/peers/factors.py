@@ -32,7 +32,7 @@ def lenskit_race(scorer: Any, parts: Path) -> tuple[float, float, float]:
 def lenskit_als(parts: Path, epochs: int) -> Report:
     from lenskit.als import BiasedMFScorer
 
-    scorer = BiasedMFScorer(embedding_size=64, epochs=epochs, regularization=(0.1, 0.04))
+    scorer = BiasedMFScorer(embedding_size=64, epochs=epochs, regularization=dict(user=0.1, item=0.04))
     fit, _, error = lenskit_race(scorer, parts)
     return {"seconds": fit, "quality": error}
 
@@ -61,7 +61,7 @@ def libmf_sgd(parts: Path, epochs: int) -> Report:
     penalties = {"lambda_p1": 0, "lambda_q1": 0, "lambda_p2": 0.07, "lambda_q2": 0.07}
     model = MF(k=64, nr_threads=THREADS, nr_bins=20, nr_iters=epochs, quiet=True, **penalties)
     seconds, _ = timed(lambda: model.fit(np.ascontiguousarray(train)))
-    predicted = model.predict(np.ascontiguousarray(test[["user_id", "item_id"]]))
+    predicted = model.predict(np.asfortranarray(test[["user_id", "item_id"]]))
     return {"seconds": seconds, "quality": rmse(predicted, test)}
 
 
