@@ -25,6 +25,8 @@ build_packages=(
   zlib1g-dev
 )
 test_packages=(doctest-dev python3)
+# The report is tested in a browser. Ubuntu's is a snap, so there that test is skipped.
+if grep -qsx ID=debian /etc/os-release; then test_packages+=(chromium); fi
 clang_packages=(clang-19 libclang-rt-19-dev libomp-19-dev)
 export build_packages test_packages clang_packages
 

@@ -13,12 +13,25 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${catalogue_file}
 file(READ ${catalogue_file} catalogue)
 file(CONFIGURE OUTPUT embedded/catalogue.inc CONTENT "R\"json(@catalogue@)json\"\n" @ONLY)
 
+# So are the experiments. They are installed too, as examples to copy.
+file(GLOB experiment_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/datasets/experiments/*.json)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${experiment_files})
+set(experiments "")
+foreach(file IN LISTS experiment_files)
+  cmake_path(GET file STEM name)
+  file(READ ${file} text)
+  string(APPEND experiments "{\"${name}\", R\"json(${text})json\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT embedded/experiments.inc CONTENT "@experiments@" @ONLY)
+install(FILES ${experiment_files} DESTINATION ${CMAKE_INSTALL_DATADIR}/sparserec/experiments)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(sparserec_tool ${sources})
 sparserec_compiler_options(sparserec_tool)
 set_target_properties(sparserec_tool PROPERTIES OUTPUT_NAME sparserec)
 target_include_directories(sparserec_tool PRIVATE .)
-set_property(SOURCE datasets/catalogue.cpp PROPERTY INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
+set_property(SOURCE datasets/catalogue.cpp experiments/experiment.cpp
+  PROPERTY INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(sparserec_tool PRIVATE
   sparserec
   Boost::program_options

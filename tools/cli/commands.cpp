@@ -9,6 +9,8 @@ Command predict_command();
 Command recommend_command();
 Command similar_command();
 Command export_command();
+Command tune_command();
+Command reproduce_command();
 Command inspect_command();
 Command split_command();
 Command svd_command();
@@ -33,6 +35,8 @@ std::vector<Command> all_commands() {
       recommend_command(),
       similar_command(),
       export_command(),
+      tune_command(),
+      reproduce_command(),
       inspect_command(),
       split_command(),
       svd_command(),

@@ -4,10 +4,14 @@
 
 #include <cmath>
 
+#include "sparserec/build_info.hpp"
+
 namespace sparserec::cli {
 namespace {
 
-Value bound(double value) { return std::isnan(value) ? Value() : Value(value); }
+Value seconds(const ModelResult& result, double taken) {
+  return result.is_outside ? Value() : Value(taken);
+}
 
 Record interval_record(const Interval& interval) {
   return {{"value", interval.value}, {"low", bound(interval.low)}, {"high", bound(interval.high)}};
@@ -23,8 +27,8 @@ Record result_record(const ModelResult& result) {
   }
   return {{"model", result.model},
           {"metrics", metrics},
-          {"fit_seconds", result.fit_seconds},
-          {"test_seconds", result.test_seconds},
+          {"fit_seconds", seconds(result, result.fit_seconds)},
+          {"test_seconds", seconds(result, result.test_seconds)},
           {"fallbacks", result.rating_fallbacks + result.list_fallbacks},
           {"rating_fallbacks", result.rating_fallbacks},
           {"list_fallbacks", result.list_fallbacks}};
@@ -38,24 +42,10 @@ Value winner_value(const Evaluation& evaluation, const std::optional<Winner>& wi
 std::string metric_cell(const MetricResult* metric, bool is_compared) {
   if (metric == nullptr) return "-";
   std::string cell = fmt::format("{:.4f}", metric->mean.value);
-  const double margin =
-      std::max(metric->mean.high - metric->mean.value, metric->mean.value - metric->mean.low);
+  const double margin = margin_of(metric->mean);
   if (!std::isnan(margin)) cell += fmt::format(" ±{:.4f}", margin);
   if (is_compared && !metric->against_best) cell += " *";
   return metric->is_within_noise_of_best() ? cell + " ~" : cell;
-}
-
-void print_winner(const Evaluation& evaluation, const std::optional<Winner>& winner,
-                  const std::vector<std::string>& labels, std::string_view purpose) {
-  if (!winner) return;
-  std::vector<std::string> rivals;
-  for (std::size_t r = 0; r < labels.size(); ++r) {
-    const MetricResult* const metric = evaluation.results[r].find(winner->metric);
-    if (metric != nullptr && metric->is_within_noise_of_best()) rivals.push_back(labels[r]);
-  }
-  print_line(fmt::format(
-      "Best for {}, by {}: {}{}", purpose, winner->metric, labels[winner->result],
-      rivals.empty() ? "" : fmt::format(" (within noise: {})", fmt::join(rivals, "; "))));
 }
 
 /// Prints one row for each model: `lead(r)`, then its fallbacks and times.
@@ -67,8 +57,9 @@ void print_rows(Format format, const Evaluation& evaluation, std::vector<Column>
   for (std::size_t r = 0; r < evaluation.results.size(); ++r) {
     const ModelResult& result = evaluation.results[r];
     List row = lead(r);
-    row.insert(row.end(), {result.rating_fallbacks + result.list_fallbacks, result.fit_seconds,
-                           result.test_seconds});
+    row.insert(row.end(),
+               {result.rating_fallbacks + result.list_fallbacks,
+                seconds(result, result.fit_seconds), seconds(result, result.test_seconds)});
     rows.add(row);
   }
   rows.finish();
@@ -76,15 +67,96 @@ void print_rows(Format format, const Evaluation& evaluation, std::vector<Column>
 
 }  // namespace
 
+Value bound(double value) { return std::isnan(value) ? Value() : Value(value); }
+
+std::string checksum_text(std::uint64_t checksum) { return fmt::format("{:016x}", checksum); }
+
+Record run_record(const std::string& source, const DataRecord& data, const Context& context) {
+  const Interpretation& meaning = data.interpretation;
+  Record interpretation{{"feedback", meaning.is_explicit() ? "explicit" : "implicit"}};
+  if (meaning.is_explicit()) {
+    interpretation.emplace_back("scale", List{meaning.scale.min, meaning.scale.max});
+    interpretation.emplace_back("liked", meaning.liked);
+  }
+  return {{"version", version()},
+          {"instruction_set", instruction_set()},
+          {"seed", context.seed},
+          {"data", Record{{"source", source},
+                          {"checksum", checksum_text(data.checksum)},
+                          {"ratings", data.ratings},
+                          {"users", data.users},
+                          {"items", data.items}}},
+          {"interpretation", interpretation}};
+}
+
 Record evaluation_record(const Evaluation& evaluation) {
+  List checksums;
+  for (const std::uint64_t sum : evaluation.test_checksums)
+    checksums.emplace_back(checksum_text(sum));
   List results;
   for (const ModelResult& result : evaluation.results) results.emplace_back(result_record(result));
-  return {{"test_ratings", evaluation.test_ratings},
+  return {{"split", evaluation.split},
+          {"folds", checksums.size()},
+          {"test_checksums", checksums},
+          {"test_ratings", evaluation.test_ratings},
           {"listed_users", evaluation.listed_users},
           {"skipped_users", evaluation.skipped_users},
           {"results", results},
           {"best_ratings", winner_value(evaluation, evaluation.best_ratings)},
-          {"best_lists", winner_value(evaluation, evaluation.best_lists)}};
+          {"best_lists", winner_value(evaluation, evaluation.best_lists)},
+          {"notes", evaluation.notes}};
+}
+
+std::vector<std::string> result_labels(const Evaluation& evaluation,
+                                       std::vector<std::string> typed) {
+  for (std::size_t r = typed.size(); r < evaluation.results.size(); ++r) {
+    const ModelResult& result = evaluation.results[r];
+    typed.push_back(result.is_outside ? result.model
+                                      : result.model.substr(0, result.model.find(':')));
+  }
+  return typed;
+}
+
+std::string describe_split(const Evaluation& evaluation) {
+  const std::size_t folds = evaluation.test_checksums.size();
+  return fmt::format("split {}: {} test ratings in {} {}", evaluation.split,
+                     evaluation.test_ratings, folds, folds == 1 ? "fold" : "folds");
+}
+
+double margin_of(const Interval& interval) {
+  return std::max(interval.high - interval.value, interval.value - interval.low);
+}
+
+std::vector<std::string> verdicts(const Evaluation& evaluation,
+                                  const std::vector<std::string>& labels) {
+  std::vector<std::string> sentences;
+  const auto add = [&](const std::optional<Winner>& winner, std::string_view purpose) {
+    if (!winner || labels.size() < 2) return;
+    std::vector<std::string> rivals;
+    for (std::size_t r = 0; r < labels.size(); ++r) {
+      const MetricResult* const metric = evaluation.results[r].find(winner->metric);
+      if (metric != nullptr && metric->is_within_noise_of_best()) rivals.push_back(labels[r]);
+    }
+    sentences.push_back(fmt::format(
+        "Best for {}, by {}: {}{}", purpose, winner->metric, labels[winner->result],
+        rivals.empty() ? "" : fmt::format(" (within noise: {})", fmt::join(rivals, "; "))));
+  };
+  add(evaluation.best_ratings, "predicting ratings");
+  add(evaluation.best_lists, "lists");
+  return sentences;
+}
+
+bool is_error_metric(const std::string& metric) { return metric.find('@') == std::string::npos; }
+
+void print_records_csv(const std::vector<Record>& records) {
+  std::vector<Column> columns;
+  for (const auto& field : records.front()) columns.push_back({field.first});
+  RowPrinter rows(Format::csv, columns);
+  for (const Record& record : records) {
+    List row;
+    for (const auto& field : record) row.push_back(field.second);
+    rows.add(row);
+  }
 }
 
 void print_evaluation_csv(const Evaluation& evaluation) {
@@ -103,11 +175,7 @@ void print_evaluation_csv(const Evaluation& evaluation) {
   });
 }
 
-void print_evaluation_table(const Evaluation& evaluation, std::vector<std::string> labels) {
-  for (std::size_t r = labels.size(); r < evaluation.results.size(); ++r) {
-    const std::string& spec = evaluation.results[r].model;
-    labels.push_back(spec.substr(0, spec.find(':')));
-  }
+void print_evaluation_table(const Evaluation& evaluation, const std::vector<std::string>& labels) {
   const bool is_compared = labels.size() > 1;
   std::vector<Column> columns{{"model"}};
   for (const std::string& metric : evaluation.metrics) columns.push_back({metric});
@@ -126,13 +194,13 @@ void print_evaluation_table(const Evaluation& evaluation, std::vector<std::strin
     print_line(fmt::format("Lists: {} judged; {} skipped, for users with no relevant test item",
                            evaluation.listed_users, evaluation.skipped_users));
   }
-  if (is_compared) {
-    print_winner(evaluation, evaluation.best_ratings, labels, "predicting ratings");
-    print_winner(evaluation, evaluation.best_lists, labels, "lists");
-  }
+  for (const std::string& sentence : verdicts(evaluation, labels)) print_line(sentence);
+  if (evaluation.results.front().is_outside) return;
   print_line();
   print_line("Settings:");
-  for (const ModelResult& result : evaluation.results) print_line("  " + result.model);
+  for (const ModelResult& result : evaluation.results) {
+    if (!result.is_outside) print_line("  " + result.model);
+  }
 }
 
 }  // namespace sparserec::cli

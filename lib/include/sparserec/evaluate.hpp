@@ -24,13 +24,36 @@ std::vector<CandidateList> read_candidates(const std::filesystem::path& path,
                                            const std::string& encoding = {},
                                            const Context& context = {});
 
+/// Another program's answers: predicted ratings, or scores to rank by.
+struct ScoreTable {
+  struct Entry {
+    Index user = 0;  ///< Places in `users` and `items`.
+    Index item = 0;
+    float score = 0;         ///< NaN where the program had no estimate.
+    std::uint16_t fold = 0;  ///< Counted from 1. At 0 it stands for every fold.
+    bool fallback = false;
+  };
+
+  std::string name;
+  std::vector<std::string> users;
+  std::vector<std::string> items;
+  std::vector<Entry> entries;
+};
+
+/// Rows of user, item and score, or a TREC run. Under a header, columns are found by name; "fold"
+/// and "fallback" are read too, and "rank" serves where there is no score.
+ScoreTable read_scores(const std::filesystem::path& path, const std::string& encoding = {},
+                       const Context& context = {});
+
 struct EvaluationOptions {
-  /// SPECs. With none, a small set that suits the data and the memory.
+  /// SPECs. With none and no scores, a small set that suits the data and the memory.
   std::vector<std::string> models;
   /// Such as "rmse" and "ndcg@10". With none, the usual ones for the models and the data.
   std::vector<std::string> metrics;
   /// With none, every item that a user has not seen is ranked.
   std::vector<CandidateList> candidates;
+  /// Judged like the models, and reported after them.
+  std::vector<ScoreTable> scores;
 };
 
 /// A value and its 95% interval, with users as the unit. With one user the bounds are NaN.
@@ -53,12 +76,14 @@ struct MetricResult {
 
 /// Seconds and counts are sums over the folds.
 struct ModelResult {
-  std::string model;  ///< The SPEC, with every parameter as the first fold resolved it for all.
+  /// The SPEC, with every parameter as the first fold resolved it for all; or a ScoreTable's name.
+  std::string model;
   std::vector<MetricResult> metrics;  ///< Those that apply to this model.
   double fit_seconds = 0;
   double test_seconds = 0;
   std::uint64_t rating_fallbacks = 0;  ///< Predictions that the baseline made.
   std::uint64_t list_fallbacks = 0;    ///< Places in lists that popular items filled.
+  bool is_outside = false;             ///< From a ScoreTable, so its seconds say nothing.
 
   const MetricResult* find(const std::string& metric) const;
 };
@@ -68,7 +93,20 @@ struct Winner {
   std::size_t result = 0;  ///< Its place in Evaluation::results.
 };
 
+/// Identifies the ratings that a result came from.
+struct DataRecord {
+  /// Of every user, item, value and time, whatever the file's layout and the order of its lines.
+  std::uint64_t checksum = 0;
+  std::uint64_t ratings = 0;
+  Index users = 0;
+  Index items = 0;
+  Interpretation interpretation;
+};
+
 struct Evaluation {
+  DataRecord data;  ///< Of all the parts of the first fold.
+  std::string split;
+  std::vector<std::uint64_t> test_checksums;  ///< One for each fold.
   std::vector<std::string> metrics;
   std::vector<ModelResult> results;    ///< In the order asked.
   std::optional<Winner> best_ratings;  ///< By the first metric of ratings.
@@ -76,11 +114,18 @@ struct Evaluation {
   std::uint64_t test_ratings = 0;      ///< Summed over the folds, as are the next two.
   std::uint64_t listed_users = 0;
   std::uint64_t skipped_users = 0;  ///< In the test part, with nothing relevant there.
+  std::vector<std::string> notes;   ///< What was left out of the ScoreTables, and why.
 };
 
 /// Fits each model on each fold's training part, and judges it on the test part.
 Evaluation evaluate(const Split& split, const EvaluationOptions& options = {},
                     const Context& context = {});
+
+/// How accuracy moves with rank: `svd` for a metric of ratings, or else `pure-svd`, at ranks 1, 2,
+/// 4 and so on to 64, on the first fold and from one decomposition. It passes over the models and
+/// the scores of `options`.
+Evaluation evaluate_ranks(const Split& split, const std::string& metric,
+                          const EvaluationOptions& options = {}, const Context& context = {});
 
 /// Throws ErrorCode::invalid_argument for a SPEC or a metric that is wrong whatever the data.
 void validate(const EvaluationOptions& options);

@@ -15,11 +15,12 @@ Shape shape_of(SparseView matrix) {
   return shape;
 }
 
-TrainingData::TrainingData(Ratings ratings, Uses uses, Context context)
+TrainingData::TrainingData(Ratings ratings, Uses uses, Context context, SvdMemo* svd_memo)
     : all_(std::move(ratings)),
       rated_(all_.rated(context)),
       uses_(uses),
       context_(std::move(context)),
+      svd_memo_(svd_memo),
       shape_(shape_of(rated_.matrix())) {}
 
 double TrainingData::deviation() const {

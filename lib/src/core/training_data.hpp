@@ -10,6 +10,8 @@
 
 namespace sparserec {
 
+class SvdMemo;
+
 /// The size of a matrix, not counting its empty rows and columns. Doubles, for use in rules.
 struct Shape {
   double users = 0;
@@ -32,7 +34,7 @@ struct Uses {
 /// The training ratings in the forms that trainers want. Not for sharing between threads.
 class TrainingData {
  public:
-  TrainingData(Ratings ratings, Uses uses, Context context);
+  TrainingData(Ratings ratings, Uses uses, Context context, SvdMemo* svd_memo = nullptr);
 
   /// Every interaction. Some values may be `unrated`.
   const Ratings& all() const { return all_; }
@@ -40,6 +42,8 @@ class TrainingData {
   const Ratings& rated() const { return rated_; }
   const Interpretation& interpretation() const { return all_.interpretation(); }
   Uses uses() const { return uses_; }
+  /// Null unless several fits on this data may share their decompositions.
+  SvdMemo* svd_memo() const { return svd_memo_; }
   Index users() const { return all_.users().size(); }
   Index items() const { return all_.items().size(); }
 
@@ -59,6 +63,7 @@ class TrainingData {
   Ratings rated_;
   Uses uses_;
   Context context_;
+  SvdMemo* svd_memo_;
   Shape shape_;
   mutable std::optional<Biases> biases_;
 };

@@ -1,12 +1,13 @@
 #include "sparserec/evaluate.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <utility>
 
 #include "base/fail.hpp"
-#include "eval/measure.hpp"
-#include "eval/plan.hpp"
+#include "eval/answers.hpp"
+#include "eval/checksum.hpp"
+#include "eval/outside_scores.hpp"
+#include "linalg/subspace.hpp"
 
 namespace sparserec {
 namespace {
@@ -17,43 +18,21 @@ struct Contestant {
   std::vector<Tally> tallies;  // One for each metric of the plan.
 };
 
-class Stopwatch {
- public:
-  /// Seconds since the last call.
-  double lap() {
-    const Clock::time_point start = std::exchange(last_, Clock::now());
-    return std::chrono::duration<double>(last_ - start).count();
-  }
-
- private:
-  using Clock = std::chrono::steady_clock;
-  Clock::time_point last_ = Clock::now();
-};
-
-void run_fold(const Recipe& recipe, const Plan& plan, const Protocol& protocol,
-              std::span<const Index> user_numbers, const Context& context, Contestant& contestant) {
-  const Ratings& train = protocol.fold().train;
-  const Uses uses{plan.uses().ratings && recipe.predicts_ratings(train.interpretation()),
-                  plan.uses().lists};
-  ModelResult& result = contestant.result;
-  Stopwatch stopwatch;
-  const FittedModel model = FittedModel::fit(recipe, TrainingData(train, uses, context), context);
-  result.fit_seconds += stopwatch.lap();
-
-  const auto estimates = uses.ratings ? protocol.predict(model, context) : std::vector<Estimate>();
-  const Lists lists = uses.lists ? protocol.recommend(model, plan.list_length(), context) : Lists();
+void judge(const Answers& answers, const Plan& plan, const Protocol& protocol,
+           std::span<const Index> user_numbers, const Context& context, Contestant& contestant) {
+  const Stopwatch stopwatch;
   for (std::size_t m = 0; m < plan.metrics.size(); ++m) {
-    const Metric& metric = plan.metrics[m];
-    if (metric.is_error() && !uses.ratings) continue;
-    contestant.tallies[m].add(metric.is_error() ? measure(metric, estimates, protocol, context)
-                                                : measure(metric, lists, protocol, context),
-                              user_numbers);
+    if (const auto measurement = measure(plan.metrics[m], answers, protocol, context)) {
+      contestant.tallies[m].add(*measurement, user_numbers);
+    }
   }
-  result.test_seconds += stopwatch.lap();
-
-  result.rating_fallbacks += std::ranges::count_if(estimates, &Estimate::fallback);
-  for (const auto& list : lists)
+  ModelResult& result = contestant.result;
+  result.fit_seconds += answers.fit_seconds;
+  if (!result.is_outside) result.test_seconds += answers.test_seconds + stopwatch.seconds();
+  result.rating_fallbacks += std::ranges::count_if(answers.estimates, &Estimate::fallback);
+  for (const auto& list : answers.lists) {
     result.list_fallbacks += std::ranges::count_if(list, &Ranked::fallback);
+  }
 }
 
 /// Adds metric `m` to the results that have it, and returns the best of them.
@@ -89,6 +68,55 @@ void conclude(const Plan& plan, std::vector<Contestant>& contestants, Evaluation
   }
 }
 
+std::vector<Contestant> enter(const Plan& plan, std::span<const ScoreTable> scores) {
+  const std::vector<Tally> tallies(plan.metrics.size());
+  std::vector<Contestant> contestants;
+  contestants.reserve(plan.recipes.size() + scores.size());
+  for (const Recipe& recipe : plan.recipes) {
+    contestants.push_back({{recipe.settings().spec()}, tallies});
+  }
+  for (const ScoreTable& table : scores) {
+    contestants.push_back({{.model = table.name, .is_outside = true}, tallies});
+  }
+  return contestants;
+}
+
+Evaluation run(const Split& split, const EvaluationOptions& options, SvdMemo* memo,
+               const Context& context) {
+  std::optional<Fold> first = split.fold(0, context);
+  const Plan plan = make_plan(options, *first, context);
+  for (std::size_t t = 0; t < options.scores.size(); ++t) {
+    require_folds(options.scores[t], plan.score_uses[t], split.size());
+  }
+  std::vector<Contestant> contestants = enter(plan, options.scores);
+
+  Evaluation evaluation{.data = record_of(*first, context), .split = split.spec()};
+  UserNumbers numbering;
+  for (std::size_t f = 0; f < split.size(); ++f) {
+    const Protocol protocol(f == 0 ? *std::exchange(first, {}) : split.fold(f, context),
+                            plan.uses(), options.candidates, context);
+    if (plan.uses().lists) require_relevant_items(protocol, "test");
+    evaluation.test_checksums.push_back(checksum(protocol.fold().test, context));
+    evaluation.test_ratings += protocol.fold().test.size();
+    evaluation.listed_users += protocol.listed_users().size();
+    evaluation.skipped_users += protocol.skipped_users();
+    const std::vector<Index> user_numbers = numbering.of(protocol.fold().test.users());
+    // Scores come first: a fault in them should not wait for the models.
+    for (std::size_t t = 0; t < options.scores.size(); ++t) {
+      const OutsideScores scores(options.scores[t], protocol.fold(), f + 1);
+      judge(scores.answer(protocol, plan.score_uses[t], plan.list_length(), evaluation.notes,
+                          context),
+            plan, protocol, user_numbers, context, contestants[plan.recipes.size() + t]);
+    }
+    for (std::size_t r = 0; r < plan.recipes.size(); ++r) {
+      judge(fit_and_ask(plan.recipes[r], plan, protocol, memo, context), plan, protocol,
+            user_numbers, context, contestants[r]);
+    }
+  }
+  conclude(plan, contestants, evaluation);
+  return evaluation;
+}
+
 }  // namespace
 
 const MetricResult* ModelResult::find(const std::string& metric) const {
@@ -97,34 +125,21 @@ const MetricResult* ModelResult::find(const std::string& metric) const {
 }
 
 Evaluation evaluate(const Split& split, const EvaluationOptions& options, const Context& context) {
-  std::optional<Fold> first = split.fold(0, context);
-  const Plan plan = make_plan(options, *first, context);
-  std::vector<Contestant> contestants;
-  contestants.reserve(plan.recipes.size());
-  for (const Recipe& recipe : plan.recipes) {
-    contestants.push_back({{recipe.settings().spec()}, std::vector<Tally>(plan.metrics.size())});
-  }
+  return run(split, options, nullptr, context);
+}
 
-  Evaluation evaluation;
-  UserNumbers numbering;
-  for (std::size_t f = 0; f < split.size(); ++f) {
-    const Protocol protocol(f == 0 ? *std::exchange(first, {}) : split.fold(f, context),
-                            plan.uses(), options.candidates, context);
-    if (plan.uses().lists && protocol.listed_users().empty()) {
-      fail(ErrorCode::bad_data,
-           "no test rating is liked ({} and up), so lists cannot be judged; see --liked",
-           protocol.fold().train.interpretation().liked);
-    }
-    evaluation.test_ratings += protocol.fold().test.size();
-    evaluation.listed_users += protocol.listed_users().size();
-    evaluation.skipped_users += protocol.skipped_users();
-    const std::vector<Index> user_numbers = numbering.of(protocol.fold().test.users());
-    for (std::size_t c = 0; c < contestants.size(); ++c) {
-      run_fold(plan.recipes[c], plan, protocol, user_numbers, context, contestants[c]);
-    }
+Evaluation evaluate_ranks(const Split& split, const std::string& metric,
+                          const EvaluationOptions& options, const Context& context) {
+  const Fold first = split.fold(0, context);
+  const Shape shape = shape_of(first.train.matrix());
+  const char* const model = Metric::parse(metric).is_error() ? "svd" : "pure-svd";
+  EvaluationOptions sweep{.metrics = {metric}, .candidates = options.candidates};
+  SvdMemo memo;
+  for (std::size_t rank = 1; rank <= std::min({64.0, shape.users, shape.items}); rank *= 2) {
+    sweep.models.push_back(fmt::format("{}:rank={}", model, rank));
+    memo.set_width(rank);
   }
-  conclude(plan, contestants, evaluation);
-  return evaluation;
+  return run(Split(first, split.spec()), sweep, &memo, context);
 }
 
 }  // namespace sparserec

@@ -5,6 +5,8 @@
 
 #include "base/fail.hpp"
 #include "base/memory.hpp"
+#include "base/strings.hpp"
+#include "eval/outside_scores.hpp"
 #include "models/table.hpp"
 #include "serving/fitted_model.hpp"
 
@@ -22,11 +24,11 @@ std::vector<Metric> parse_metrics(const std::vector<std::string>& names) {
   return metrics;
 }
 
-std::vector<Metric> usual_metrics(const std::vector<Recipe>& named, const Fold& fold,
+/// `named` says of each model and each table of scores whether it predicts ratings.
+std::vector<Metric> usual_metrics(const std::vector<bool>& named, const Fold& fold,
                                   bool has_candidates) {
   const Interpretation& meaning = fold.train.interpretation();
-  const std::size_t predictors = std::ranges::count_if(
-      named, [&](const Recipe& recipe) { return recipe.predicts_ratings(meaning); });
+  const std::size_t predictors = std::count(named.begin(), named.end(), true);
   if (has_candidates) return parse_metrics({"hit@10", "ndcg@10"});
   if (!meaning.is_explicit() || (!named.empty() && predictors == 0)) {
     return parse_metrics({"ndcg@10", "recall@10", "map@10"});
@@ -77,8 +79,14 @@ Plan make_plan(const EvaluationOptions& options, const Fold& first, const Contex
   const Interpretation& meaning = first.train.interpretation();
   Plan plan{.metrics = parse_metrics(options.metrics)};
   for (const std::string& spec : options.models) plan.recipes.push_back(find_recipe(spec));
+  std::vector<bool> predicts;
+  predicts.reserve(plan.recipes.size() + options.scores.size());
+  for (const Recipe& recipe : plan.recipes) predicts.push_back(recipe.predicts_ratings(meaning));
+  for (const ScoreTable& table : options.scores) {
+    predicts.push_back(OutsideScores(table, first, 1).are_predictions());
+  }
   if (plan.metrics.empty()) {
-    plan.metrics = usual_metrics(plan.recipes, first, !options.candidates.empty());
+    plan.metrics = usual_metrics(predicts, first, !options.candidates.empty());
   } else if (plan.uses().ratings) {
     for (const Recipe& recipe : plan.recipes) require_ratings(recipe, meaning);
     if (!meaning.is_explicit()) {
@@ -90,8 +98,17 @@ Plan make_plan(const EvaluationOptions& options, const Fold& first, const Contex
     fail(ErrorCode::invalid_argument, "candidates need a metric of lists, such as hit@10");
   }
 
-  const TrainingData data(first.train, plan.uses(), context);
-  if (plan.recipes.empty()) plan.recipes = usual_recipes(data, context);
+  // Where both kinds of metric are wanted, a table gets the kind that it was made for.
+  const Uses wanted = plan.uses();
+  for (std::size_t t = plan.recipes.size(); t < predicts.size(); ++t) {
+    plan.score_uses.push_back(wanted.ratings && wanted.lists ? Uses{predicts[t], !predicts[t]}
+                                                             : wanted);
+  }
+  const std::vector<std::string>& doubts = first.train.provenance().doubts;
+  if (!doubts.empty()) fail(ErrorCode::bad_data, "{}", join(doubts, " "));
+
+  const TrainingData data(first.train, wanted, context);
+  if (predicts.empty()) plan.recipes = usual_recipes(data, context);
   for (Recipe& recipe : plan.recipes) {
     recipe.resolve(data);
     require_room(recipe, data, context);

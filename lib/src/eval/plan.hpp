@@ -12,6 +12,7 @@ namespace sparserec {
 struct Plan {
   std::vector<Recipe> recipes;  ///< Resolved.
   std::vector<Metric> metrics;
+  std::vector<Uses> score_uses;  ///< What each ScoreTable is judged as.
 
   Uses uses() const;
   /// The largest cut-off.

@@ -1,9 +1,12 @@
 #include "linalg/subspace.hpp"
 
+#include <xxhash.h>
+
 #include <algorithm>
 #include <numeric>
 #include <utility>
 
+#include "base/memory.hpp"
 #include "kernels/vector.hpp"
 
 namespace sparserec {
@@ -27,8 +30,42 @@ std::vector<Index> column_components(SparseView matrix) {
   return parents;
 }
 
-Matrix row_space(SparseView matrix, const SvdRequest& request, const Context& context) {
-  SvdFactors factors = truncated_svd(SparseOperator(matrix, context), request, context);
+SvdFactors SvdMemo::leading(SparseView matrix, std::size_t rank, const Context& context) {
+  const double room = memory_limit(context) / 4;
+  const bool fits = svd_memory(matrix.rows, matrix.columns, matrix.entries(), width_) <= room;
+  const std::size_t width = fits ? std::max(rank, width_) : rank;
+  std::uint64_t key = width;
+  for (const auto bytes : {std::as_bytes(matrix.offsets), std::as_bytes(matrix.indices),
+                           std::as_bytes(matrix.values)}) {
+    key = XXH3_64bits_withSeed(bytes.data(), bytes.size(), key);
+  }
+  if (!kept_.contains(key)) {
+    if (bytes_ > room / 4) {
+      kept_.clear();
+      bytes_ = 0;
+    }
+    SvdFactors factors = truncated_svd(SparseOperator(matrix, context), {.rank = width}, context);
+    factors.left = {};
+    bytes_ += 1.0 * sizeof(float) * matrix.columns * padded(factors.values.size());
+    ++decompositions_;
+    kept_.emplace(key, std::move(factors));
+  }
+
+  const SvdFactors& whole = kept_.at(key);
+  rank = std::min(rank, whole.values.size());
+  SvdFactors part{.values = {whole.values.begin(), whole.values.begin() + rank},
+                  .right = Matrix(matrix.columns, rank)};
+  for (Index column = 0; column < matrix.columns; ++column) {
+    std::ranges::copy(whole.right.row(column).first(rank), part.right.row(column).begin());
+  }
+  return part;
+}
+
+Matrix row_space(SparseView matrix, const SvdRequest& request, const Context& context,
+                 SvdMemo* memo) {
+  SvdFactors factors = memo != nullptr && !request.energy
+                           ? memo->leading(matrix, request.rank, context)
+                           : truncated_svd(SparseOperator(matrix, context), request, context);
   const auto rank = std::ranges::find(factors.values, 0) - factors.values.begin();
 
   // The squares of a component's rows add up to the number of vectors that lie in it.

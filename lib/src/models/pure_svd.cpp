@@ -37,7 +37,8 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
     matrix.values[at] = scales[matrix.indices[at]];
   });
 
-  Factors factors{.items = row_space(matrix, {.rank = settings.integer("rank")}, context)};
+  Factors factors{
+      .items = row_space(matrix, {.rank = settings.integer("rank")}, context, data.svd_memo())};
   fold_in_users(*projection_fold_in(factors.items, factors.items), data, context, factors);
   return store_factors(std::move(factors), context);
 }

@@ -42,9 +42,10 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
                                           [](double sum, double e) { return sum + e * e; });
     request.energy = settings.real("energy") * energy;
   }
-  Factors factors{.mean = biases.mean,
-                  .item_biases = biases.items,
-                  .items = row_space(ratings.with_values(errors), request, context)};
+  Factors factors{
+      .mean = biases.mean,
+      .item_biases = biases.items,
+      .items = row_space(ratings.with_values(errors), request, context, data.svd_memo())};
   const Baseline baseline{biases.mean, biases.items, biases.user_reg};
   fold_in_users(*projection_fold_in(baseline, factors.items), data, context, factors);
   return store_factors(std::move(factors), context);

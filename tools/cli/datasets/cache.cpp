@@ -23,14 +23,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::optional<fs::path> cache_folder() {
-  // The XDG Base Directory Specification has a relative path ignored.
-  const fs::path base = environment("XDG_CACHE_HOME").value_or("");
-  if (base.is_absolute()) return base / "sparserec";
-  const std::optional<std::string> home = environment("HOME");
-  return home ? std::optional(fs::path(*home) / ".cache" / "sparserec") : std::nullopt;
-}
-
 [[noreturn]] void fail_to_use_cache(const fs::path& cache, std::error_code cause) {
   throw Error(ErrorCode::io,
               fmt::format("cannot write to the cache {}: {}. XDG_CACHE_HOME moves it.",
@@ -168,6 +160,14 @@ void install(const Dataset& dataset, const fs::path& cache, const Call& call) {
 }
 
 }  // namespace
+
+std::optional<fs::path> cache_folder() {
+  // The XDG Base Directory Specification has a relative path ignored.
+  const fs::path base = environment("XDG_CACHE_HOME").value_or("");
+  if (base.is_absolute()) return base / "sparserec";
+  const std::optional<std::string> home = environment("HOME");
+  return home ? std::optional(fs::path(*home) / ".cache" / "sparserec") : std::nullopt;
+}
 
 bool is_cached(const Dataset& dataset) {
   const std::optional<fs::path> cache = cache_folder();

@@ -2,11 +2,15 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 
 #include "command.hpp"
 #include "datasets/catalogue.hpp"
 
 namespace sparserec::cli {
+
+/// Nothing if the environment names no home.
+std::optional<std::filesystem::path> cache_folder();
 
 bool is_cached(const Dataset& dataset);
 

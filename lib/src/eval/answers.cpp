@@ -1,0 +1,36 @@
+#include "eval/answers.hpp"
+
+#include "base/fail.hpp"
+
+namespace sparserec {
+
+Answers fit_and_ask(const Recipe& recipe, const Plan& plan, const Protocol& protocol, SvdMemo* memo,
+                    const Context& context) {
+  const Ratings& train = protocol.fold().train;
+  const Uses uses{plan.uses().ratings && recipe.predicts_ratings(train.interpretation()),
+                  plan.uses().lists};
+  const Stopwatch stopwatch;
+  const FittedModel model =
+      FittedModel::fit(recipe, TrainingData(train, uses, context, memo), context);
+  Answers answers{.fit_seconds = stopwatch.seconds()};
+  if (uses.ratings) answers.estimates = protocol.predict(model, context);
+  if (uses.lists) answers.lists = protocol.recommend(model, plan.list_length(), context);
+  answers.test_seconds = stopwatch.seconds() - answers.fit_seconds;
+  return answers;
+}
+
+std::optional<Measurement> measure(const Metric& metric, const Answers& answers,
+                                   const Protocol& protocol, const Context& context) {
+  if (metric.is_error() ? answers.estimates.empty() : answers.lists.empty()) return std::nullopt;
+  return metric.is_error() ? measure(metric, std::span(answers.estimates), protocol, context)
+                           : measure(metric, answers.lists, protocol, context);
+}
+
+void require_relevant_items(const Protocol& protocol, std::string_view part) {
+  if (!protocol.listed_users().empty()) return;
+  fail(ErrorCode::bad_data,
+       "no {} rating is liked ({} and up), so lists cannot be judged; see --liked", part,
+       protocol.fold().train.interpretation().liked);
+}
+
+}  // namespace sparserec

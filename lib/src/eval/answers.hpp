@@ -1,0 +1,43 @@
+// What a model, or another program, says to the questions of one fold.
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "eval/measure.hpp"
+#include "eval/plan.hpp"
+
+namespace sparserec {
+
+class Stopwatch {
+ public:
+  double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start_ = Clock::now();
+};
+
+/// As Protocol::predict and Protocol::recommend give them. A kind that was not given is empty.
+struct Answers {
+  std::vector<Estimate> estimates;
+  Lists lists;
+  double fit_seconds = 0;
+  double test_seconds = 0;
+};
+
+/// Fits on the protocol's training part, and answers what the plan's metrics need. `memo` may be
+/// null.
+Answers fit_and_ask(const Recipe& recipe, const Plan& plan, const Protocol& protocol, SvdMemo* memo,
+                    const Context& context);
+
+/// Nothing if the answers are not of the metric's kind.
+std::optional<Measurement> measure(const Metric& metric, const Answers& answers,
+                                   const Protocol& protocol, const Context& context);
+
+/// Throws if no list could be judged. `part` is "test" or "validation".
+void require_relevant_items(const Protocol& protocol, std::string_view part);
+
+}  // namespace sparserec

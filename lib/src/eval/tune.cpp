@@ -1,0 +1,230 @@
+#include "sparserec/tune.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "base/fail.hpp"
+#include "base/strings.hpp"
+#include "eval/answers.hpp"
+#include "eval/checksum.hpp"
+#include "eval/journal.hpp"
+#include "eval/search.hpp"
+#include "eval/validation.hpp"
+#include "linalg/subspace.hpp"
+#include "models/table.hpp"
+#include "sparserec/build_info.hpp"
+
+namespace sparserec {
+namespace {
+
+bool gives(std::string_view spec, const std::string& key) {
+  const std::size_t colon = spec.find(':');
+  if (colon == std::string_view::npos) return false;
+  return std::ranges::any_of(split_outside_brackets(spec.substr(colon + 1), ','),
+                             [&](std::string_view pair) {
+                               return ascii_lower(trim(pair.substr(0, pair.find('=')))) == key;
+                             });
+}
+
+Metric choose_metric(const std::string& name, const Recipe& recipe, const Interpretation& meaning) {
+  if (name.empty()) return Metric::parse(recipe.predicts_ratings(meaning) ? "rmse" : "ndcg@10");
+  const Metric metric = Metric::parse(name);
+  if (metric.is_error()) require_ratings(recipe, meaning);
+  return metric;
+}
+
+/// Runs the trials of one model on the folds of one validation split.
+class Tuner {
+ public:
+  Tuner(const TuningOptions& options, const Split& validation, const Metric& metric,
+        const Context& context)
+      : spec_(options.model), plan_{.metrics = {metric}}, random_(context.seed, "tuning") {
+    for (std::size_t f = 0; f < validation.size(); ++f) {
+      protocols_.emplace_back(validation.fold(f, context), plan_.uses(),
+                              std::span<const CandidateList>(), context);
+      if (plan_.uses().lists) require_relevant_items(protocols_.back(), "validation");
+    }
+    const Recipe usual = resolved(spec_, context);
+    for (const Parameter& parameter : usual.definition().parameters) {
+      if (!parameter.search || gives(spec_, parameter.name)) continue;
+      axes_.emplace_back(parameter, parse_number(usual.settings().text(parameter.name)));
+    }
+  }
+
+  std::span<const Axis> axes() const { return axes_; }
+
+  double loss(const Trial& trial) const {
+    if (!trial.value) return unbounded;
+    return plan_.metrics[0].is_error() ? trial.value->value : -trial.value->value;
+  }
+
+  void observe(const Trial& trial) {
+    const Recipe recipe = find_recipe(trial.model);
+    Observation& observation = history_.emplace_back(Observation{.loss = loss(trial)});
+    for (const Axis& axis : axes_) {
+      observation.values.push_back(
+          parse_number(recipe.settings().text(axis.name())).value_or(axis.value_at(0.5)));
+    }
+  }
+
+  /// Nothing when there is nothing left to try.
+  std::optional<Trial> run_next(const Context& context) {
+    if (history_.empty()) {
+      memo_.set_width(is_rank_alone() ? axes_[0].value_at(1) : 0);
+      return run(spec_, context);
+    }
+    const std::optional<std::vector<double>> values = propose(axes_, history_, random_);
+    if (!values) return std::nullopt;
+    std::string spec = spec_;
+    for (std::size_t d = 0; d < axes_.size(); ++d) {
+      const char mark = spec.find(':') == std::string::npos ? ':' : ',';
+      spec += fmt::format("{}{}={}", mark, axes_[d].name(), (*values)[d]);
+    }
+    memo_.set_width(shared_rank(*values));
+    return run(spec, context);
+  }
+
+ private:
+  bool is_rank_alone() const { return axes_.size() == 1 && axes_[0].name() == "rank"; }
+
+  /// The rank of the decomposition that serves a trial: the highest there will be if nothing else
+  /// varies, or else the highest so far under the same other values. It follows from the history,
+  /// so a resumed search gives the same digits.
+  std::size_t shared_rank(std::vector<double> values) const {
+    if (is_rank_alone()) return axes_[0].value_at(1);
+    const std::size_t d = std::ranges::find(axes_, "rank", &Axis::name) - axes_.begin();
+    if (d == axes_.size()) return 0;
+    double highest = 0;
+    for (const Observation& earlier : history_) {
+      values[d] = earlier.values[d];
+      if (values == earlier.values && earlier.loss != unbounded) {
+        highest = std::max(highest, values[d]);
+      }
+    }
+    return highest;
+  }
+
+  Recipe resolved(const std::string& spec, const Context& context) const {
+    Recipe recipe = find_recipe(spec);
+    recipe.resolve(TrainingData(protocols_[0].fold().train, plan_.uses(), context));
+    return recipe;
+  }
+
+  Trial run(const std::string& spec, const Context& context) {
+    const Stopwatch stopwatch;
+    Trial trial{spec};
+    try {
+      const Recipe recipe = resolved(spec, context);
+      trial.model = recipe.settings().spec();
+      Tally tally;
+      UserNumbers numbering;
+      for (const Protocol& protocol : protocols_) {
+        const Answers answers = fit_and_ask(recipe, plan_, protocol, &memo_, context);
+        tally.add(*measure(plan_.metrics[0], answers, protocol, context),
+                  numbering.of(protocol.fold().test.users()));
+      }
+      trial.value = tally.interval();
+    } catch (const Error& error) {
+      if (error.code() == ErrorCode::cancelled) throw;
+      trial.error = error.what();
+    }
+    trial.seconds = stopwatch.seconds();
+    return trial;
+  }
+
+  std::string spec_;
+  Plan plan_;
+  Random random_;
+  std::vector<Protocol> protocols_;
+  std::vector<Axis> axes_;
+  std::vector<Observation> history_;
+  SvdMemo memo_;
+};
+
+/// A hash of all that the trials depend on.
+std::uint64_t search_key(const Tuning& tuning, const std::string& spec, const Ratings& train,
+                         const Context& context) {
+  const Interpretation& meaning = train.interpretation();
+  std::string text =
+      fmt::format("{} {} {} {} {} {} {} {} {} {} {} {} {}", version(), instruction_set(),
+                  context.seed, context.memory_limit, tuning.data.checksum, meaning.is_explicit(),
+                  meaning.scale.min, meaning.scale.max, meaning.liked, tuning.validation,
+                  tuning.metric, find_recipe(spec).settings().spec(), join(tuning.searched, ","));
+  for (const ItemField& field : train.metadata().fields) {
+    text += fmt::format(" {} {}", field.name, field.is_labels);
+    for (Index item = 0; item < field.values.size(); ++item) {
+      text.append("\n").append(field.values[item]);
+    }
+  }
+  return hash_text(text);
+}
+
+/// Adds trials to the journal until a limit is reached.
+void search(Tuner& tuner, Journal& journal, const TuningOptions& options, const Context& context) {
+  double spent_earlier = 0;
+  for (const Trial& trial : journal.trials()) {
+    tuner.observe(trial);
+    spent_earlier += trial.seconds;
+  }
+  const Stopwatch stopwatch;
+  const auto is_late = [&] {
+    return !journal.trials().empty() &&
+           spent_earlier + stopwatch.seconds() >= options.seconds.value_or(unbounded);
+  };
+  Context timed = context;
+  timed.cancelled = [&] { return is_late() || (context.cancelled && context.cancelled()); };
+  while (journal.trials().size() < options.trials && !is_late()) {
+    std::optional<Trial> trial;
+    try {
+      trial = tuner.run_next(timed);
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::cancelled || !is_late()) throw;
+    }
+    if (!trial) return;
+    tuner.observe(*trial);
+    journal.add(*trial);
+    if (options.on_trial) options.on_trial(journal.trials().size(), *trial);
+  }
+}
+
+}  // namespace
+
+void validate_tuning(const TuningOptions& options) {
+  find_recipe(options.model);
+  if (!options.metric.empty()) Metric::parse(options.metric);
+  if (!options.validation.empty()) split_kind(options.validation);
+  if (options.trials < 1 || options.trials > max_trials) {
+    fail(ErrorCode::invalid_argument, "a search takes from 1 to {} trials", max_trials);
+  }
+}
+
+Tuning tune(const Split& split, const TuningOptions& options, const Context& context) {
+  validate_tuning(options);
+  const Ratings train = isolate(split.fold(0, context).train, options.values);
+  const Metric metric =
+      choose_metric(options.metric, find_recipe(options.model), train.interpretation());
+  const Split validation = sparserec::split(
+      train, options.validation.empty() ? validation_split(split.spec()) : options.validation,
+      context);
+  Tuner tuner(options, validation, metric, context);
+
+  Tuning tuning{.data = record_of(validation.fold(0, context), context),
+                .validation = validation.spec(),
+                .metric = metric.name()};
+  for (const Axis& axis : tuner.axes()) tuning.searched.push_back(axis.name());
+  Journal journal(options.journal, search_key(tuning, options.model, train, context));
+  tuning.resumed = std::min(journal.trials().size(), options.trials);
+  search(tuner, journal, options, context);
+  journal.finish();
+
+  tuning.trials = journal.trials();
+  tuning.trials.resize(std::min(tuning.trials.size(), options.trials));
+  const auto best = std::ranges::min_element(tuning.trials, {},
+                                             [&](const Trial& trial) { return tuner.loss(trial); });
+  if (!best->value) fail(ErrorCode::numerical, "every trial failed. The first: {}", best->error);
+  tuning.best = best - tuning.trials.begin();
+  return tuning;
+}
+
+}  // namespace sparserec

@@ -1,0 +1,18 @@
+// The data that tuning may see. A training part carries traces of its test part: ids that occur
+// only there, and a scale and a liked threshold that were inferred from both.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "sparserec/ratings.hpp"
+
+namespace sparserec {
+
+/// The ratings as if they had been read alone, under `options`.
+Ratings isolate(const Ratings& train, const ValueOptions& options);
+
+/// A split of one fold that asks of a training part what `test_split` asks of the whole.
+std::string validation_split(std::string_view test_split);
+
+}  // namespace sparserec
