@@ -2,15 +2,24 @@ find_package(fmt REQUIRED)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 
 add_executable(sparserec_bench driver.cpp)
-target_include_directories(sparserec_bench PRIVATE ../../lib/src)
+sparserec_compiler_options(sparserec_bench)
 
-# The peer is built as its users would build it for speed.
+add_executable(sparserec_scale scale.cpp)
+sparserec_compiler_options(sparserec_scale)
+target_link_options(sparserec_scale PRIVATE LINKER:--wrap=GOMP_parallel)
+
+# These two are built for this very processor: one measures its peak, and the other is a peer.
+add_executable(sparserec_roofline roofline.cpp)
+target_compile_options(sparserec_roofline PRIVATE -march=native -ffp-contract=fast)
+
 add_executable(sparserec_stock_spectra stock_spectra.cpp)
 target_include_directories(sparserec_stock_spectra SYSTEM PRIVATE ${SPECTRA_INCLUDE_DIR})
 target_compile_options(sparserec_stock_spectra PRIVATE -march=native)
 target_link_libraries(sparserec_stock_spectra PRIVATE Eigen3::Eigen)
 
-foreach(target sparserec_bench sparserec_stock_spectra)
+add_custom_target(bench)
+foreach(target sparserec_bench sparserec_roofline sparserec_scale sparserec_stock_spectra)
+  target_include_directories(${target} PRIVATE ../../lib/src)
   target_link_libraries(${target} PRIVATE sparserec fmt::fmt)
+  add_dependencies(bench ${target})
 endforeach()
-sparserec_compiler_options(sparserec_bench)

@@ -3,17 +3,20 @@
 import argparse
 import dataclasses
 import os
+import statistics
+import subprocess
 from pathlib import Path
 
 from inputs import Inputs
 from jobs import JOBS
 from race import Entry, race
+from scale import print_scaling
 
 
 def row(name: str, entry: Entry, ours: Entry) -> str:
     seconds = f"{entry.median('seconds'):.3g}"
-    if entry.runs[0].p99 is not None:
-        seconds += f" (p99 {entry.median('p99'):.3g})"
+    if "p99" in entry.runs[0].report:
+        seconds += f" (p99 {statistics.median(run.report['p99'] for run in entry.runs):.3g})"
     cells = [
         name,
         entry.contender.name,
@@ -27,8 +30,22 @@ def row(name: str, entry: Entry, ours: Entry) -> str:
     return f"| {' | '.join(cells)} |"
 
 
+def print_races(names: list[str], inputs: Inputs, options: argparse.Namespace) -> None:
+    if names:
+        print("| job | contender | seconds | ÷ ours | quality | peak MB | runs | setting |")
+        print("|---" * 8 + "|")
+    for name in names:
+        job = JOBS[name](inputs)
+        if options.alone:
+            job = dataclasses.replace(job, peers=[])
+        entries = race(job, options.threads, options.rounds, options.patience)
+        for entry in entries:
+            print(row(name, entry, entries[0]), flush=True)
+
+
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, epilog=f"Jobs: {', '.join(JOBS)}")
+    known = [*JOBS, "kernels", "scale"]
+    parser = argparse.ArgumentParser(description=__doc__, epilog=f"Jobs: {', '.join(known)}")
     parser.add_argument("jobs", nargs="*", metavar="JOB", help="default: all")
     parser.add_argument("--data", type=Path, required=True, help="the folder of data sets")
     parser.add_argument("--work", type=Path, required=True, help="where prepared inputs stay")
@@ -37,19 +54,16 @@ def main() -> None:
     parser.add_argument("--patience", type=float, default=10, help="seconds for each contender")
     parser.add_argument("--alone", action="store_true", help="leave the peers out")
     options = parser.parse_args()
-    if unknown := set(options.jobs) - set(JOBS):
+    if unknown := set(options.jobs) - set(known):
         parser.error(f"unknown jobs: {', '.join(unknown)}")
 
     inputs = Inputs(options.data.resolve(), options.work.resolve())
-    print("| job | contender | seconds | ÷ ours | quality | peak MB | runs | setting |")
-    print("|---" * 8 + "|")
-    for name in options.jobs or JOBS:
-        job = JOBS[name](inputs)
-        if options.alone:
-            job = dataclasses.replace(job, peers=[])
-        entries = race(job, options.threads, options.rounds, options.patience)
-        for entry in entries:
-            print(row(name, entry, entries[0]), flush=True)
+    chosen = options.jobs or known
+    print_races([name for name in chosen if name in JOBS], inputs, options)
+    if "kernels" in chosen:
+        subprocess.run(["sparserec_roofline"], check=True)
+    if "scale" in chosen:
+        print_scaling(inputs, options.threads)
 
 
 if __name__ == "__main__":

@@ -26,7 +26,9 @@ NAMES = {
 
 
 def tool(*arguments: str) -> Any:
-    return json.loads(subprocess.check_output(["sparserec", *arguments, "--format=json", "--quiet"]))
+    return json.loads(
+        subprocess.check_output(["sparserec", *arguments, "--format=json", "--quiet"])
+    )
 
 
 def main(train: str, test: str) -> int:

@@ -55,7 +55,9 @@ class Inputs:
     def generated(self, name: str) -> Path:
         path = self.work / f"{name}.csv"
         if not path.exists():
-            run_tool("datasets", "generate", "--ratings", GENERATED[name], "--output", path)
+            ratings = GENERATED[name]
+            shape = ["--ratings", ratings, "--users", ratings * 48 // 10_000, "--items", 18_000]
+            run_tool("datasets", "generate", *shape, "--output", path)
         return path
 
     def factor_model(self, name: str, rank: int) -> Path:

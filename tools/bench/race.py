@@ -20,7 +20,7 @@ class Run:
     seconds: float
     quality: float
     megabytes: float
-    p99: float | None
+    report: Report
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ def run_once(contender: Contender, command: Command, threads: int) -> Run:
         if done.returncode != 0:
             sys.exit(f"{contender.name} failed:\n{done.stderr}")
         report = json.loads(done.stdout[done.stdout.index("{") :]) | {"wall": wall}
-        return Run(*contender.read(report), int(peak.read()) * 1.024e-3, report.get("p99"))
+        return Run(*contender.read(report), int(peak.read()) * 1.024e-3, report)
 
 
 def climb(job: Job, contender: Contender, ours: Run | None, threads: int) -> Entry:

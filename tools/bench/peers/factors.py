@@ -32,7 +32,9 @@ def lenskit_race(scorer: Any, parts: Path) -> tuple[float, float, float]:
 def lenskit_als(parts: Path, epochs: int) -> Report:
     from lenskit.als import BiasedMFScorer
 
-    scorer = BiasedMFScorer(embedding_size=64, epochs=epochs, regularization=dict(user=0.1, item=0.04))
+    scorer = BiasedMFScorer(
+        embedding_size=64, epochs=epochs, regularization=dict(user=0.1, item=0.04)
+    )
     fit, _, error = lenskit_race(scorer, parts)
     return {"seconds": fit, "quality": error}
 
@@ -71,7 +73,12 @@ def implicit_ials(parts: Path, rank: int, epochs: int) -> Report:
     train = load(parts, "train").sign()
     with threadpool_limits(1, "blas"):
         model = AlternatingLeastSquares(
-            rank, regularization=36, alpha=4.1, iterations=epochs, num_threads=THREADS, random_state=0
+            rank,
+            regularization=36,
+            alpha=4.1,
+            iterations=epochs,
+            num_threads=THREADS,
+            random_state=0,
         )
         seconds, _ = timed(lambda: model.fit(train, show_progress=False))
     return {"seconds": seconds, "quality": ndcg(model.user_factors, model.item_factors, parts)}
