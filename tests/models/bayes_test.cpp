@@ -83,7 +83,7 @@ TEST_CASE("bayes learns a user's bias on each day, and answers its mean when giv
   Ratings::Contents contents = observe(truth, by_chance);
   for (const Index item : contents.matrix.indices) contents.times.push_back(time(item));
   const Ratings ratings(contents);
-  const Model model = fit("bayes", ratings);
+  const Model model = fit("bayes", ratings, {.threads = 1});
   CHECK(distance(model, truth, 0, time) < 0.15);
   const auto shift = [&](const Model& dated, Index item) {
     return dated.predict("1", "0", time(item)).score - dated.predict("1", "0").score;
@@ -94,6 +94,8 @@ TEST_CASE("bayes learns a user's bias on each day, and answers its mean when giv
   const Scratch scratch;
   model.save(scratch.path() / "whole");
   CHECK(shift(Model::load(scratch.path() / "whole"), 0) == shift(model, 0));
+  fit("bayes", ratings, {.threads = 7}).save(scratch.path() / "threaded");
+  CHECK((read_file(scratch.path() / "threaded") == read_file(scratch.path() / "whole")));
   model.save(scratch.path() / "anonymous", {.histories = false});
   const History history{{"3", 4}, {"8", 2}};
   const std::vector<std::string> asked{"5"};
