@@ -111,7 +111,7 @@ def als(inputs: Inputs) -> Job:
 def gibbs(inputs: Inputs) -> Job:
     parts = inputs.parts("ml-1m")
     target = 0.822
-    ours = evaluated(parts, [f"bayes:epochs={n}" for n in (50, 75, 100, 150, 200)], "rmse")
+    ours = evaluated(parts, [f"bayes:epochs={n}" for n in (13, 14, 16, 24, 32)], "rmse")
     myfm = Contender("myFM", [peer("factors", "myfm_gibbs", parts, target)])
     return Job(ours, [myfm], lambda rmse, _: rmse <= target)
 
