@@ -38,7 +38,9 @@ class ReproduceTest(ToolTest):
             (found,) = self.json("reproduce", file, status=status)["rows"]
             self.assertEqual((found["value"], found["verdict"]), (ours[metric], verdict))
         for form in ("table", "csv"):
-            self.assertIn("MISS", self.run_tool("reproduce", file, "--format", form, status=1).stdout)
+            self.assertIn(
+                "MISS", self.run_tool("reproduce", file, "--format", form, status=1).stdout
+            )
 
     def test_faults_in_a_file_are_named(self):
         sound = {"model": "baseline", "match": {"rmse": 1}}

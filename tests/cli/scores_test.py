@@ -21,7 +21,7 @@ class ScoresTest(ToolTest):
 
     def test_predictions_are_clipped_in_every_form_of_file(self):
         for scores in [
-            "a,z,9\nb,y,2.5\nc,x,4\nnew,x,4\n",
+            "a,z,inf\nb,y,2.5\nc,x,4\nnew,x,4\n",
             "My run\n\nscore;item;user\n9;z;a\n2,5;y;b\n4;x;c\n4;x;new\n",
             ",uid,iid,r_ui,est\n0,a,z,5,9\n1,b,y,2,2.5\n2,c,x,4,4\n3,new,x,3,4\n",
             "a Q0 z 1 9 run\nb Q0 y 1 2.5 run\nc Q0 x 1 4 run\nnew Q0 x 1 4 run\n",
@@ -41,6 +41,7 @@ class ScoresTest(ToolTest):
             ("user,item,score\na,z,good\n", ["line 2", "good"]),
             ("user,item,rating,mine\na,z,5,4\n", ["name the column"]),
             ("", ["no scores"]),
+            ("user,item,score\na,z,\nb,y,\nc,x,\n", ["no scores"]),
         ]:
             self.assert_fails(self.call(scores, "--metric", "rmse"), 1, "scores.csv", *words)
 

@@ -23,3 +23,4 @@
 #include "sparserec/split.hpp"
 #include "sparserec/summary.hpp"
 #include "sparserec/svd.hpp"
+#include "sparserec/tune.hpp"

@@ -70,7 +70,9 @@ std::optional<ScoreColumns> named_columns(const Record& header) {
       others.push_back(field);
     }
   }
-  if (!score && others.size() != 1) header.fail("name the column of scores 'score'");
+  if (!score && others.size() != 1) {
+    header.fail("no column is named as the score. Add one, or name the column 'score'");
+  }
   columns.score = score ? *score : others.front();
   return columns;
 }
@@ -114,8 +116,10 @@ class Numbering {
 /// Programs mask an item with −∞, and say NaN where they have no estimate.
 float read_score(const Record& row, const ScoreColumns& columns, bool has_decimal_comma) {
   const std::string_view text = row[columns.score];
-  if (is_placeholder(text) && !ascii_lower(text).starts_with("inf")) return unrated;
-  const float value = read_value(row, columns.score, has_decimal_comma);
+  const bool is_infinite = ascii_lower(text) == "inf" || ascii_lower(text) == "infinity";
+  if (is_placeholder(text) && !is_infinite) return unrated;
+  const float value = is_infinite ? std::numeric_limits<float>::max()
+                                  : read_value(row, columns.score, has_decimal_comma);
   return columns.is_rank ? -value : value;
 }
 
@@ -158,7 +162,9 @@ ScoreTable read_scores(const std::filesystem::path& path, const std::string& enc
          .fold = columns.fold ? read_fold_number(row, *columns.fold) : std::uint16_t{0},
          .fallback = columns.fallback && is_yes(row[*columns.fallback])});
   });
-  if (scores.entries.empty()) fail(ErrorCode::bad_data, "{} holds no scores", table.name());
+  if (std::ranges::none_of(scores.entries, is_rated, &ScoreTable::Entry::score)) {
+    fail(ErrorCode::bad_data, "{} holds no scores", table.name());
+  }
   return scores;
 }
 

@@ -83,6 +83,7 @@ void print_tuning_json(const Call& call, const Split& split, const Tuning& tunin
 void print_tuning_table(const Tuning& tuning) {
   print_line(fmt::format("Validation: {} of the {} training ratings", tuning.validation,
                          tuning.data.ratings));
+  print_line("Taken as " + describe(tuning.data.interpretation));
   print_line();
   std::vector<Column> columns{{"trial"}, {tuning.metric}, {"seconds", 2}};
   for (const std::string& name : tuning.searched) columns.push_back({name});

@@ -14,6 +14,8 @@ namespace sparserec::cli {
 /// Text for an element or a quoted attribute of HTML. Control codes show as escapes.
 std::string escaped(std::string_view text);
 
+inline constexpr std::size_t grey = 7;
+
 /// The class that gives a model its colour throughout the page.
 std::string colour_class(std::size_t result);
 

@@ -124,10 +124,12 @@ std::string curve_figure(const std::vector<Series>& lines, const std::string& me
                 xy_chart(lines, {key, true}, {axis_title(metric)}));
 }
 
-std::string sweep_figure(const Split& split, const EvaluationOptions& options,
+std::string sweep_figure(const Split& split, const EvaluationOptions& options, const Labels& labels,
                          const std::string& metric, const Context& context) {
   const Evaluation sweep = evaluate_ranks(split, metric, options, context);
-  return curve_figure(curves(sweep, result_labels(sweep, {}), metric, "rank"), metric, "rank",
+  std::vector<Series> lines = curves(sweep, result_labels(sweep, {}), metric, "rank");
+  for (Series& line : lines) line.colour = std::ranges::find(labels, line.label) - labels.begin();
+  return curve_figure(lines, metric, "rank",
                       "On the first fold's test part. To choose a rank, use tune.");
 }
 
@@ -140,7 +142,7 @@ std::string spectrum_figure(const Ratings& train, const Context& context) {
   const Svd svd = truncated_svd(
       matrix, {.rank = std::min({most_values, matrix.rows, matrix.columns}), .tolerance = 1e-3},
       context);
-  Series spectrum;
+  Series spectrum{.colour = grey};
   for (const double value : svd.singular_values) {
     if (value > 0) spectrum.marks.push_back({spectrum.marks.size() + 1.0, {value, NAN, NAN}});
   }
@@ -177,7 +179,8 @@ std::string figures(const Split& split, const EvaluationOptions& options,
     }
   }
   if (lines.empty()) {
-    lines = unless_refused([&] { return sweep_figure(split, options, metrics[0], context); });
+    lines =
+        unless_refused([&] { return sweep_figure(split, options, labels, metrics[0], context); });
   }
   return html + lines +
          unless_refused([&] { return spectrum_figure(split.fold(0, context).train, context); });

@@ -38,7 +38,7 @@ span { padding: 1px 5px; border-radius: 5px }
 .best { background: var(--best); color: var(--ink) }
 .rival { background: var(--rival); color: var(--ink) }
 dl { display: grid; grid-template-columns: max-content 1fr; gap: 3px 18px; font-size: 13px }
-dd { margin: 0; font-family: ui-monospace, monospace; overflow-wrap: anywhere }
+dd { margin: 0; font-family: ui-monospace, monospace; word-break: break-all }
 svg { display: block; width: 100%; font-size: 12px }
 text { fill: var(--faint) }
 .label { fill: var(--ink); paint-order: stroke; stroke: var(--card); stroke-width: 3 }
