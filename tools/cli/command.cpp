@@ -19,14 +19,6 @@ namespace {
 
 namespace po = boost::program_options;
 
-std::vector<Option> all_options(const Command& command) {
-  std::vector<Option> options = common_options().options;
-  for (const OptionGroup& group : command.groups) {
-    options.insert(options.end(), group.options.begin(), group.options.end());
-  }
-  return options;
-}
-
 std::vector<po::option> parse(const std::vector<Option>& options,
                               std::span<const std::string> words) {
   po::options_description description;
@@ -96,6 +88,20 @@ std::uint64_t parse_bytes(const std::string& text) {
 
 }  // namespace
 
+std::string Command::usage() const {
+  std::string line = "sparserec " + name;
+  for (const std::string& argument : arguments) line += " " + argument;
+  return line + " [OPTIONS]";
+}
+
+std::vector<Option> Command::options() const {
+  std::vector<Option> all = common_options().options;
+  for (const OptionGroup& group : groups) {
+    all.insert(all.end(), group.options.begin(), group.options.end());
+  }
+  return all;
+}
+
 OptionGroup common_options() {
   return {"Common options",
           {{"threads", "N", "threads to use (default: all); results do not depend on it"},
@@ -109,7 +115,7 @@ OptionGroup common_options() {
 void bad_call(const std::string& message) { throw Error(ErrorCode::invalid_argument, message); }
 
 Call::Call(const Command& command, std::span<const std::string> words) {
-  const std::vector<Option> options = all_options(command);
+  const std::vector<Option> options = command.options();
   for (const po::option& given : parse(options, words)) {
     const std::string value = given.value.empty() ? "" : given.value.front();
     if (given.string_key.empty()) {

@@ -1,4 +1,4 @@
-// A command declares its arguments and options once; parsing and help both read the declaration.
+// A command declares its arguments and options once, for parsing, help, completion and the man page.
 #pragma once
 
 #include <cstdint>
@@ -20,11 +20,16 @@ struct Option {
   std::string value;
   std::string help;
   bool is_repeatable = false;
+
+  std::string description() const { return help + (is_repeatable ? "; may be repeated" : ""); }
+  bool operator==(const Option&) const = default;
 };
 
 struct OptionGroup {
   std::string title;
   std::vector<Option> options;
+
+  bool operator==(const OptionGroup&) const = default;
 };
 
 class Call;
@@ -37,6 +42,10 @@ struct Command {
   std::vector<OptionGroup> groups;  ///< Besides common_options().
   std::vector<std::string> examples;
   void (*run)(const Call&) = nullptr;
+
+  std::string usage() const;
+  /// The common ones, then those of its groups.
+  std::vector<Option> options() const;
 };
 
 OptionGroup common_options();

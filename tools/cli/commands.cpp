@@ -25,6 +25,8 @@ Command datasets_list_command();
 Command datasets_fetch_command();
 Command datasets_generate_command();
 Command models_command();
+Command completion_command();
+Command manual_command();
 
 std::vector<Command> all_commands() {
   // clang-format off
@@ -51,6 +53,8 @@ std::vector<Command> all_commands() {
       datasets_fetch_command(),
       datasets_generate_command(),
       models_command(),
+      completion_command(),
+      manual_command(),
   };
   // clang-format on
 }

@@ -16,8 +16,7 @@ void print_group(const OptionGroup& group) {
   print_line();
   print_line(group.title + ":");
   for (const Option& option : group.options) {
-    print_wrapped(fmt::format("  --{} {}", option.name, option.value), 28,
-                  option.help + (option.is_repeatable ? "; may be repeated" : ""));
+    print_wrapped(fmt::format("  --{} {}", option.name, option.value), 28, option.description());
   }
 }
 
@@ -48,9 +47,7 @@ void print_overview(std::span<const Command> commands) {
 }
 
 void print_help(const Command& command) {
-  std::string usage = "Usage: sparserec " + command.name;
-  for (const std::string& argument : command.arguments) usage += " " + argument;
-  print_line(usage + " [OPTIONS]");
+  print_line("Usage: " + command.usage());
   print_line();
   print_wrapped("", 0, command.summary + " " + command.details);
   for (const OptionGroup& group : command.groups) print_group(group);

@@ -130,4 +130,7 @@ Evaluation evaluate_ranks(const Split& split, const std::string& metric,
 /// Throws ErrorCode::invalid_argument for a SPEC or a metric that is wrong whatever the data.
 void validate(const EvaluationOptions& options);
 
+/// Every metric, with those of lists at the given cut-off.
+std::vector<std::string> metric_names(std::size_t cutoff);
+
 }  // namespace sparserec

@@ -6,6 +6,7 @@
 
 #include "base/fail.hpp"
 #include "base/strings.hpp"
+#include "sparserec/evaluate.hpp"
 #include "sparserec/parameter.hpp"
 
 namespace sparserec {
@@ -61,6 +62,12 @@ Metric Metric::parse(std::string_view text) {
 std::string Metric::name() const {
   const std::string& base = kind_names()[static_cast<std::size_t>(kind)];
   return is_error() ? base : fmt::format("{}@{}", base, cutoff);
+}
+
+std::vector<std::string> metric_names(std::size_t cutoff) {
+  std::vector<std::string> names = kind_names();
+  for (std::string& name : std::span(names).subspan(2)) name += fmt::format("@{}", cutoff);
+  return names;
 }
 
 double list_accuracy(const Metric& metric, std::span<const std::size_t> hits,
