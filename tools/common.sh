@@ -3,11 +3,12 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
+# Of "a|b" either will do, and a is installed if neither is.
 build_packages=(
   ca-certificates cmake g++ ninja-build pkg-config
   libarchive-dev
   libboost-program-options-dev
-  libcurl4-openssl-dev
+  'libcurl4-openssl-dev|libcurl4-gnutls-dev|libcurl4-nss-dev'
   libeigen3-dev
   libfast-float-dev
   libfmt-dev
@@ -27,8 +28,19 @@ build_packages=(
 test_packages=(doctest-dev python3)
 # The report is tested in a browser. Ubuntu's is a snap, so there that test is skipped.
 if grep -qsx ID=debian /etc/os-release; then test_packages+=(chromium); fi
+test_packages=(doctest-dev dpkg-dev file groff-base python3)
 clang_packages=(clang-19 libclang-rt-19-dev libomp-19-dev)
 export build_packages test_packages clang_packages
+
+# Prints those of the given packages that are neither installed nor provided by one that is.
+missing_packages() {
+  local present package
+  present=$(dpkg-query --show --showformat='${db:Status-Status} ${Package} ${Provides}\n' |
+    sed -n 's/^installed //p' | tr -s ', ' '\n')
+  for package in "$@"; do
+    grep -qxF "${package//|/$'\n'}" <<<"$present" || echo "${package%%|*}"
+  done
+}
 
 # Installs those of the given Debian packages that are missing. Other systems get their names.
 require_packages() {
@@ -37,17 +49,14 @@ require_packages() {
       echo "This is not Debian or Ubuntu. Install your system's equivalents of: $*" >&2
     return
   fi
-  local package missing=() as_root=()
-  for package in "$@"; do
-    [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
-      missing+=("$package")
-  done
+  local missing as_root=()
+  mapfile -t missing < <(missing_packages "$@")
   ((${#missing[@]} > 0)) || return 0
   echo "Installing: ${missing[*]}" >&2
   ((EUID == 0)) || as_root=(sudo)
   "${as_root[@]}" apt-get update -qq </dev/null >&2
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -qq --yes --no-install-recommends "${missing[@]}" </dev/null >&2
+    apt-get install -qq --yes --no-install-recommends --no-remove "${missing[@]}" </dev/null >&2
 }
 
 # configure FOLDER [CMAKE OPTIONS]
