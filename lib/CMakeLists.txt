@@ -1,19 +1,27 @@
+# find_dependency is as strict as the search that it serves.
+set(CMAKE_FIND_PACKAGE_NAME sparserec)
+set(sparserec_FIND_REQUIRED ON)
 include(LinkedPackages)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_path(BOOST_MATH_INCLUDE_DIR boost/math/distributions/students_t.hpp REQUIRED)
 find_path(SPECTRA_INCLUDE_DIR Spectra/SymEigsSolver.h REQUIRED)
 find_path(FAST_FLOAT_INCLUDE_DIR fast_float/fast_float.h REQUIRED)
 find_path(STB_INCLUDE_DIR stb/stb_easy_font.h REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
-add_library(sparserec STATIC ${sources})
+add_library(sparserec ${sources})
 add_library(sparserec::sparserec ALIAS sparserec)
 sparserec_compiler_options(sparserec)
-set_target_properties(sparserec PROPERTIES POSITION_INDEPENDENT_CODE ON)
+set_target_properties(sparserec PROPERTIES
+  POSITION_INDEPENDENT_CODE ON
+  CXX_VISIBILITY_PRESET hidden
+  VISIBILITY_INLINES_HIDDEN ON)
+target_compile_options(sparserec PRIVATE -fno-semantic-interposition)
 
 target_include_directories(sparserec
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
-         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE src)
+target_include_directories(sparserec SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
 target_include_directories(sparserec SYSTEM PRIVATE
   ${EIGEN3_INCLUDE_DIR} ${SPECTRA_INCLUDE_DIR} ${FAST_FLOAT_INCLUDE_DIR} ${STB_INCLUDE_DIR})
 
@@ -43,19 +51,23 @@ if(SPARSEREC_CHOLMOD)
   target_link_libraries(sparserec PRIVATE CHOLMOD::CHOLMOD)
 endif()
 
-include(CMakePackageConfigHelpers)
-set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/sparserec)
-configure_file(../cmake/sparserec-config.cmake.in sparserec-config.cmake @ONLY)
-write_basic_package_version_file(sparserec-config-version.cmake COMPATIBILITY SameMinorVersion)
-install(TARGETS sparserec EXPORT sparserec-targets)
-install(DIRECTORY include/ TYPE INCLUDE)
-install(EXPORT sparserec-targets NAMESPACE sparserec:: DESTINATION ${package_dir})
-install(FILES
-  ${CMAKE_CURRENT_BINARY_DIR}/sparserec-config.cmake
-  ${CMAKE_CURRENT_BINARY_DIR}/sparserec-config-version.cmake
-  ../cmake/FindCHOLMOD.cmake
-  ../cmake/FindSnowball.cmake
-  ../cmake/Findutf8proc.cmake
-  ../cmake/FindxxHash.cmake
-  ../cmake/LinkedPackages.cmake
-  DESTINATION ${package_dir})
+# Before 1.0, each minor version may change the binary interface.
+set_target_properties(sparserec PROPERTIES
+  VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+  DEFINE_SYMBOL "")
+target_link_options(sparserec PRIVATE
+  $<$<PLATFORM_ID:Linux>:LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map>)
+
+# Tests and the benchmark use what a shared library hides, so they link the objects themselves.
+get_target_property(linked_packages sparserec LINK_LIBRARIES)
+add_library(sparserec_internals INTERFACE)
+add_dependencies(sparserec_internals sparserec)
+target_compile_features(sparserec_internals INTERFACE cxx_std_20)
+target_include_directories(sparserec_internals INTERFACE src include)
+target_link_libraries(sparserec_internals INTERFACE
+  $<TARGET_OBJECTS:sparserec> "$<LINK_ONLY:${linked_packages}>")
+
+if(SPARSEREC_INSTALL)
+  include(InstallLibrary)
+endif()

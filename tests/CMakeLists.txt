@@ -12,8 +12,9 @@ target_compile_options(sparserec_tests PRIVATE -O0) # They compile for longer th
 target_compile_definitions(sparserec_tests PRIVATE
   DOCTEST_CONFIG_SUPER_FAST_ASSERTS
   SPARSEREC_CHOLMOD=$<BOOL:${SPARSEREC_CHOLMOD}>)
-target_include_directories(sparserec_tests PRIVATE . ../lib/src)
-target_link_libraries(sparserec_tests PRIVATE sparserec doctest::doctest Eigen3::Eigen fmt::fmt)
+target_include_directories(sparserec_tests PRIVATE .)
+target_link_libraries(sparserec_tests PRIVATE
+  sparserec_internals doctest::doctest Eigen3::Eigen fmt::fmt)
 
 # tools/fuzz builds the fuzzers. This target gives the linter their compile commands.
 add_library(sparserec_fuzzer OBJECT EXCLUDE_FROM_ALL fuzz/model_fuzzer.cpp fuzz/reader_fuzzer.cpp)
@@ -38,6 +39,7 @@ if(SPARSEREC_TOOL)
   list(APPEND test_environment
     SPARSEREC=$<TARGET_FILE:sparserec_tool>
     SPARSEREC_BUILD=${PROJECT_BINARY_DIR}
+    CXX=${CMAKE_CXX_COMPILER}
     PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support
     PYTHONDONTWRITEBYTECODE=1)
   file(GLOB tool_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.py)

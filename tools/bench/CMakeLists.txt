@@ -19,7 +19,6 @@ target_link_libraries(sparserec_stock_spectra PRIVATE Eigen3::Eigen)
 
 add_custom_target(bench)
 foreach(target sparserec_bench sparserec_roofline sparserec_scale sparserec_stock_spectra)
-  target_include_directories(${target} PRIVATE ../../lib/src)
-  target_link_libraries(${target} PRIVATE sparserec fmt::fmt)
+  target_link_libraries(${target} PRIVATE sparserec_internals fmt::fmt)
   add_dependencies(bench ${target})
 endforeach()

@@ -4,8 +4,7 @@ find_package(Boost REQUIRED CONFIG COMPONENTS program_options)
 find_package(CURL REQUIRED)
 find_package(LibArchive REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
+find_package(utf8proc REQUIRED)
 
 # The catalogue is built in, so that an installed tool needs no path to it.
 set(catalogue_file ${PROJECT_SOURCE_DIR}/datasets/catalogue.json)
@@ -23,7 +22,6 @@ foreach(file IN LISTS experiment_files)
   string(APPEND experiments "{\"${name}\", R\"json(${text})json\"},\n")
 endforeach()
 file(CONFIGURE OUTPUT embedded/experiments.inc CONTENT "@experiments@" @ONLY)
-install(FILES ${experiment_files} DESTINATION ${CMAKE_INSTALL_DATADIR}/sparserec/experiments)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(sparserec_tool ${sources})
@@ -40,5 +38,8 @@ target_link_libraries(sparserec_tool PRIVATE
   LibArchive::LibArchive
   nlohmann_json::nlohmann_json
   OpenSSL::Crypto
-  PkgConfig::utf8proc)
-install(TARGETS sparserec_tool)
+  utf8proc::utf8proc)
+
+if(SPARSEREC_INSTALL)
+  include(InstallTool)
+endif()

@@ -1,4 +1,4 @@
-// A command declares its arguments and options once, for parsing, help, completion and the man page.
+// A command declares its arguments and options once, for parsing, help, completion and the manual.
 #pragma once
 
 #include <cstdint>

@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#pragma GCC visibility push(default)
 namespace sparserec {
 
 std::string_view version();
@@ -12,3 +13,4 @@ std::string_view version();
 std::string instruction_set();
 
 }  // namespace sparserec
+#pragma GCC visibility pop

@@ -5,6 +5,7 @@
 #include <span>
 #include <string_view>
 
+#pragma GCC visibility push(default)
 namespace sparserec {
 
 struct Progress {
@@ -28,3 +29,4 @@ struct Context {
 };
 
 }  // namespace sparserec
+#pragma GCC visibility pop

@@ -3,6 +3,7 @@
 #include <stdexcept>
 #include <string>
 
+#pragma GCC visibility push(default)
 namespace sparserec {
 
 enum class ErrorCode {
@@ -27,3 +28,4 @@ class Error : public std::runtime_error {
 };
 
 }  // namespace sparserec
+#pragma GCC visibility pop

@@ -10,6 +10,7 @@
 #include "sparserec/context.hpp"
 #include "sparserec/split.hpp"
 
+#pragma GCC visibility push(default)
 namespace sparserec {
 
 /// The only items to rank for one user.
@@ -134,3 +135,4 @@ void validate(const EvaluationOptions& options);
 std::vector<std::string> metric_names(std::size_t cutoff);
 
 }  // namespace sparserec
+#pragma GCC visibility pop

@@ -9,6 +9,7 @@
 #include "sparserec/context.hpp"
 #include "sparserec/ratings.hpp"
 
+#pragma GCC visibility push(default)
 namespace sparserec {
 
 struct SyntheticShape {
@@ -32,3 +33,4 @@ void generate_csv(const SyntheticShape& shape, const std::function<void(std::str
 Ratings generate_ratings(const SyntheticShape& shape, const Context& context = {});
 
 }  // namespace sparserec
+#pragma GCC visibility pop

@@ -9,6 +9,7 @@
 
 #include "sparserec/sparse_matrix.hpp"
 
+#pragma GCC visibility push(default)
 namespace sparserec {
 
 /// An immutable list of strings, packed end to end. Copies share their storage.
@@ -62,3 +63,4 @@ class Ids {
 };
 
 }  // namespace sparserec
+#pragma GCC visibility pop

@@ -11,6 +11,7 @@
 
 #include "sparserec/context.hpp"
 
+#pragma GCC visibility push(default)
 namespace sparserec {
 
 struct ImageShape {
@@ -107,3 +108,4 @@ RankComparison compare_ranks(const Image& image, std::vector<std::size_t> ranks 
                              double threshold = default_threshold, const Context& context = {});
 
 }  // namespace sparserec
+#pragma GCC visibility pop

@@ -10,6 +10,7 @@
 
 #include "sparserec/model.hpp"
 
+#pragma GCC visibility push(default)
 namespace sparserec {
 
 /// Factors or biases: a row for each user, or for each item. It lasts as long as the model.
@@ -47,3 +48,4 @@ struct StoredArray {
 std::vector<StoredArray> stored_arrays(const Model& model);
 
 }  // namespace sparserec
+#pragma GCC visibility pop

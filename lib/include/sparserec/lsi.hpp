@@ -13,6 +13,7 @@
 #include "sparserec/context.hpp"
 #include "sparserec/ids.hpp"
 
+#pragma GCC visibility push(default)
 namespace sparserec {
 
 /// Distinct ids, and a text in UTF-8 for each.
@@ -139,3 +140,4 @@ RetrievalReport evaluate_retrieval(const LsiIndex& index, const Documents& queri
                                    const Context& context = {});
 
 }  // namespace sparserec
+#pragma GCC visibility pop

@@ -16,8 +16,11 @@
 #include "sparserec/recommendations.hpp"
 
 namespace sparserec {
-
 class FittedModel;
+}
+
+#pragma GCC visibility push(default)
+namespace sparserec {
 
 struct Interaction {
   std::string item;
@@ -135,3 +138,4 @@ std::string default_model(const Ratings& ratings, const Context& context = {});
 bool is_model_file(const std::filesystem::path& path);
 
 }  // namespace sparserec
+#pragma GCC visibility pop

@@ -7,6 +7,7 @@
 
 #include "sparserec/parameter.hpp"
 
+#pragma GCC visibility push(default)
 namespace sparserec {
 
 enum class Task {
@@ -28,3 +29,4 @@ std::vector<ModelDescription> describe_models();
 ModelDescription describe_model(std::string_view spec);
 
 }  // namespace sparserec
+#pragma GCC visibility pop

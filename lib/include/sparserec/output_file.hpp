@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <string_view>
 
+#pragma GCC visibility push(default)
 namespace sparserec {
 
 /// A file that appears whole or not at all. Bytes go to a temporary file in the same folder, and
@@ -28,3 +29,4 @@ class OutputFile {
 };
 
 }  // namespace sparserec
+#pragma GCC visibility pop

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace sparserec {
 
 /// The values that a parameter takes.
@@ -43,3 +44,4 @@ struct Parameter {
 std::string did_you_mean(std::string_view typed, std::span<const std::string> names);
 
 }  // namespace sparserec
+#pragma GCC visibility pop

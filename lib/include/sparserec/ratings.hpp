@@ -15,6 +15,7 @@
 #include "sparserec/ids.hpp"
 #include "sparserec/sparse_matrix.hpp"
 
+#pragma GCC visibility push(default)
 namespace sparserec {
 
 using Time = std::uint32_t;  ///< Seconds since 1970, UTC.
@@ -141,3 +142,4 @@ struct Fold {
 };
 
 }  // namespace sparserec
+#pragma GCC visibility pop

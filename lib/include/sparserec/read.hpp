@@ -8,6 +8,7 @@
 #include "sparserec/context.hpp"
 #include "sparserec/ratings.hpp"
 
+#pragma GCC visibility push(default)
 namespace sparserec {
 
 enum class Layout {
@@ -54,3 +55,4 @@ Fold read_fold(const std::filesystem::path& train, const std::filesystem::path& 
                const ReadOptions& options = {}, const Context& context = {});
 
 }  // namespace sparserec
+#pragma GCC visibility pop

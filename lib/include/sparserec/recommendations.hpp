@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace sparserec {
 
 struct ListOptions {
@@ -73,3 +74,4 @@ struct Recommendations {
 };
 
 }  // namespace sparserec
+#pragma GCC visibility pop

@@ -9,6 +9,7 @@
 #include "sparserec/model.hpp"
 #include "sparserec/read.hpp"
 
+#pragma GCC visibility push(default)
 namespace sparserec {
 
 /// Any file that read_ratings takes; values are passed over. Rows keep their order and repeats.
@@ -39,3 +40,4 @@ ItemsFile read_items(const std::filesystem::path& path, const Model& model,
 std::string find_item(const Ids& items, const Texts& titles, std::string_view name);
 
 }  // namespace sparserec
+#pragma GCC visibility pop

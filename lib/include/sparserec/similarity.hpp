@@ -13,6 +13,7 @@
 #include "sparserec/ratings.hpp"
 #include "sparserec/sparse_matrix.hpp"
 
+#pragma GCC visibility push(default)
 namespace sparserec {
 
 enum class Between { items, users };
@@ -44,3 +45,4 @@ std::span<const Parameter> similarity_parameters(std::string_view name);
 std::string resolve_similarity(std::string_view spec);
 
 }  // namespace sparserec
+#pragma GCC visibility pop

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace sparserec {
 
 using Index = std::uint32_t;   ///< A row or a column.
@@ -54,3 +55,4 @@ struct SparseMatrix {
 };
 
 }  // namespace sparserec
+#pragma GCC visibility pop

@@ -13,6 +13,7 @@
 #include "sparserec/ratings.hpp"
 #include "sparserec/read.hpp"
 
+#pragma GCC visibility push(default)
 namespace sparserec {
 
 /// One fold or several. Several are made on demand, so that cross-validation holds one at a time.
@@ -75,3 +76,4 @@ std::vector<WrittenPart> write_split(const Split& split, const std::filesystem::
                                      const Context& context = {});
 
 }  // namespace sparserec
+#pragma GCC visibility pop

@@ -8,6 +8,7 @@
 
 #include "sparserec/ratings.hpp"
 
+#pragma GCC visibility push(default)
 namespace sparserec {
 
 /// A bar of a histogram: one value, or the values from `low` to `high`.
@@ -51,3 +52,4 @@ struct Summary {
 Summary summarize(const Ratings& ratings);
 
 }  // namespace sparserec
+#pragma GCC visibility pop

@@ -7,6 +7,7 @@
 #include "sparserec/context.hpp"
 #include "sparserec/sparse_matrix.hpp"
 
+#pragma GCC visibility push(default)
 namespace sparserec {
 
 /// Give either `rank` or `energy`.
@@ -38,3 +39,4 @@ struct Svd {
 Svd truncated_svd(SparseView matrix, const SvdOptions& options, const Context& context = {});
 
 }  // namespace sparserec
+#pragma GCC visibility pop

@@ -10,6 +10,7 @@
 
 #include "sparserec/evaluate.hpp"
 
+#pragma GCC visibility push(default)
 namespace sparserec {
 
 struct Trial {
@@ -62,3 +63,4 @@ Tuning tune(const Split& split, const TuningOptions& options, const Context& con
 void validate_tuning(const TuningOptions& options);
 
 }  // namespace sparserec
+#pragma GCC visibility pop

@@ -1,0 +1,57 @@
+# Installs the library, its headers, and the files by which CMake and pkg-config find it. All their
+# paths are relative, so the installed tree may be moved.
+include(CMakePackageConfigHelpers)
+
+# The -L and -l flags of the given imported targets.
+function(sparserec_link_flags result)
+  set(flags)
+  foreach(target IN LISTS ARGN)
+    if(target STREQUAL "OpenMP::OpenMP_CXX")
+      set(files ${OpenMP_CXX_LIBRARIES})
+    else()
+      get_target_property(files ${target} LOCATION)
+    endif()
+    foreach(file IN LISTS files)
+      cmake_path(GET file PARENT_PATH folder)
+      if(NOT folder IN_LIST CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES)
+        list(APPEND flags -L${folder})
+      endif()
+      cmake_path(GET file STEM name)
+      string(REGEX REPLACE "^lib(.*)" "-l\\1" flag ${name})
+      list(APPEND flags ${flag})
+    endforeach()
+  endforeach()
+  list(JOIN flags " " flags)
+  set(${result} ${flags} PARENT_SCOPE)
+endfunction()
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/sparserec)
+get_target_property(library_type sparserec TYPE)
+
+install(TARGETS sparserec EXPORT sparserec-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY include/ TYPE INCLUDE)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE
+  DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/sparserec RENAME copyright)
+
+# Only a static library passes its dependencies on to the programs that link it.
+set(dependency_flags)
+if(library_type STREQUAL "STATIC_LIBRARY")
+  sparserec_link_flags(dependency_flags ${linked_packages})
+  file(GLOB finders ${CMAKE_CURRENT_LIST_DIR}/Find*.cmake)
+  install(FILES ${finders} ${CMAKE_CURRENT_LIST_DIR}/LinkedPackages.cmake
+    DESTINATION ${package_dir})
+endif()
+
+configure_file(${CMAKE_CURRENT_LIST_DIR}/sparserec-config.cmake.in sparserec-config.cmake @ONLY)
+write_basic_package_version_file(sparserec-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(EXPORT sparserec-targets NAMESPACE sparserec:: DESTINATION ${package_dir})
+install(FILES
+  ${CMAKE_CURRENT_BINARY_DIR}/sparserec-config.cmake
+  ${CMAKE_CURRENT_BINARY_DIR}/sparserec-config-version.cmake
+  DESTINATION ${package_dir})
+
+file(RELATIVE_PATH pc_to_include
+  ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(${CMAKE_CURRENT_LIST_DIR}/sparserec.pc.in sparserec.pc @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/sparserec.pc
+  DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
