@@ -132,7 +132,8 @@ std::vector<std::vector<Ranked>> FittedModel::recommend(std::span<const ListRequ
   std::vector<Query> queries;
   std::vector<ScoreSink*> sinks;
   for (const ListRequest& request : requests) {
-    shortlists.emplace_back(count, request.filter, evidence_, request.tie_seed);
+    shortlists.emplace_back(count, request.filter, evidence_, request.tie_seed,
+                            catalogue_.popularity);
     if (!recipe_.can_rank(request.query)) continue;
     queries.push_back(request.query);
     sinks.push_back(&shortlists.back());

@@ -189,7 +189,9 @@ std::vector<Prediction> Model::score(std::span<const Pair> pairs, const Context&
 
 std::vector<Similar> Model::similar_items(std::string_view item, std::size_t count) const {
   const Index self = require_id(items(), item, "item");
-  Shortlist best(count, {.excluded = {&self, 1}}, fitted_->recipe().evidence(fitted_->catalogue()));
+  const Catalogue& catalogue = fitted_->catalogue();
+  Shortlist best(count, {.excluded = {&self, 1}}, fitted_->recipe().evidence(catalogue), {},
+                 catalogue.popularity);
   if (!fitted_->scorer().similar_items(self, best)) fail_without_notion(*fitted_, "items");
   std::vector<Similar> similar;
   for (const Ranked& other : std::move(best).take()) {

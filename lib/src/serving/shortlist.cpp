@@ -35,11 +35,12 @@ bool Filter::admits(Index item) const {
 }
 
 Shortlist::Shortlist(std::size_t count, const Filter& filter, Recipe::Evidence evidence,
-                     std::optional<std::uint64_t> tie_seed)
+                     std::optional<std::uint64_t> tie_seed, std::span<const Index> popularity)
     : count_(count),
       filter_(filter),
       evidence_(evidence),
       tie_seed_(tie_seed),
+      popularity_(popularity),
       threshold_(count == 0 ? INFINITY : -INFINITY) {
   heap_.reserve(std::min<std::size_t>(count, 128));
 }
@@ -79,8 +80,9 @@ std::vector<Ranked> Shortlist::take() && {
 
 bool Shortlist::is_better(Entry a, Entry b) const {
   if (a.score != b.score) return a.score > b.score;
-  if (!tie_seed_) return a.item < b.item;
-  return scramble(*tie_seed_ + a.item) < scramble(*tie_seed_ + b.item);
+  if (tie_seed_) return scramble(*tie_seed_ + a.item) < scramble(*tie_seed_ + b.item);
+  if (popularity_.empty() || popularity_[a.item] == popularity_[b.item]) return a.item < b.item;
+  return popularity_[a.item] > popularity_[b.item];
 }
 
 }  // namespace sparserec

@@ -30,9 +30,10 @@ struct Filter {
 /// Keeps the best `count` of the items offered that pass the filter and have enough evidence.
 class Shortlist final : public ScoreSink {
  public:
-  /// Equal scores go in the order of a hash under `tie_seed`, or without one in the order of ids.
+  /// Equal scores go in the order of a hash under `tie_seed`, or without one by `popularity`, if
+  /// given, and then in the order of ids.
   Shortlist(std::size_t count, const Filter& filter, Recipe::Evidence evidence = {},
-            std::optional<std::uint64_t> tie_seed = {});
+            std::optional<std::uint64_t> tie_seed = {}, std::span<const Index> popularity = {});
 
   void offer(std::span<const Index> items, std::span<const float> scores) override;
   void offer_run(Index first, std::span<const float> scores) override;
@@ -54,6 +55,7 @@ class Shortlist final : public ScoreSink {
   Filter filter_;
   Recipe::Evidence evidence_;
   std::optional<std::uint64_t> tie_seed_;
+  std::span<const Index> popularity_;
   float threshold_;
   std::vector<Entry> heap_;  // The worst is on top.
 };

@@ -50,8 +50,10 @@ float history_value(const Interaction& entry, const Catalogue& catalogue) {
     fail(ErrorCode::bad_data, "'{}' has a count of {}; it must be above 0 and at most {:g}",
          entry.item, value, largest_count);
   }
-  fail(ErrorCode::bad_data, "'{}' is rated {}, and this model's scale is {} to {}", entry.item,
-       value, meaning.scale.min, meaning.scale.max);
+  fail(ErrorCode::bad_data,
+       "'{}' is rated {}, and this model's scale is {} to {}. Correct the rating, or train with a "
+       "wider --scale",
+       entry.item, value, meaning.scale.min, meaning.scale.max);
 }
 
 }  // namespace sparserec

@@ -65,7 +65,11 @@ void run(const Call& call) {
     rows.add(row);
   }
   rows.finish();
-  if (answer.similar.empty()) call.notice("too little is known to compare this " + role);
+  if (!answer.similar.empty()) return;
+  call.notice("too little is known to compare this " + role +
+              (call.has("similarity") ? ": no other shares min_overlap entries with it. To accept "
+                                        "a single one, write as in cosine:min_overlap=1"
+                                      : ""));
 }
 
 }  // namespace
