@@ -82,6 +82,28 @@ class Files(ServingTest):
         self.assert_fails(["train", "ratings.csv", "--output", "./ratings.csv"], 2, "overwrite")
         self.assert_fails(["train", "ratings.csv", "--output", "no/m"], 1, "cannot write")
 
+    def test_no_file_of_an_input_folder_is_overwritten_but_a_model(self):
+        before = (self.scratch / "ratings.csv").read_bytes()
+        self.assert_fails(["train", ".", "--output", "ratings.csv"], 2, "overwrite")
+        self.assertEqual((self.scratch / "ratings.csv").read_bytes(), before)
+        for _ in range(2):
+            self.run_tool("train", ".", "--output", "model")
+
+    def test_equal_scores_go_by_popularity_and_then_by_id(self):
+        liked = {"ann": "abcdz", "bob": "acdz", "cy": "az"}
+        self.write("ties.csv", "".join(f"{u},{i},5\n" for u in liked for i in liked[u]))
+        self.run_tool("train", "ties.csv", "--model", "classic-knn", "--output", "m.srec")
+        for count in (1, 4):
+            picks = self.json("recommend", "m.srec", "--history=-", "--count", count, input="a")
+            self.assertEqual([pick["item"] for pick in picks], list("zcdb"[:count]))
+            self.assertEqual({(pick["score"], pick["fallback"]) for pick in picks}, {(5, False)})
+
+    def test_an_empty_list_of_similar_items_names_its_cause(self):
+        self.write("thin.csv", "ann,a,5\nann,b,3\n")
+        call = ["similar", "thin.csv", "--item", "a", "--similarity"]
+        self.assertIn("min_overlap=1", self.run_tool(*call, "cosine").stderr)
+        self.assertEqual(self.json(*call, "cosine:min_overlap=1")[0]["item"], "b")
+
     def test_exported_factors_give_the_predictions(self):
         self.train("svd:rank=2")
         self.run_tool("export", "m.srec", "--output", "out")

@@ -24,6 +24,10 @@ class SvdTest(ToolTest):
         with open(self.scratch / "out" / "factors" / name, newline="") as file:
             return {row[0]: [float(cell) for cell in row[1:]] for row in list(csv.reader(file))[1:]}
 
+    def test_the_factors_do_not_overwrite_the_input(self):
+        data = self.data.rename(self.scratch / "u.csv")
+        self.assert_fails(["svd", data, "--rank", 1, "--output", "."], 2, "overwrite")
+
     def test_values_and_energy(self):
         report = self.json("svd", self.data, "--rank", 3)
         self.assertEqual(report["rank"], 3)

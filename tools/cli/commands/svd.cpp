@@ -10,6 +10,7 @@
 
 #include "command.hpp"
 #include "data_options.hpp"
+#include "output_path.hpp"
 #include "sparserec/error.hpp"
 #include "sparserec/output_file.hpp"
 
@@ -81,7 +82,16 @@ void print_curve(Format format, const Svd& svd) {
   rows.finish();
 }
 
+void check_output(const Call& call) {
+  if (!call.has("output")) return;
+  const std::filesystem::path folder = call.required("output");
+  for (const char* const name : {"u.csv", "v.csv", "sigma.csv", "means.csv"}) {
+    require_not_input(call, folder / name);
+  }
+}
+
 void run(const Call& call) {
+  check_output(call);
   const SvdOptions options = svd_options(call);
   const Ratings ratings = load_ratings(call, call.arguments()[0]).rated(call.context());
   for (const std::string& notice : reading_notices(ratings)) call.notice(notice);
