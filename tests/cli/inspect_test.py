@@ -34,6 +34,21 @@ class InspectTest(ToolTest):
         self.assertEqual({key: report[key] for key in COUNTS}, COUNTS)
         self.assertAlmostEqual(report["mean"], 8 / 3)
 
+    def test_a_dislike_in_words_is_not_taken_for_a_positive(self):
+        data = self.write("likes.csv", "user,item,liked\nann,dune,True\nbob,dune,False\n")
+        self.assert_fails(["inspect", data], 1, "line 3, field 3", "--feedback implicit")
+        self.assertEqual(self.json("inspect", data, "--feedback", "implicit")["ratings"], 2)
+
+    def test_a_header_is_seen_above_gaps(self):
+        for corner in ("", "Name"):
+            data = self.write("sheet.csv", corner + ",Dune,Alien,Up\nann,5,,3\nbob,,4,\n")
+            self.assert_fails(["inspect", data], 1, "--layout sheet")
+            self.assertEqual(self.json("inspect", data, "--layout", "sheet")["ratings"], 3)
+
+    def test_small_numbers_between_double_colons_are_rows(self):
+        data = self.write("ratings.dat", "1::1::5::1\n1::2::3::2\n2::1::4::3\n")
+        self.assertEqual(self.json("inspect", data)["mean"], 4)
+
     def test_compressed_files_and_standard_input(self):
         for content in [
             RATINGS,

@@ -35,6 +35,21 @@ class SplitTest(ToolTest):
                     rebuilt += rows if part["fold"] == 1 else []
                 self.assertEqual(sorted(rebuilt), whole)
 
+    def test_a_folder_of_parts_is_read_whole(self):
+        self.split("--split", "users")
+        self.assertEqual(self.json("inspect", "parts")["ratings"], 3000)
+        (self.parts / "histories.csv").rename(self.parts / "valid.csv")
+        self.assertEqual(self.json("inspect", "parts")["ratings"], 3000)
+        self.split("--split", "kfold", output="folds")
+        self.assert_fails(["evaluate", "folds"], 1, "--split given")
+
+    def test_test_ratings_off_the_training_scale_are_reported(self):
+        self.write("high.csv", "ann,a,5\nann,b,3\nbob,a,4\n")
+        self.write("low.csv", "bob,b,1\n")
+        call = ["evaluate", "high.csv", "--test", "low.csv", "--model", "baseline"]
+        self.assertIn("outside the scale", self.run_tool(*call).stderr)
+        self.assertNotIn("outside the scale", self.run_tool(*call, "--scale", "1,5").stderr)
+
     def test_unrated_interactions_and_counts_keep_their_meaning(self):
         lines = "".join(f"{n // 10},{n % 10},{n % 4 * 3}\n" for n in range(100))
         self.split("--zero", "unrated", data=self.write("books.csv", "user,item,rating\n" + lines))

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <memory>
 #include <set>
 
@@ -18,6 +19,14 @@ std::string describe(const SplitKind& kind) {
     spec += fmt::format("{}{}={}", spec == kind.name ? ':' : ',', parameter.name, parameter.preset);
   }
   return fmt::format("{} ({})", spec, kind.summary);
+}
+
+bool leaves_scale(const Ratings& ratings) {
+  const Interpretation& meaning = ratings.interpretation();
+  const auto is_outside = [&](float value) {
+    return value < meaning.scale.min || value > meaning.scale.max;
+  };
+  return meaning.is_explicit() && std::ranges::any_of(ratings.matrix().values, is_outside);
 }
 
 /// Says how the first fold was read, and of later ones only what is new.
@@ -38,6 +47,11 @@ class Notices {
       give({fmt::format("duplicates merged in {}: {}", test.source, test.duplicates)});
     }
     give(test.notes);
+    if (leaves_scale(fold.test)) {
+      give(
+          {"some test ratings are outside the scale, to which predictions are clipped. If the "
+           "scale is wider, give --scale"});
+    }
     return fold;
   }
 

@@ -131,7 +131,9 @@ bool is_header(Sample sample) {
     // Ids mix words and numbers, as ISBNs do, so a name above them has no digit.
     const auto has_number = [&](const Record& row) { return is_number(row[field]); };
     const std::size_t numbers = std::ranges::count_if(rest, has_number);
-    if (numbers > 0 && 10 * numbers >= 9 * rest.size() && (is_word || named)) return true;
+    const auto is_filled = [&](const Record& row) { return !is_placeholder(row[field]); };
+    const std::size_t filled = std::ranges::count_if(rest, is_filled);
+    if (numbers > 0 && 10 * numbers >= 9 * filled && (is_word || named)) return true;
   }
   return false;
 }

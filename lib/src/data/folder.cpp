@@ -64,12 +64,22 @@ Files train_and_test(const Files& files) {
   return pairs.size() == 2 ? pairs : Files();
 }
 
+/// A training and a test file, and the other parts of the same split.
+Files with_other_parts(Files parts, const Files& files) {
+  const std::string train = parts.front().plain_name();
+  for (const char* const word : {"histories", "validation", "valid", "val", "dev"}) {
+    const Files found = named(files, std::string(train).replace(train.rfind("train"), 5, word));
+    parts.insert(parts.end(), found.begin(), found.end());
+  }
+  return parts;
+}
+
 Files evident_ratings(Files files) {
   if (files.size() == 1) return files;
   for (const KnownNames& names : known_names) {
     if (Files found = named(files, names.ratings); found.size() == 1) return found;
   }
-  if (Files pair = train_and_test(files); !pair.empty()) return pair;
+  if (Files pair = train_and_test(files); !pair.empty()) return with_other_parts(pair, files);
   std::erase_if(files, [](const Location& file) {
     return mentions(file, {"readme", "license", "licence", ".md", ".pdf", ".htm", ".json"});
   });
@@ -90,6 +100,11 @@ DataFiles find_data_files(const fs::path& path) {
     return {std::move(ratings), metadata_in(*files)};
   }
   if (files->empty()) fail(ErrorCode::bad_data, "the folder {} holds no files", path.string());
+  if (!files->front().member && !named(*files, "train1.csv").empty() &&
+      !named(*files, "split.txt").empty()) {
+    fail(ErrorCode::bad_data, "{} holds several folds. Give --split given, or name one file",
+         path.string());
+  }
   std::vector<std::string> names;
   for (std::size_t i = 0; i < std::min<std::size_t>(files->size(), 8); ++i) {
     names.push_back(fs::path((*files)[i].name()).filename().string());

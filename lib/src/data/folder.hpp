@@ -10,7 +10,7 @@
 namespace sparserec {
 
 struct DataFiles {
-  std::vector<Location> ratings;  ///< One file, or a training file and its test file.
+  std::vector<Location> ratings;  ///< One file, or the parts of a split, training first.
   std::vector<Location> metadata;
 };
 

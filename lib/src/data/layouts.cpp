@@ -89,7 +89,8 @@ Layout judge_bare_table(Sample rows, Separator separator) {
   if (width < 2) return Layout::rows;
   const bool has_caption = width >= 3 && names_role(first[0], Role::user) && first[0].size() > 1 &&
                            rows.size() > 1 && rows[1][0] != first[0] && is_number(first[1]);
-  if (width >= 5 || has_caption || has_cells_for_ids(rows) || has_only_ratings(rows, width) ||
+  const bool may_be_cells = separator != Separator::double_colon && has_only_ratings(rows, width);
+  if (width >= 5 || has_caption || has_cells_for_ids(rows) || may_be_cells ||
       (separator == Separator::spaces && may_be_even_lists(rows, width))) {
     first.fail(
         "with no header, this table fits more than one layout. Give --layout sheet for users by "

@@ -171,6 +171,23 @@ void refuse_unknown_numbers(const RowColumns& columns, const Record& header, Sam
   }
 }
 
+/// Reading on would take each "no" or "dislike" in the only other column for a positive.
+void refuse_verdicts(const RowColumns& columns, const Record& header, Sample rows) {
+  constexpr std::array<std::string_view, 8> refusals{"false", "no",   "dislike",  "disliked",
+                                                     "bad",   "down", "negative", "hate"};
+  const std::vector<std::size_t> unused = unused_fields(columns, &header);
+  if (unused.size() != 1) return;
+  const std::size_t field = unused.front();
+  for (const Record& row : rows) {
+    if (std::ranges::find(refusals, ascii_lower(row[field])) == refusals.end()) continue;
+    row.fail(field,
+             fmt::format("{} is {}, and no column is named as the rating. If this is one, write it "
+                         "as numbers, such as 1 and 0. If every row is a positive, give "
+                         "--feedback implicit",
+                         excerpt(header[field]), excerpt(row[field])));
+  }
+}
+
 void choose_by_position(RowColumns& columns, Sample rows, FunctionRef<bool(Role)> is_open) {
   if (!columns.user && !columns.item) {
     columns.user = 0;
@@ -252,6 +269,7 @@ RowColumns choose_columns(const Record* header, Sample rows, const ReadOptions& 
   if (columns.time && std::ranges::all_of(rows, lacks_time)) columns.time.reset();
   if (is_open(Role::rating) && options.values.feedback != Feedback::implicit) {
     refuse_unknown_numbers(columns, *header, rows);
+    refuse_verdicts(columns, *header, rows);
   }
   return columns;
 }
