@@ -19,12 +19,15 @@ bool is_help(const std::string& word) { return word == "--help" || word == "-h";
 void dispatch(std::span<const std::string> words) {
   const std::vector<Command> commands = all_commands();
   if (words.empty()) bad_call("give a command. 'sparserec --help' lists them.");
-  if (is_help(words[0]) || words[0] == "help") return print_overview(commands);
+  const bool starts_with_help = is_help(words[0]) || words[0] == "help";
+  if (starts_with_help) words = words.subspan(1);
+  if (words.empty() || (starts_with_help && words[0].starts_with('-')))
+    return print_overview(commands);
   if (words[0] == "--version") {
     return print_line(fmt::format("sparserec {} ({})", version(), instruction_set()));
   }
 
-  const bool wants_help = std::ranges::any_of(words, is_help);
+  const bool wants_help = starts_with_help || std::ranges::any_of(words, is_help);
   const std::string two_words = words[0] + " " + (words.size() > 1 ? words[1] : "");
   std::vector<Command> family;
   std::vector<std::string> names;
