@@ -144,6 +144,16 @@ TEST_CASE("a run of ratings goes down the gradient of its loss, in every form") 
   }
 }
 
+TEST_CASE("the limit on errors does not hide a factor that has become NaN") {
+  const SparseMatrix ratings = to_sparse({{5, 1, 4, 2, 3, 5, 1}});
+  kernels::for_each_instruction_set([&] {
+    Packed point(random_point(3));
+    point.vectors(2, 0) = std::nanf("");
+    const kernels::RatingDescent descent{ratings, mean, point.side(0, 1), point.side(1, items), 1};
+    CHECK(std::isnan(kernels::descend(descent, std::vector<kernels::Run>{{0, 7, 0}})));
+  });
+}
+
 TEST_CASE("preferences go down the gradient of their loss") {
   const std::vector<kernels::Preference> preferences{{0, 2, 5}, {0, 5, 1}, {0, 0, 2}};
   const Pace pace{0.3F, 0.9F};

@@ -84,13 +84,16 @@ class RunDescent {
       const Pace& pace = items_.paces[items[j]];
       float& item_bias = items_.biases[items[j]];
       const Vector target = hn::Set(d, ratings[j] - item_bias - offset);
-      const Vector error = limited(hn::Sub(target, hn::SumOfLanes(d, products[j])));
+      const Vector miss = hn::Sub(target, hn::SumOfLanes(d, products[j]));
+      const Vector error = limited(miss);
       moves[j] = {hn::Mul(error, hn::Set(d, pace_.step)), hn::Mul(error, hn::Set(d, pace.step)),
                   hn::Set(d, pace.keep)};
       const float e = hn::GetLane(error);
       item_bias = pace.bias_keep * item_bias + pace.bias_step * e;
       errors += e;
-      squared_errors_ += e * e;
+      // Not e², for Arm's Min and Max turn a NaN into the limit, and would hide a divergence.
+      const float size = std::min(std::abs(hn::GetLane(miss)), error_limit_);
+      squared_errors_ += size * size;
       keep *= pace_.keep;
       bias_keep *= pace_.bias_keep;
     }
