@@ -8,6 +8,7 @@
 #include "data/id_table.hpp"
 #include "data/interpret.hpp"
 #include "linalg/csr.hpp"
+#include "linalg/sizes.hpp"
 
 namespace sparserec {
 namespace {
@@ -81,9 +82,7 @@ Summary summarize(const Ratings& ratings) {
     summary.first_time = first;
     summary.last_time = last;
   }
-  std::vector<Index> row_sizes(matrix.rows);
-  for (Index row = 0; row < matrix.rows; ++row) row_sizes[row] = matrix.row_size(row);
-  summary.users = describe_activity(std::move(row_sizes), matrix.entries());
+  summary.users = describe_activity(row_sizes(matrix), matrix.entries());
   summary.items = describe_activity(column_sizes(matrix), matrix.entries());
   summary.lookalike_ids = find_lookalikes(ratings.users());
   if (!summary.lookalike_ids) summary.lookalike_ids = find_lookalikes(ratings.items());

@@ -9,9 +9,9 @@
 #include <cmath>
 #include <utility>
 
-#include "kernels/vector.hpp"
 #include "models/typical_count.hpp"
 #include "training/alternating.hpp"
+#include "training/descent.hpp"
 #include "training/random_factors.hpp"
 
 namespace sparserec {
@@ -46,11 +46,7 @@ class AlsTrainer final : public Trainer {
   double run_epoch(std::size_t /*epoch*/) override { return least_squares_.run_epoch(); }
 
   double validation_loss(const TrainingData& held_out) override {
-    const Factors& f = least_squares_.factors();
-    return squared_error(held_out, context_, [&](Index user, Index item) {
-      return f.mean + f.user_biases[user] + f.item_biases[item] +
-             kernels::dot(f.users.row(user), f.items.row(item));
-    });
+    return factors_error(least_squares_.factors(), held_out, context_);
   }
 
   Arrays finish() override {

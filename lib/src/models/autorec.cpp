@@ -16,6 +16,7 @@
 
 #include "base/random.hpp"
 #include "kernels/vector.hpp"
+#include "linalg/sizes.hpp"
 #include "scorers/ridge_fold_in.hpp"
 #include "training/epochs.hpp"
 
@@ -212,10 +213,8 @@ class AutoRec final : public Trainer {
 /// that a typical rating stands in.
 void resolve(Settings& settings, const TrainingData& data) {
   const SparseView ratings = data.rated().matrix();
-  double squares = 0;
-  for (Index user = 0; user < ratings.rows; ++user) squares += std::pow(ratings.row_size(user), 2);
-  for (const Index size : column_sizes(ratings)) squares += std::pow(size, 2);
-  settings.resolve("encoder_reg", std::max(100.0, squares / data.shape().entries));
+  const double pairs = entry_pairs(row_sizes(ratings)) + entry_pairs(column_sizes(ratings));
+  settings.resolve("encoder_reg", std::max(100.0, pairs / data.shape().entries));
 }
 
 double memory(const Settings& settings, const TrainingData& data) {

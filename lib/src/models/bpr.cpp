@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "kernels/vector.hpp"
+#include "linalg/sizes.hpp"
 #include "scorers/factors.hpp"
 #include "training/epochs.hpp"
 #include "training/preferences.hpp"

@@ -12,6 +12,7 @@
 #include "base/fail.hpp"
 #include "kernels/normal_equations.hpp"
 #include "kernels/vector.hpp"
+#include "linalg/sizes.hpp"
 #include "training/descent.hpp"
 #include "training/random_factors.hpp"
 

@@ -12,6 +12,7 @@
 
 #include "core/model_definition.hpp"
 #include "linalg/csr.hpp"
+#include "linalg/sizes.hpp"
 
 namespace sparserec {
 namespace {
@@ -114,9 +115,7 @@ class SlopeOneScorer final : public Scorer {
 };
 
 double memory(const Settings& /*settings*/, const TrainingData& data) {
-  const SparseView ratings = data.rated().matrix();
-  double pairs = 0;
-  for (Index user = 0; user < ratings.rows; ++user) pairs += std::pow(ratings.row_size(user), 2);
+  const double pairs = entry_pairs(row_sizes(data.rated().matrix()));
   return 8 * data.shape().entries + 24 * std::min(pairs, std::pow(data.shape().items, 2));
 }
 

@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "kernels/vector.hpp"
+#include "linalg/sizes.hpp"
 #include "linalg/subspace.hpp"
 #include "scorers/ridge_fold_in.hpp"
 #include "training/epochs.hpp"
@@ -128,10 +129,8 @@ class SoftImpute final : public Trainer {
 void resolve(Settings& settings, const TrainingData& data) {
   const SparseView ratings = data.rated().matrix();
   const Shape& shape = data.shape();
-  double m = 0;
-  double n = 0;
-  for (Index user = 0; user < ratings.rows; ++user) m += std::pow(ratings.row_size(user), 2);
-  for (const Index count : column_sizes(ratings)) n += std::pow(count, 2);
+  const double m = entry_pairs(row_sizes(ratings));
+  const double n = entry_pairs(column_sizes(ratings));
   const double noise = data.deviation() * (std::sqrt(m) + std::sqrt(n)) / std::sqrt(shape.entries);
   settings.resolve("reg", 0.53 * noise);
   settings.resolve("rank", std::min(8 * shape.entries / (shape.users + shape.items), 48.0));

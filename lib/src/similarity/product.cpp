@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/memory.hpp"
+#include "linalg/sizes.hpp"
 
 namespace sparserec {
 namespace {
@@ -102,8 +103,7 @@ RowScores ProductIndex::score(SparseRow query, Candidates& candidates) const {
 }
 
 SparseMatrix top_k_product(SparseView left, SparseView right, TopK top, const Context& context) {
-  std::vector<Index> sizes(right.rows);
-  for (Index row = 0; row < right.rows; ++row) sizes[row] = right.row_size(row);
+  const std::vector<Index> sizes = row_sizes(right);
   const Schedule schedule(left, sizes, right.columns, context);
   schedule.require_room(top, context);
   const ProductIndex index(right, kernels::Formula::dot, kernels::plain_product, context);

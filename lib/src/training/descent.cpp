@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "kernels/vector.hpp"
+#include "linalg/sizes.hpp"
 #include "training/random_factors.hpp"
 
 namespace sparserec {

@@ -15,12 +15,6 @@
 
 namespace sparserec {
 
-inline std::vector<Index> row_sizes(SparseView matrix) {
-  std::vector<Index> sizes(matrix.rows);
-  for (Index row = 0; row < matrix.rows; ++row) sizes[row] = matrix.row_size(row);
-  return sizes;
-}
-
 struct Cell {
   std::size_t stripe = 0;
   std::size_t band = 0;
