@@ -15,6 +15,7 @@ namespace {
 
 void for_each_model(FunctionRef<void(const ModelDefinition&)> check) {
   for (const ModelDefinition& model : all_models()) {
+    if (!is_available(model)) continue;
     SUBCASE(model.name.c_str()) { check(model); }
   }
 }

@@ -40,6 +40,7 @@ TEST_CASE("threads that share a model get the answers that one thread gets") {
   const Scratch scratch;
   const Ratings ratings = ratings_of(random_sparse(30, 24, 0.4, 1));
   for (const ModelDefinition& definition : all_models()) {
+    if (!is_available(definition)) continue;
     CAPTURE(definition.name);
     const Model fitted = fit(definition.name, ratings, {.threads = 1});
     fitted.save(scratch.path() / "model");

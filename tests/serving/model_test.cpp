@@ -47,6 +47,7 @@ TEST_CASE("every model answers alike once saved, with or without its users") {
   const std::filesystem::path path = scratch.path() / "model";
   const History history{{"1", 5}, {"4", 2}, {"9"}};
   for (const ModelDefinition& definition : all_models()) {
+    if (!is_available(definition)) continue;
     CAPTURE(definition.name);
     const Model model = fit(definition.name, few_ratings(), {.threads = 1});
     fit(definition.name, few_ratings(), {.threads = 2}).save(path);

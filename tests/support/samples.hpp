@@ -14,6 +14,11 @@ Ratings ratings_of(SparseMatrix matrix, const ValueOptions& options = {});
 /// 6,000 synthetic ratings of 200 users and 120 items, with latent tastes.
 const Ratings& sample_ratings();
 
+/// False for a model that needs a package which this build goes without.
+inline bool is_available(const ModelDefinition& model) {
+  return SPARSEREC_CHOLMOD != 0 || model.name != "hybrid-svd";
+}
+
 FittedModel fit_model(std::string_view spec, const Ratings& ratings, const Context& context = {});
 
 /// The list of a known user, without what they have seen.

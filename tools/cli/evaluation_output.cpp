@@ -101,6 +101,7 @@ Record evaluation_record(const Evaluation& evaluation) {
           {"test_ratings", evaluation.test_ratings},
           {"listed_users", evaluation.listed_users},
           {"skipped_users", evaluation.skipped_users},
+          {"rank_among", std::string(evaluation.rank_among == RankAmong::cold ? "cold" : "all")},
           {"results", results},
           {"best_ratings", winner_value(evaluation, evaluation.best_ratings)},
           {"best_lists", winner_value(evaluation, evaluation.best_lists)},
@@ -119,8 +120,10 @@ std::vector<std::string> result_labels(const Evaluation& evaluation,
 
 std::string describe_split(const Evaluation& evaluation) {
   const std::size_t folds = evaluation.test_checksums.size();
-  return fmt::format("split {}: {} test ratings in {} {}", evaluation.split,
-                     evaluation.test_ratings, folds, folds == 1 ? "fold" : "folds");
+  const bool is_cold = evaluation.rank_among == RankAmong::cold && evaluation.listed_users > 0;
+  return fmt::format("split {}: {} test ratings in {} {}{}", evaluation.split,
+                     evaluation.test_ratings, folds, folds == 1 ? "fold" : "folds",
+                     is_cold ? "; only items with no training data are ranked" : "");
 }
 
 double margin_of(const Interval& interval) {

@@ -46,6 +46,12 @@ struct ScoreTable {
 ScoreTable read_scores(const std::filesystem::path& path, const std::string& encoding = {},
                        const Context& context = {});
 
+/// Which unseen items a list is chosen from.
+enum class RankAmong {
+  all,
+  cold,  ///< Those with no training data. No other test item is then relevant.
+};
+
 struct EvaluationOptions {
   /// SPECs. With none and no scores, a small set that suits the data and the memory.
   std::vector<std::string> models;
@@ -55,6 +61,8 @@ struct EvaluationOptions {
   std::vector<CandidateList> candidates;
   /// Judged like the models, and reported after them.
   std::vector<ScoreTable> scores;
+  /// By default `cold` for the `items` split, and for given parts whose test items are all cold.
+  std::optional<RankAmong> rank_among;
 };
 
 /// A value and its 95% interval, with users as the unit. With one user the bounds are NaN.
@@ -116,6 +124,7 @@ struct Evaluation {
   std::uint64_t listed_users = 0;
   std::uint64_t skipped_users = 0;  ///< In the test part, with nothing relevant there.
   std::vector<std::string> notes;   ///< What was left out of the ScoreTables, and why.
+  RankAmong rank_among = RankAmong::all;
 };
 
 /// Fits each model on each fold's training part, and judges it on the test part.

@@ -24,10 +24,12 @@ struct LearntRows {
   std::span<const float> row(Index r) const { return values.subspan(r * stride, columns); }
 };
 
-/// Neighbours: items × items.
+/// Neighbours or rules: items × items.
 struct LearntWeights {
   std::string name;
   SparseMatrix matrix;
+  /// Further values for each entry, by name, such as a rule's lift. They last as long as the model.
+  std::vector<std::pair<std::string, std::span<const float>>> details;
 };
 
 struct Learnt {

@@ -102,6 +102,12 @@ double Settings::real(std::string_view key) const {
   return *number;
 }
 
+std::vector<std::string_view> Settings::list(std::string_view key) const {
+  std::string_view value = text(key);
+  if (value.starts_with('[') && value.ends_with(']')) value = value.substr(1, value.size() - 2);
+  return split_outside_brackets(value, ';');
+}
+
 void Settings::set(std::string_view key, std::string_view value) {
   const std::size_t at = position(key);
   const Parameter& parameter = parameters_[at];

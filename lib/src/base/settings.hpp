@@ -42,6 +42,8 @@ class Settings {
   double real(std::string_view key) const;
   bool flag(std::string_view key) const { return text(key) == "true"; }
   const std::string& text(std::string_view key) const { return values_[position(key)]; }
+  /// The parts of a value such as "[a;b]".
+  std::vector<std::string_view> list(std::string_view key) const;
   bool is_auto(std::string_view key) const { return text(key) == "auto"; }
 
   void set(std::string_view key, std::string_view value);

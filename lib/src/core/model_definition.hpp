@@ -29,6 +29,8 @@ struct ModelDefinition {
   bool scores_unrated_items = false;
   std::vector<Parameter> parameters;
 
+  /// For a model of Task::both whose settings may leave it only lists.
+  bool (*predicts_ratings)(const Settings&) = nullptr;
   /// Resolves each "auto" by a rule on the data's size and scale. The result stands for all the
   /// folds of an evaluation, so what is learnt on a validation part belongs in `train`.
   void (*resolve)(Settings&, const TrainingData&) = nullptr;

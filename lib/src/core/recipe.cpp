@@ -38,7 +38,8 @@ Recipe::Recipe(const ModelDefinition& definition, std::string_view spec)
     : definition_(&definition), settings_(spec, definition.parameters) {}
 
 bool Recipe::predicts_ratings(const Interpretation& interpretation) const {
-  return interpretation.is_explicit() && definition_->task != Task::lists;
+  return interpretation.is_explicit() && definition_->task != Task::lists &&
+         (definition_->predicts_ratings == nullptr || definition_->predicts_ratings(settings_));
 }
 
 bool Recipe::suits(const Interpretation& interpretation) const {
@@ -74,6 +75,10 @@ Arrays Recipe::train(const TrainingData& data, const Context& context) const {
     fail(ErrorCode::numerical,
          "{} diverged: its '{}' is not finite. Try more regularisation or a smaller step.",
          settings_.spec(), *name);
+  }
+  // A model that builds on a baseline falls back on that one.
+  if (predicts_ratings(data.interpretation()) && !arrays.contains("baseline")) {
+    Baseline::store(data.biases(), arrays);
   }
   return arrays;
 }

@@ -84,17 +84,19 @@ std::vector<Contestant> enter(const Plan& plan, std::span<const ScoreTable> scor
 Evaluation run(const Split& split, const EvaluationOptions& options, SvdMemo* memo,
                const Context& context) {
   std::optional<Fold> first = split.fold(0, context);
-  const Plan plan = make_plan(options, *first, context);
+  const RankAmong among = choose_rank_among(options, split, *first);
+  const Plan plan = make_plan(options, *first, among, context);
   for (std::size_t t = 0; t < options.scores.size(); ++t) {
     require_folds(options.scores[t], plan.score_uses[t], split.size());
   }
   std::vector<Contestant> contestants = enter(plan, options.scores);
 
-  Evaluation evaluation{.data = record_of(*first, context), .split = split.spec()};
+  Evaluation evaluation{
+      .data = record_of(*first, context), .split = split.spec(), .rank_among = among};
   UserNumbers numbering;
   for (std::size_t f = 0; f < split.size(); ++f) {
     const Protocol protocol(f == 0 ? *std::exchange(first, {}) : split.fold(f, context),
-                            plan.uses(), options.candidates, context);
+                            plan.uses(), options.candidates, context, among);
     if (plan.uses().lists) require_relevant_items(protocol, "test");
     evaluation.test_checksums.push_back(checksum(protocol.fold().test, context));
     evaluation.test_ratings += protocol.fold().test.size();
@@ -133,7 +135,8 @@ Evaluation evaluate_ranks(const Split& split, const std::string& metric,
   const Fold first = split.fold(0, context);
   const Shape shape = shape_of(first.train.matrix());
   const char* const model = Metric::parse(metric).is_error() ? "svd" : "pure-svd";
-  EvaluationOptions sweep{.metrics = {metric}, .candidates = options.candidates};
+  EvaluationOptions sweep{
+      .metrics = {metric}, .candidates = options.candidates, .rank_among = options.rank_among};
   SvdMemo memo;
   for (std::size_t rank = 1; rank <= std::min({64.0, shape.users, shape.items}); rank *= 2) {
     sweep.models.push_back(fmt::format("{}:rank={}", model, rank));

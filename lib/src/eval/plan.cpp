@@ -6,6 +6,7 @@
 #include "base/fail.hpp"
 #include "base/memory.hpp"
 #include "base/strings.hpp"
+#include "core/item_features.hpp"
 #include "eval/outside_scores.hpp"
 #include "models/table.hpp"
 #include "serving/fitted_model.hpp"
@@ -40,13 +41,18 @@ std::vector<Metric> usual_metrics(const std::vector<bool>& named, const Fold& fo
   return parse_metrics({"rmse", "mae"});
 }
 
-std::vector<Recipe> usual_recipes(const TrainingData& data, const Context& context) {
+std::vector<Recipe> usual_recipes(const TrainingData& data, RankAmong among,
+                                  const Context& context) {
   std::vector<std::string> names;
   if (data.uses().ratings) names = {"baseline", "svd", "funk-svd"};
   names.emplace_back("item-knn");
   if (data.uses().lists) names.insert(names.end(), {"popular", "pure-svd", "ials"});
   // EASE inverts an items × items matrix, so it is quick on a small catalogue only.
   if (!data.uses().ratings) names.emplace_back(data.shape().items <= 5000 ? "ease" : "rp3beta");
+  if (data.uses().lists && among == RankAmong::cold && has_features(data.all())) {
+    names.emplace_back("content");
+    if (SPARSEREC_CHOLMOD != 0) names.emplace_back("hybrid-svd");
+  }
 
   std::vector<Recipe> recipes;
   for (const std::string& name : names) {
@@ -75,7 +81,8 @@ void validate(const EvaluationOptions& options) {
   parse_metrics(options.metrics);
 }
 
-Plan make_plan(const EvaluationOptions& options, const Fold& first, const Context& context) {
+Plan make_plan(const EvaluationOptions& options, const Fold& first, RankAmong among,
+               const Context& context) {
   const Interpretation& meaning = first.train.interpretation();
   Plan plan{.metrics = parse_metrics(options.metrics)};
   for (const std::string& spec : options.models) plan.recipes.push_back(find_recipe(spec));
@@ -108,7 +115,7 @@ Plan make_plan(const EvaluationOptions& options, const Fold& first, const Contex
   if (!doubts.empty()) fail(ErrorCode::bad_data, "{}", join(doubts, " "));
 
   const TrainingData data(first.train, wanted, context);
-  if (predicts.empty()) plan.recipes = usual_recipes(data, context);
+  if (predicts.empty()) plan.recipes = usual_recipes(data, among, context);
   for (Recipe& recipe : plan.recipes) {
     recipe.resolve(data);
     require_room(recipe, data, context);

@@ -21,6 +21,7 @@ struct Plan {
 
 /// Fills in the defaults, and refuses, before anything is fitted, a model that cannot give a metric
 /// that was asked for or would not fit in memory.
-Plan make_plan(const EvaluationOptions& options, const Fold& first, const Context& context);
+Plan make_plan(const EvaluationOptions& options, const Fold& first, RankAmong among,
+               const Context& context);
 
 }  // namespace sparserec

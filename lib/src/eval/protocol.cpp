@@ -44,24 +44,61 @@ void require_same_ids(const Ratings& train, const Ratings& other) {
   }
 }
 
+std::vector<Index> cold_items(const Ratings& train) {
+  const std::vector<Index> counts = column_sizes(train.matrix());
+  std::vector<Index> cold;
+  for (Index item = 0; item < counts.size(); ++item) {
+    if (counts[item] == 0) cold.push_back(item);
+  }
+  return cold;
+}
+
+std::size_t count_among(std::span<const Index> items, std::span<const Index> sorted) {
+  return std::ranges::count_if(
+      items, [&](Index item) { return std::ranges::binary_search(sorted, item); });
+}
+
 }  // namespace
 
+RankAmong choose_rank_among(const EvaluationOptions& options, const Split& split,
+                            const Fold& first) {
+  if (options.rank_among) return *options.rank_among;
+  const std::string kind = spec_name(split.spec());
+  if (!options.candidates.empty() || (kind != "items" && kind != "given")) return RankAmong::all;
+  const std::size_t cold = count_among(first.test.matrix().indices, cold_items(first.train));
+  return cold > 0 && cold == first.test.size() ? RankAmong::cold : RankAmong::all;
+}
+
 Protocol::Protocol(Fold fold, Uses uses, std::span<const CandidateList> candidates,
-                   const Context& context)
+                   const Context& context, RankAmong among)
     : fold_(std::move(fold)), targets_(fold_.test.rated(context)), seed_(context.seed) {
   require_same_ids(fold_.train, fold_.test);
   if (fold_.histories) require_same_ids(fold_.train, *fold_.histories);
   if (uses.ratings && targets_.size() == 0) {
     fail(ErrorCode::bad_data, "the test part has no ratings to predict");
   }
-  if (uses.lists) prepare_lists(candidates, context);
+  if (uses.lists) prepare_lists(candidates, among, context);
 }
 
-void Protocol::prepare_lists(std::span<const CandidateList> candidates, const Context& context) {
+void Protocol::prepare_lists(std::span<const CandidateList> candidates, RankAmong among,
+                             const Context& context) {
   const SparseView test = fold_.test.matrix();
   const Interpretation& meaning = fold_.train.interpretation();
-  relevant_ =
-      filter_entries(test, context, [&](Offset at) { return meaning.is_liked(test.values[at]); });
+  if (among == RankAmong::cold) {
+    if (!candidates.empty()) {
+      fail(ErrorCode::invalid_argument, "give --candidates or --rank-among cold, not both");
+    }
+    cold_items_ = cold_items(fold_.train);
+    if (count_among(test.indices, *cold_items_) == 0) {
+      fail(ErrorCode::bad_data,
+           "every test item has training data, so none is cold. Use --split items, or --rank-among "
+           "all");
+    }
+  }
+  relevant_ = filter_entries(test, context, [&](Offset at) {
+    return meaning.is_liked(test.values[at]) &&
+           (!cold_items_ || std::ranges::binary_search(*cold_items_, test.indices[at]));
+  });
   if (!candidates.empty()) candidates_ = index_candidates(candidates, fold_.train);
   for (Index user = 0; user < test.rows; ++user) {
     if (relevant_.row(user).empty()) {
@@ -82,7 +119,7 @@ SparseRow Protocol::history(Index user) const {
 }
 
 Filter Protocol::filter(Index user) const {
-  if (candidates_.empty()) return {.seen = history(user).indices};
+  if (candidates_.empty()) return {.seen = history(user).indices, .only = cold_items_};
   return {.only = candidates_[user]};
 }
 

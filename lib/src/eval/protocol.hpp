@@ -16,7 +16,8 @@ using Lists = std::vector<std::vector<Ranked>>;
 class Protocol {
  public:
   /// Prepares the questions that `uses` call for, and throws if the test part poses none.
-  Protocol(Fold fold, Uses uses, std::span<const CandidateList> candidates, const Context& context);
+  Protocol(Fold fold, Uses uses, std::span<const CandidateList> candidates, const Context& context,
+           RankAmong among = RankAmong::all);
 
   const Fold& fold() const { return fold_; }
   /// The test ratings to predict.
@@ -39,7 +40,8 @@ class Protocol {
   Lists recommend(const FittedModel& model, std::size_t count, const Context& context) const;
 
  private:
-  void prepare_lists(std::span<const CandidateList> candidates, const Context& context);
+  void prepare_lists(std::span<const CandidateList> candidates, RankAmong among,
+                     const Context& context);
   Query query(Index user, QueryStorage& storage) const;
 
   Fold fold_;
@@ -48,7 +50,12 @@ class Protocol {
   SparseMatrix relevant_;
   std::vector<Index> listed_users_;
   std::size_t skipped_users_ = 0;
-  std::vector<std::vector<Index>> candidates_;  // For each user, or for none.
+  std::vector<std::vector<Index>> candidates_;    // For each user, or for none.
+  std::optional<std::vector<Index>> cold_items_;  // If only they are ranked.
 };
+
+/// What the options ask for, or else what suits the split, of which this is the first fold.
+RankAmong choose_rank_among(const EvaluationOptions& options, const Split& split,
+                            const Fold& first);
 
 }  // namespace sparserec

@@ -41,8 +41,9 @@ class Tuner {
         const Context& context)
       : spec_(options.model), plan_{.metrics = {metric}}, random_(context.seed, "tuning") {
     for (std::size_t f = 0; f < validation.size(); ++f) {
-      protocols_.emplace_back(validation.fold(f, context), plan_.uses(),
-                              std::span<const CandidateList>(), context);
+      const Fold fold = validation.fold(f, context);
+      protocols_.emplace_back(fold, plan_.uses(), std::span<const CandidateList>(), context,
+                              choose_rank_among({}, validation, fold));
       if (plan_.uses().lists) require_relevant_items(protocols_.back(), "validation");
     }
     const Recipe usual = resolved(spec_, context);

@@ -6,10 +6,11 @@
 //   objective  ‖R D^−scaling − U Σ Vᵀ‖² over all cells
 //   cost       O(entries × rank + min(users, items) × rank²)
 
+#include "models/pure_svd.hpp"
+
 #include <algorithm>
 #include <cmath>
 
-#include "core/model_definition.hpp"
 #include "linalg/csr.hpp"
 #include "linalg/subspace.hpp"
 #include "scorers/projection_fold_in.hpp"
@@ -28,15 +29,7 @@ double memory(const Settings& settings, const TrainingData& data) {
 }
 
 Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {
-  SparseMatrix matrix = data.positives(settings);
-  const double scaling = settings.real("scaling");
-  std::vector<float> scales;
-  scales.reserve(matrix.columns);
-  for (const Index count : column_sizes(matrix)) scales.push_back(std::pow(count, -scaling));
-  for_each_entry(matrix, context, [&](Index /*user*/, Offset at) {
-    matrix.values[at] = scales[matrix.indices[at]];
-  });
-
+  const SparseMatrix matrix = scaled_positives(settings, data, context);
   Factors factors{
       .items = row_space(matrix, {.rank = settings.integer("rank")}, context, data.svd_memo())};
   fold_in_users(*projection_fold_in(factors.items, factors.items), data, context, factors);
@@ -49,6 +42,19 @@ std::unique_ptr<Scorer> open(const StoredModel& model) {
 }
 
 }  // namespace
+
+SparseMatrix scaled_positives(const Settings& settings, const TrainingData& data,
+                              const Context& context) {
+  SparseMatrix matrix = data.positives(settings);
+  const double scaling = settings.real("scaling");
+  std::vector<float> scales;
+  scales.reserve(matrix.columns);
+  for (const Index count : column_sizes(matrix)) scales.push_back(std::pow(count, -scaling));
+  for_each_entry(matrix, context, [&](Index /*user*/, Offset at) {
+    matrix.values[at] = scales[matrix.indices[at]];
+  });
+  return matrix;
+}
 
 ModelDefinition pure_svd_model() {
   return {.name = "pure-svd",

@@ -32,6 +32,11 @@ ModelDefinition bayes_model();
 ModelDefinition bpr_model();
 ModelDefinition soft_impute_model();
 ModelDefinition graph_svd_model();
+ModelDefinition content_model();
+ModelDefinition hybrid_svd_model();
+ModelDefinition rules_model();
+ModelDefinition bayes_net_model();
+ModelDefinition blend_model();
 
 namespace {
 
@@ -61,6 +66,11 @@ std::vector<ModelDefinition> define_models() {
       ials_model,
       ease_model,
       rp3beta_model,
+      content_model,
+      hybrid_svd_model,
+      rules_model,
+      bayes_net_model,
+      blend_model,
   };
   // clang-format on
   std::vector<ModelDefinition> models;

@@ -42,13 +42,8 @@ FittedModel FittedModel::fit(Recipe recipe, const TrainingData& data, const Cont
   recipe.resolve(data);
   require_room(recipe, data, context);
   checkpoint(context);
-  Arrays trained = recipe.train(data, context);
-  // A model that builds on a baseline falls back on that one.
-  if (recipe.predicts_ratings(data.interpretation()) && !trained.contains("baseline")) {
-    Baseline::store(data.biases(), trained);
-  }
   Arrays arrays;
-  arrays.put_folder("model", trained);
+  arrays.put_folder("model", recipe.train(data, context));
   arrays.put_text("spec", recipe.settings().spec());
   arrays.put("user.ids", data.all().users().texts());
   arrays.put("item.ids", data.all().items().texts());

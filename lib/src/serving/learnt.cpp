@@ -61,7 +61,8 @@ class Collector {
     const bool is_of_users = leaf.starts_with("user.");
     const bool is_of_items = leaf.starts_with("item.") || leaf.ends_with(".items");
     if (arrays_.contains(name + ".offsets")) {
-      if (leaf.ends_with("neighbors") || leaf == "weights") add_sparse(name, is_of_users);
+      if (leaf.ends_with("neighbors") || leaf == "weights" || leaf == "rules")
+        add_sparse(name, is_of_users);
     } else if (is_of_users || is_of_items) {
       add_rows(name, is_of_users);
     } else if (leaf == "weights" && arrays_.contains(name + ".columns")) {
@@ -89,6 +90,15 @@ class Collector {
                                 {view.offsets.begin(), view.offsets.end()},
                                 {view.indices.begin(), view.indices.end()},
                                 {view.values.begin(), view.values.end()}}});
+    for (const auto& [path, array] : arrays_.all()) {
+      if (!path.starts_with(name + '.') || array.type != ElementType::f32) continue;
+      const std::string detail = path.substr(name.size() + 1);
+      if (detail == "values") continue;
+      if (!std::ranges::all_of(detail, [](char c) { return c >= 'a' && c <= 'z'; }))
+        fail_malformed_array(name);
+      learnt_.weights.back().details.emplace_back(detail,
+                                                  arrays_.vector<float>(path, view.entries()));
+    }
   }
 
   void add_dense(const std::string& name, const std::string& subset_name) {

@@ -12,21 +12,6 @@
 namespace sparserec {
 namespace {
 
-/// Each entry is held out by chance. Nothing, if that leaves either part without a rating.
-std::optional<Fold> cut_validation(const Ratings& ratings, double share, const Context& context) {
-  const Random random(context.seed, "validation part");
-  std::vector<std::uint8_t> kept(ratings.size());
-  std::vector<std::uint8_t> held(ratings.size());
-  for_each_entry(ratings.matrix(), context, [&](Index /*user*/, Offset at) {
-    (random.at(at).uniform() < share ? held : kept)[at] = 1;
-  });
-  Fold fold{ratings.select(kept, context), ratings.select(held, context)};
-  for (const Ratings* part : {&fold.train, &fold.test}) {
-    if (std::ranges::none_of(part->matrix().values, is_rated)) return std::nullopt;
-  }
-  return fold;
-}
-
 double require_finite(double loss, const Settings& settings, std::size_t epoch) {
   if (std::isfinite(loss)) return loss;
   fail(ErrorCode::numerical, "{} diverged in epoch {}. Try a smaller step or more regularisation.",
@@ -59,6 +44,20 @@ std::size_t best_epochs(const Settings& settings, const TrainingData& data, cons
 }
 
 }  // namespace
+
+std::optional<Fold> cut_validation(const Ratings& ratings, double share, const Context& context) {
+  const Random random(context.seed, "validation part");
+  std::vector<std::uint8_t> kept(ratings.size());
+  std::vector<std::uint8_t> held(ratings.size());
+  for_each_entry(ratings.matrix(), context, [&](Index /*user*/, Offset at) {
+    (random.at(at).uniform() < share ? held : kept)[at] = 1;
+  });
+  Fold fold{ratings.select(kept, context), ratings.select(held, context)};
+  for (const Ratings* part : {&fold.train, &fold.test}) {
+    if (std::ranges::none_of(part->matrix().values, is_rated)) return std::nullopt;
+  }
+  return fold;
+}
 
 Arrays train_by_epochs(const Settings& settings, const TrainingData& data, const Context& context,
                        StartTrainer start) {

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "core/model_definition.hpp"
@@ -25,6 +26,9 @@ class Trainer {
   /// Called once, after the last epoch.
   virtual Arrays finish() = 0;
 };
+
+/// Each entry is held out by chance. Nothing, if that leaves either part without a rating.
+std::optional<Fold> cut_validation(const Ratings& ratings, double share, const Context& context);
 
 /// The data outlives the trainer.
 using StartTrainer = FunctionRef<std::unique_ptr<Trainer>(const TrainingData&)>;

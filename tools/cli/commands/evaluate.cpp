@@ -34,7 +34,10 @@ void print_results(const Call& call, const Evaluation& evaluation,
     std::ranges::move(evaluation_record(evaluation), std::back_inserter(record));
     return print_json(record);
   }
-  if (call.format() == Format::csv) return print_evaluation_csv(evaluation);
+  if (call.format() == Format::csv) {
+    if (evaluation.rank_among == RankAmong::cold) call.notice(describe_split(evaluation));
+    return print_evaluation_csv(evaluation);
+  }
   print_line(fmt::format("{}, {}", data, describe_split(evaluation)));
   print_line();
   print_evaluation_table(evaluation, labels);
@@ -58,6 +61,10 @@ void run(const Call& call) {
 
 EvaluationOptions evaluation_options(const Call& call) {
   EvaluationOptions options{.models = call.texts("model"), .metrics = call.texts("metric")};
+  call.at_most_one_of({"rank-among", "candidates"});
+  if (const auto among = call.text("rank-among")) {
+    options.rank_among = *among == "cold" ? RankAmong::cold : RankAmong::all;
+  }
   validate(options);
   const std::string encoding = read_options(call).encoding;
   if (const auto file = call.text("candidates")) {
@@ -85,6 +92,9 @@ Command evaluate_command() {
              {"candidates", "FILE",
               "rank only these items: a line is a user and their items, or (user,item) and "
               "the others"},
+             {"rank-among", "all|cold",
+              "rank all unseen items, or only those with no training data (default: cold for "
+              "--split items, and for a --test file of such items alone)"},
              {"scores", "FILE",
               "also judge another program's predictions or lists: rows of user, item and score",
               true},

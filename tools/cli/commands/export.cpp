@@ -44,7 +44,9 @@ class Exporter {
   /// Each item's neighbours, the strongest first.
   void write(const LearntWeights& table, std::size_t count) {
     const Ids& items = model_.items();
-    write_file(table.name, "item,neighbor,weight", items.size(), [&](Index item) {
+    std::string header = "item,neighbor,weight";
+    for (const auto& detail : table.details) header += ',' + detail.first;
+    write_file(table.name, header, items.size(), [&](Index item) {
       const SparseRow row = table.matrix.row(item);
       std::vector<std::size_t> order(row.size());
       std::iota(order.begin(), order.end(), 0);
@@ -54,6 +56,9 @@ class Exporter {
       lines.reserve(order.size());
       for (const std::size_t i : order) {
         lines.push_back({items[item], items[row.indices[i]], row.values[i]});
+        for (const auto& detail : table.details) {
+          lines.back().emplace_back(detail.second[table.matrix.offsets[item] + i]);
+        }
       }
       return lines;
     });
@@ -123,7 +128,7 @@ void run(const Call& call) {
 Command export_command() {
   return {.name = "export",
           .arguments = {"MODEL"},
-          .summary = "Write a model's factors, biases and neighbours as CSV.",
+          .summary = "Write a model's factors, biases, neighbours and rules as CSV.",
           .details = "Each table is a file in the folder, with the ids of its users or items.",
           .groups = {{"Exporting",
                       {{"output", "DIR", "the folder to write in"},
