@@ -15,6 +15,8 @@ from scale import print_scaling
 
 def row(name: str, entry: Entry, ours: Entry) -> str:
     seconds = f"{entry.median('seconds'):.3g}"
+    if not entry.runs[0].report:
+        return f"| {name} | {entry.contender.name} | stopped at {seconds} |"
     if "p99" in entry.runs[0].report:
         seconds += f" (p99 {statistics.median(run.report['p99'] for run in entry.runs):.3g})"
     cells = [

@@ -64,7 +64,7 @@ def svd(name: str, rank: int, inputs: Inputs) -> Job:
     settings = [(p, t) for p in ("float32", "float64") for t in (1e-3, 1e-6)]
     peers = [
         Contender(s.upper(), [peer("plain", "svd", parts, rank, s, *x) for x in settings], read)
-        for s in ("arpack", "propack")
+        for s in ("propack", "arpack")
     ]
     peers.append(Contender("stock Spectra", stock, read))
     return Job(Contender("sparserec", [ours], read), peers, lambda error, _: error <= 1e-6)
@@ -89,7 +89,7 @@ def item_knn(inputs: Inputs) -> Job:
 
 def sgd(inputs: Inputs) -> Job:
     parts = inputs.parts("ml-1m")
-    epochs = range(16, 42, 2)
+    epochs = range(18, 42, 2)
     peers = [Contender("LIBMF, AVX", [peer("factors", "libmf_sgd", parts, n) for n in epochs])]
     if shutil.which("Rscript"):
         ladder = [["Rscript", PEERS / "libmf.R", parts, n] for n in epochs]
@@ -99,7 +99,7 @@ def sgd(inputs: Inputs) -> Job:
 
 def als(inputs: Inputs) -> Job:
     parts = inputs.parts("ml-1m")
-    epochs = (3, 4, 6, 8, 12)
+    epochs = (2, 3, 4, 6, 8, 12)
     peers = [
         Contender(p, [peer("factors", f"{p.lower()}_als", parts, n) for n in epochs])
         for p in ("cmfrec", "LensKit")
@@ -118,7 +118,7 @@ def gibbs(inputs: Inputs) -> Job:
 
 def ials(name: str, rank: int, inputs: Inputs) -> Job:
     parts = inputs.parts(name)
-    epochs = (3, 4, 6, 8, 10, 15)
+    epochs = (6, 8, 10, 15, 25)
     peers = [
         Contender(p, [peer("factors", f"{p}_ials", parts, rank, n) for n in epochs])
         for p in ("implicit", "irspack")
