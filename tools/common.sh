@@ -25,10 +25,9 @@ build_packages=(
   nlohmann-json3-dev
   zlib1g-dev
 )
-test_packages=(doctest-dev python3)
+test_packages=(doctest-dev dpkg-dev file groff-base python3)
 # The report is tested in a browser. Ubuntu's is a snap, so there that test is skipped.
 if grep -qsx ID=debian /etc/os-release; then test_packages+=(chromium); fi
-test_packages=(doctest-dev dpkg-dev file groff-base python3)
 clang_packages=(clang-19 libclang-rt-19-dev libomp-19-dev)
 export build_packages test_packages clang_packages
 
