@@ -10,6 +10,12 @@ option(SPARSEREC_CHOLMOD "Use CHOLMOD for sparse Cholesky factors" ON)
 option(SPARSEREC_WERROR "Treat warnings as errors" OFF)
 set(SPARSEREC_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
+set(MPI_CXX_SKIP_MPICXX ON)
+if(SPARSEREC_TOOL AND NOT DEFINED SPARSEREC_MPI)
+  find_package(MPI QUIET COMPONENTS CXX)
+endif()
+option(SPARSEREC_MPI "Build the component that runs under mpirun" ${MPI_CXX_FOUND})
+
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

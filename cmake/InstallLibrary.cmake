@@ -29,6 +29,9 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/sparserec)
 get_target_property(library_type sparserec TYPE)
 
 install(TARGETS sparserec EXPORT sparserec-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+if(SPARSEREC_MPI)
+  install(TARGETS sparserec_mpi)
+endif()
 install(DIRECTORY include/ TYPE INCLUDE)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE
   DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/sparserec RENAME copyright)

@@ -9,6 +9,7 @@ find_path(FAST_FLOAT_INCLUDE_DIR fast_float/fast_float.h REQUIRED)
 find_path(STB_INCLUDE_DIR stb/stb_easy_font.h REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/src/mpi/[^/]*$")
 add_library(sparserec ${sources})
 add_library(sparserec::sparserec ALIAS sparserec)
 sparserec_compiler_options(sparserec)
@@ -67,6 +68,17 @@ target_compile_features(sparserec_internals INTERFACE cxx_std_20)
 target_include_directories(sparserec_internals INTERFACE src include)
 target_link_libraries(sparserec_internals INTERFACE
   $<TARGET_OBJECTS:sparserec> "$<LINK_ONLY:${linked_packages}>")
+
+# The only target that links MPI. The tool loads it when a launcher has started several processes.
+if(SPARSEREC_MPI)
+  find_package(MPI REQUIRED COMPONENTS CXX)
+  add_library(sparserec_mpi SHARED src/mpi/transport.cpp)
+  sparserec_compiler_options(sparserec_mpi)
+  set_target_properties(sparserec_mpi PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR})
+  target_include_directories(sparserec_mpi PRIVATE include)
+  target_link_libraries(sparserec_mpi PRIVATE MPI::MPI_CXX)
+endif()
 
 if(SPARSEREC_INSTALL)
   include(InstallLibrary)

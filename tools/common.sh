@@ -14,6 +14,7 @@ build_packages=(
   libfmt-dev
   libhwy-dev
   libjpeg-dev
+  libopenmpi-dev openmpi-bin
   libpng-dev
   libspectra-dev
   libssl-dev

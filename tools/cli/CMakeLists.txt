@@ -38,7 +38,16 @@ target_link_libraries(sparserec_tool PRIVATE
   LibArchive::LibArchive
   nlohmann_json::nlohmann_json
   OpenSSL::Crypto
-  utf8proc::utf8proc)
+  utf8proc::utf8proc
+  ${CMAKE_DL_LIBS})
+
+# The MPI component lies at the same path from the tool in a build as in an installation.
+file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_property(SOURCE job.cpp PROPERTY COMPILE_DEFINITIONS
+  SPARSEREC_MPI_LIBRARY="${libraries}/libsparserec_mpi${CMAKE_SHARED_LIBRARY_SUFFIX}")
+if(SPARSEREC_MPI)
+  add_dependencies(sparserec_tool sparserec_mpi)
+endif()
 
 if(SPARSEREC_INSTALL)
   include(InstallTool)

@@ -10,6 +10,7 @@
 #include <cmath>
 #include <limits>
 
+#include "job.hpp"
 #include "sparserec/error.hpp"
 #include "sparserec/parameter.hpp"
 #include "terminal.hpp"
@@ -134,7 +135,8 @@ Call::Call(const Command& command, std::span<const std::string> words) {
   context_.threads = static_cast<int>(integer("threads", 1, 4096).value_or(0));
   context_.seed = integer("seed", 0, std::numeric_limits<std::uint64_t>::max()).value_or(0);
   if (has("memory")) context_.memory_limit = parse_bytes(required("memory"));
-  if (!has("quiet")) context_.progress = show_progress;
+  if (!has("quiet") && is_spokesman()) context_.progress = show_progress;
+  if (Cluster* const cluster = job_cluster()) cluster->attach(context_);
   context_.cancelled = was_interrupted;
 }
 
@@ -187,7 +189,7 @@ Format Call::format() const {
 }
 
 void Call::notice(const std::string& message) const {
-  if (!has("quiet")) print_message(message);
+  if (!has("quiet") && is_spokesman()) print_message(message);
 }
 
 }  // namespace sparserec::cli

@@ -6,6 +6,7 @@
 
 #include "commands.hpp"
 #include "help.hpp"
+#include "job.hpp"
 #include "sparserec/build_info.hpp"
 #include "sparserec/error.hpp"
 #include "sparserec/parameter.hpp"
@@ -15,6 +16,15 @@ namespace sparserec::cli {
 namespace {
 
 bool is_help(const std::string& word) { return word == "--help" || word == "-h"; }
+
+void require_cluster_support(const Command& command) {
+  const std::string& name = command.name;
+  if (job_cluster() == nullptr || name == "train" || name == "evaluate" || name == "svd") return;
+  throw Error(ErrorCode::unsupported,
+              fmt::format("{} runs on one machine. Run it without mpirun, which is for train, "
+                          "evaluate and svd",
+                          name));
+}
 
 void dispatch(std::span<const std::string> words) {
   const std::vector<Command> commands = all_commands();
@@ -34,6 +44,7 @@ void dispatch(std::span<const std::string> words) {
   for (const Command& command : commands) {
     if (command.name == words[0] || command.name == two_words) {
       if (wants_help) return print_help(command);
+      require_cluster_support(command);
       return command.run(Call(command, words.subspan(command.name == words[0] ? 1 : 2)));
     }
     if (command.name.starts_with(words[0] + " ")) family.push_back(command);
@@ -50,23 +61,29 @@ int exit_status(ErrorCode code) {
   return code == ErrorCode::invalid_argument ? 2 : 1;
 }
 
+std::optional<Error> run(std::span<const std::string> words) {
+  try {
+    catch_interrupts();
+    join_job();
+    dispatch(words);
+    finish_output();
+    return std::nullopt;
+  } catch (const Error& error) {
+    return error;
+  } catch (const std::bad_alloc&) {
+    return Error(ErrorCode::out_of_memory, "out of memory");
+  } catch (const std::exception& error) {
+    return Error(ErrorCode::io, error.what());
+  }
+}
+
 }  // namespace
 }  // namespace sparserec::cli
 
 int main(int argc, char** argv) {
   using namespace sparserec::cli;
-  try {
-    catch_interrupts();
-    dispatch(std::vector<std::string>(argv + 1, argv + argc));
-    finish_output();
-    return 0;
-  } catch (const sparserec::Error& error) {
-    print_message(error.what());
-    return exit_status(error.code());
-  } catch (const std::bad_alloc&) {
-    print_message("out of memory");
-  } catch (const std::exception& error) {
-    print_message(error.what());
-  }
-  return 1;
+  const auto failure = leave_job(run(std::vector<std::string>(argv + 1, argv + argc)));
+  if (!failure) return 0;
+  print_message(failure->what());
+  return exit_status(failure->code());
 }

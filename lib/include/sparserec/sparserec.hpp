@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sparserec/build_info.hpp"
+#include "sparserec/cluster.hpp"
 #include "sparserec/context.hpp"
 #include "sparserec/error.hpp"
 #include "sparserec/evaluate.hpp"

@@ -4,9 +4,11 @@
 #include <numeric>
 #include <utility>
 
+#include "base/cluster.hpp"
+
 namespace sparserec {
 
-void store_catalogue(const Ratings& ratings, Arrays& arrays) {
+void store_catalogue(const Ratings& ratings, Arrays& arrays, const Context& context) {
   const SparseView seen = ratings.matrix();
   const Interpretation meaning = ratings.interpretation();
   arrays.put("user.seen", seen, std::make_shared<const Ratings>(ratings));
@@ -24,6 +26,9 @@ void store_catalogue(const Ratings& ratings, Arrays& arrays) {
     rated[item] += is_rated(seen.values[at]);
     popularity[item] += !meaning.is_disliked(seen.values[at]);
   }
+  for (std::vector<Index>* counts : {&support, &rated, &popularity}) {
+    *counts = over_processes(context, std::move(*counts));
+  }
   std::vector<Index> order(seen.columns);
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater(), [&](Index item) { return popularity[item]; });
@@ -34,7 +39,7 @@ void store_catalogue(const Ratings& ratings, Arrays& arrays) {
 
   double users = 0;
   for (Index user = 0; user < seen.rows; ++user) users += seen.row_size(user) > 0;
-  arrays.put_number("training_users", users);
+  arrays.put_number("training_users", over_processes(context, users));
 }
 
 Catalogue open_catalogue(const Arrays& arrays, Index users, Index items) {

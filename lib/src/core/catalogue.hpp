@@ -20,7 +20,7 @@ struct Catalogue {
   double training_users = 0;             ///< Those with an interaction.
 };
 
-void store_catalogue(const Ratings& ratings, Arrays& arrays);
+void store_catalogue(const Ratings& ratings, Arrays& arrays, const Context& context);
 Catalogue open_catalogue(const Arrays& arrays, Index users, Index items);
 
 }  // namespace sparserec

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/cluster.hpp"
 #include "base/fail.hpp"
 #include "base/strings.hpp"
 #include "linalg/csr.hpp"
@@ -13,7 +14,7 @@ namespace {
 /// The highest predicted ratings go to the items with the noisiest estimates. So lists leave out
 /// the tail that holds a third of the ratings, by a bar of 10 to √users; small data has no bar.
 double usual_min_support(const TrainingData& data) {
-  std::vector<Index> counts = column_sizes(data.rated().matrix());
+  std::vector<Index> counts = over_processes(data.context(), column_sizes(data.rated().matrix()));
   std::ranges::sort(counts);
   auto item = counts.begin();
   for (double held = *item; held < data.shape().entries / 3; held += *item) ++item;
@@ -22,6 +23,13 @@ double usual_min_support(const TrainingData& data) {
 }
 
 }  // namespace
+
+void require_cluster_support(std::string_view spec, const Context& context) {
+  static const std::vector<std::string> models{"baseline", "svd", "pure-svd", "als", "ials"};
+  const std::string name = spec_name(spec);
+  if (std::ranges::count(models, name) > 0) return;
+  require_one_machine(context, name, "choose one of " + join(models, ", "));
+}
 
 ModelDefinition with_common_parameters(ModelDefinition definition) {
   if (definition.task == Task::ratings) {
@@ -47,6 +55,7 @@ bool Recipe::suits(const Interpretation& interpretation) const {
 }
 
 void Recipe::resolve(const TrainingData& data) {
+  require_cluster_support(definition_->name, data.context());
   const std::vector<std::string>& doubts = data.all().provenance().doubts;
   if (!doubts.empty()) fail(ErrorCode::bad_data, "{}", join(doubts, " "));
   if (!suits(data.interpretation())) {
@@ -55,7 +64,8 @@ void Recipe::resolve(const TrainingData& data) {
          "--feedback explicit if the values are ratings.",
          definition_->name);
   }
-  if ((predicts_ratings(data.interpretation()) ? data.rated() : data.all()).size() == 0) {
+  const Ratings& taught = predicts_ratings(data.interpretation()) ? data.rated() : data.all();
+  if (over_processes(data.context(), taught.size()) == 0) {
     fail(ErrorCode::bad_data, "{} has no ratings to learn from", definition_->name);
   }
   if (definition_->resolve != nullptr) definition_->resolve(settings_, data);

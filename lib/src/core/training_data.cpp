@@ -4,14 +4,21 @@
 #include <cmath>
 #include <utility>
 
+#include "base/cluster.hpp"
 #include "linalg/csr.hpp"
 
 namespace sparserec {
 
-Shape shape_of(SparseView matrix) {
-  Shape shape{.entries = static_cast<double>(matrix.entries())};
-  for (Index user = 0; user < matrix.rows; ++user) shape.users += matrix.row_size(user) > 0;
-  for (const Index size : column_sizes(matrix)) shape.items += size > 0;
+Shape shape_of(SparseView matrix) { return shape_of(matrix, {}); }
+
+Shape shape_of(SparseView matrix, const Context& context) {
+  double users = 0;
+  for (Index user = 0; user < matrix.rows; ++user) users += matrix.row_size(user) > 0;
+  Shape shape{.users = over_processes(context, users)};
+  for (const Index size : over_processes(context, column_sizes(matrix))) {
+    shape.items += size > 0;
+    shape.entries += size;
+  }
   return shape;
 }
 
@@ -21,19 +28,20 @@ TrainingData::TrainingData(Ratings ratings, Uses uses, Context context, SvdMemo*
       uses_(uses),
       context_(std::move(context)),
       svd_memo_(svd_memo),
-      shape_(shape_of(rated_.matrix())) {}
+      shape_(shape_of(rated_.matrix(), context_)) {}
 
 double TrainingData::deviation() const {
   const std::span<const float> values = rated_.matrix().values;
   const double mean = mean_rating(rated_.matrix(), context_);
-  const auto squares = parallel_sum<double>(context_, values.size(), 1 << 16, [&](Block block) {
+  auto squares = parallel_sum<double>(context_, values.size(), 1 << 16, [&](Block block) {
     double sum = 0;
     for (const float value : values.subspan(block.begin, block.size())) {
       sum += (value - mean) * (value - mean);
     }
     return sum;
   });
-  return squares > 0 ? std::sqrt(squares / values.size()) : 1;
+  squares = over_processes(context_, squares);
+  return squares > 0 ? std::sqrt(squares / shape_.entries) : 1;
 }
 
 const Biases& TrainingData::biases() const {

@@ -24,6 +24,8 @@ struct Shape {
 };
 
 Shape shape_of(SparseView matrix);
+/// With the rows that other processes hold.
+Shape shape_of(SparseView matrix, const Context& context);
 
 /// What the fitted model will be asked for. A trainer may skip what only the other use needs.
 struct Uses {
@@ -44,10 +46,11 @@ class TrainingData {
   Uses uses() const { return uses_; }
   /// Null unless several fits on this data may share their decompositions.
   SvdMemo* svd_memo() const { return svd_memo_; }
+  const Context& context() const { return context_; }
   Index users() const { return all_.users().size(); }
   Index items() const { return all_.items().size(); }
 
-  /// Of the rated entries.
+  /// Of the rated entries. This and the next two cover all the processes of a cluster.
   const Shape& shape() const { return shape_; }
   /// The ratings' standard deviation (1 if they are all equal): the unit of scale for defaults.
   double deviation() const;

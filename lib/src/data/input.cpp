@@ -10,8 +10,10 @@
 #include <system_error>
 #include <utility>
 
+#include "base/cluster.hpp"
 #include "base/fail.hpp"
 #include "base/strings.hpp"
+#include "data/share.hpp"
 
 namespace sparserec {
 namespace {
@@ -141,6 +143,12 @@ std::optional<std::string> Archive::next_file() {
 }
 
 std::string_view Archive::read() {
+  if (left_) {
+    const int wanted = std::min<std::uint64_t>(block_.size(), *left_);
+    if (gzread(file_.get(), block_.data(), wanted) != wanted) fail_to_read();
+    *left_ -= wanted;
+    return std::string_view(block_).substr(0, wanted);
+  }
   const la_ssize_t size = archive_read_data(archive_.get(), block_.data(), block_.size());
   if (size < 0) fail_to_read();
   return {block_.data(), static_cast<std::size_t>(size)};
@@ -148,13 +156,25 @@ std::string_view Archive::read() {
 
 bool Archive::is_container() const { return archive_format(archive_.get()) != ARCHIVE_FORMAT_RAW; }
 
+bool Archive::is_plain() const {
+  return gzdirect(file_.get()) != 0 && !is_container() &&
+         archive_filter_code(archive_.get(), 0) == ARCHIVE_FILTER_NONE;
+}
+
+void Archive::restrict_to(std::uint64_t begin, std::uint64_t end) {
+  if (gzseek(file_.get(), begin, SEEK_SET) < 0) fail_to_read();
+  left_ = size_ = end - begin;
+}
+
 Progress Archive::progress() const {
+  if (left_) return {"reading", size_ - *left_, size_};
   const auto done = static_cast<std::uint64_t>(std::max<z_off_t>(gzoffset(file_.get()), 0));
   return {"reading", size_ > 0 ? std::min(done, size_) : done, size_};
 }
 
 TextSource::TextSource(const Location& location, const std::string& encoding)
     : name_(location.name()),
+      path_(location.path),
       decoder_(encoding),
       archive_(location.path),
       must_be_alone_(!location.member) {
@@ -167,13 +187,13 @@ void TextSource::read_more() {
   has_ended_ = bytes.empty();
   const std::size_t old_size = text_.size();
   const bool is_valid =
-      has_ended_ ? !decoder_.is_inside_character() : decoder_.decode(bytes, text_);
+      has_ended_ ? !decoder_->is_inside_character() : decoder_->decode(bytes, text_);
   if (const std::size_t null = text_.find('\0', old_size); !is_valid || null != std::string::npos) {
     fail(ErrorCode::bad_data,
          "{}, line {}: this is not {} text. If it is text, give its --encoding, such as "
          "windows-1252, or utf-16 for what Windows calls Unicode",
          name_, line_ + count_line_ends(std::string_view(text_).substr(0, null).substr(start_)),
-         decoder_.encoding());
+         decoder_->encoding());
   }
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (is_at_start_ && text_.starts_with(byte_order_mark)) start_ = byte_order_mark.size();
@@ -192,6 +212,24 @@ std::string_view TextSource::peek(std::size_t size) {
 void TextSource::advance(std::size_t size) {
   line_ += count_line_ends(std::string_view(text_).substr(start_, size));
   start_ += size;
+}
+
+void TextSource::take_share(const Context& context) {
+  if (!archive_.is_plain()) {
+    require_one_machine(context, "reading the compressed or archived " + name_, "unpack it");
+  }
+  const std::string encoding = decoder_->encoding();
+  if (std::string line_end; !Decoder(encoding).decode("\n", line_end) || line_end != "\n") {
+    require_one_machine(context, "reading " + encoding + " text", "convert it to UTF-8");
+  }
+  const FileShare share = find_share(path_, context);
+  archive_.restrict_to(share.begin, share.end);
+  decoder_.emplace(encoding);
+  has_ended_ = false;
+  is_at_start_ = share.begin == 0;
+  text_.clear();
+  start_ = 0;
+  line_ = share.first_line;
 }
 
 std::uint64_t count_line_ends(std::string_view text) {

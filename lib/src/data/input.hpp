@@ -50,6 +50,10 @@ class Archive {
   /// More of the current file, decompressed; empty at its end.
   std::string_view read();
   bool is_container() const;
+  /// Whether the file is neither compressed nor an archive.
+  bool is_plain() const;
+  /// From now on `read` gives the bytes [begin, end) of a plain file.
+  void restrict_to(std::uint64_t begin, std::uint64_t end);
   Progress progress() const;
 
  private:
@@ -59,6 +63,7 @@ class Archive {
 
   std::string name_;
   std::uint64_t size_ = 0;
+  std::optional<std::uint64_t> left_;  // Of a restricted file's `size_` bytes.
   std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
   std::string raw_;
   std::unique_ptr<archive, int (*)(archive*)> archive_;
@@ -74,6 +79,8 @@ class TextSource {
   std::string_view peek(std::size_t size);
   /// Moves past bytes that `peek` gave.
   void advance(std::size_t size);
+  /// Moves to the start of this process's lines of the file, and ends with them.
+  void take_share(const Context& context);
   const std::string& name() const { return name_; }
   /// Of the next byte, from 1.
   std::uint64_t line() const { return line_; }
@@ -83,7 +90,8 @@ class TextSource {
   void read_more();
 
   std::string name_;
-  Decoder decoder_;
+  std::filesystem::path path_;
+  std::optional<Decoder> decoder_;  // Optional only so that it can start anew.
   Archive archive_;
   bool must_be_alone_;
   bool has_ended_ = false;

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 
+#include "base/cluster.hpp"
 #include "base/fail.hpp"
 
 namespace sparserec {
@@ -86,7 +87,8 @@ const ValueRange* find_missing_mark(Bins bins) {
   return top->count >= 3 && top->count > 4 * near ? &*top : nullptr;
 }
 
-void examine_ratings(Ratings::Contents& contents, Bins bins, const ValueOptions& options) {
+void examine_ratings(Ratings::Contents& contents, Bins bins, const ValueOptions& options,
+                     const Context& context) {
   const Interpretation& meaning = contents.interpretation;
   Provenance& provenance = contents.provenance;
   const Offset size = total(bins);
@@ -96,6 +98,8 @@ void examine_ratings(Ratings::Contents& contents, Bins bins, const ValueOptions&
     outside += value < meaning.scale.min || value > meaning.scale.max ? 1 : 0;
     liked += value >= meaning.liked ? 1 : 0;
   }
+  outside = stretch_of(context, outside).total;
+  liked = stretch_of(context, liked).total;
   if (outside > 0) {
     provenance.notes.push_back(fmt::format(
         "ratings outside the scale {} to {}: {} (values run from {} to {}). They are kept, and do "
@@ -134,6 +138,24 @@ void examine_counts(Provenance& provenance, Bins bins, const ValueOptions& optio
             "them out, or --zero unrated to count each once",
             bins.front().count));
   }
+}
+
+/// The bins of all processes' values.
+std::vector<ValueRange> merge_bins(const std::vector<ValueRange>& own, const Context& context) {
+  std::vector<ValueRange> all = own;
+  visit_other_processes(context, own,
+                        [&](Bins bins) { all.insert(all.end(), bins.begin(), bins.end()); });
+  std::ranges::sort(all, {}, &ValueRange::low);
+  const auto key = [](const ValueRange& bin) {
+    return std::bit_cast<std::uint32_t>(bin.low) >> 16;
+  };
+  std::vector<ValueRange> merged;
+  for (const ValueRange& bin : all) {
+    if (merged.empty() || key(merged.back()) != key(bin)) merged.push_back({bin.low, bin.high});
+    merged.back().high = std::max(merged.back().high, bin.high);
+    merged.back().count += bin.count;
+  }
+  return merged;
 }
 
 }  // namespace
@@ -180,10 +202,10 @@ void apply_zero_option(Ratings::Contents& contents, const ValueOptions& options)
   }
 }
 
-void interpret(Ratings::Contents& contents, const ValueOptions& options) {
+void interpret(Ratings::Contents& contents, const ValueOptions& options, const Context& context) {
   validate(options);
   apply_zero_option(contents, options);
-  const std::vector<ValueRange> bins = bin_values(contents.matrix.values);
+  const std::vector<ValueRange> bins = merge_bins(bin_values(contents.matrix.values), context);
   Interpretation& meaning = contents.interpretation;
   if (bins.empty()) {
     meaning.scale = options.scale.value_or(Scale{});
@@ -191,7 +213,7 @@ void interpret(Ratings::Contents& contents, const ValueOptions& options) {
   } else if (meaning.is_explicit()) {
     meaning.scale = options.scale.value_or(infer_scale(bins));
     meaning.liked = options.liked.value_or(top_third(meaning.scale, bins));
-    examine_ratings(contents, bins, options);
+    examine_ratings(contents, bins, options, context);
   } else {
     meaning.scale = {bins.front().low, bins.back().high};
     meaning.liked = meaning.scale.min;

@@ -20,6 +20,7 @@ void validate(const ValueOptions& options);
 void apply_zero_option(Ratings::Contents& contents, const ValueOptions& options);
 
 /// Given the kind of feedback, completes the interpretation, and adds notes and doubts.
-void interpret(Ratings::Contents& contents, const ValueOptions& options);
+void interpret(Ratings::Contents& contents, const ValueOptions& options,
+               const Context& context = {});
 
 }  // namespace sparserec

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 
+#include "base/cluster.hpp"
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
 #include "data/column_names.hpp"
@@ -135,6 +136,7 @@ Layout find_layout(const TableReader& table, const ReadOptions& options) {
 
 void Parsing::collect(Order order, FunctionRef<void(Records&, RawEntries&)> parse) const {
   constexpr std::size_t pieces_at_once = 16;
+  table.take_share();
   std::vector<Records> pieces(pieces_at_once);
   std::vector<RawEntries> batches(pieces_at_once);
   for (std::size_t count = pieces_at_once; count == pieces_at_once;) {
@@ -171,8 +173,10 @@ Parsed parse_table(const Parsing& parsing) {
     fail(ErrorCode::invalid_argument, "--skip-columns and --row-labels need --layout sheet");
   }
   if (layout == Layout::rows) return parse_rows(parsing);
-  if (layout == Layout::sheet) return parse_sheet(parsing);
-  return layout == Layout::lists ? parse_lists(parsing) : parse_matrix_market(parsing);
+  if (layout == Layout::lists) return parse_lists(parsing);
+  require_one_machine(parsing.context, "reading a sheet or a Matrix Market file",
+                      "save the ratings with one on each line");
+  return layout == Layout::sheet ? parse_sheet(parsing) : parse_matrix_market(parsing);
 }
 
 void require_width(const Record& row, std::size_t width, std::string_view advice) {

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/cluster.hpp"
 #include "base/fail.hpp"
 #include "data/interpret.hpp"
 #include "data/ratings_builder.hpp"
@@ -18,10 +19,12 @@ void check_value(float value, std::string_view place, std::size_t position,
        place, position, value);
 }
 
-Ratings from_memory(Ratings::Contents contents, std::string format, const ValueOptions& options) {
+Ratings from_memory(Ratings::Contents contents, std::string format, const ValueOptions& options,
+                    const Context& context) {
+  require_one_machine(context, "taking ratings from memory", "read them from a file");
   contents.provenance.source = "memory";
   contents.provenance.format = std::move(format);
-  interpret(contents, options);
+  interpret(contents, options, context);
   return Ratings(std::move(contents));
 }
 
@@ -51,7 +54,7 @@ Ratings collect(std::span<const Triple<Id>> triples, const ValueOptions& options
   }
   const Feedback feedback =
       options.feedback.value_or(has_values ? Feedback::explicit_ratings : Feedback::implicit);
-  return from_memory(std::move(builder).finish(feedback), "triples", options);
+  return from_memory(std::move(builder).finish(feedback), "triples", options, context);
 }
 
 }  // namespace
@@ -81,7 +84,7 @@ Ratings Ratings::from_csr(SparseMatrix matrix, const ValueOptions& options,
   Contents contents{Ids::numbered(matrix.rows, 0), Ids::numbered(matrix.columns, 0)};
   contents.matrix = std::move(matrix);
   contents.interpretation.feedback = options.feedback.value_or(Feedback::explicit_ratings);
-  return from_memory(std::move(contents), "a CSR matrix", options);
+  return from_memory(std::move(contents), "a CSR matrix", options, context);
 }
 
 Ratings::Ratings(Contents contents)

@@ -126,6 +126,8 @@ void close_gaps(std::vector<T>& entries, std::span<const Offset> offsets,
   entries.resize(end);
 }
 
+}  // namespace
+
 void sort_rows(Ratings::Contents& contents, Feedback feedback, const Context& context) {
   SparseMatrix& matrix = contents.matrix;
   std::vector<Index> sizes(matrix.rows);
@@ -155,8 +157,6 @@ void sort_rows(Ratings::Contents& contents, Feedback feedback, const Context& co
     matrix.offsets[row + 1] = matrix.offsets[row] + sizes[row];
   }
 }
-
-}  // namespace
 
 void RawEntries::clear() {
   users.clear();

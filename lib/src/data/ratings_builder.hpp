@@ -59,4 +59,7 @@ class RatingsBuilder {
   std::vector<Time> times_;
 };
 
+/// Puts each row in order of item, and merges and counts its duplicates as RatingsBuilder does.
+void sort_rows(Ratings::Contents& contents, Feedback feedback, const Context& context);
+
 }  // namespace sparserec

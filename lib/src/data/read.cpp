@@ -2,12 +2,14 @@
 
 #include <utility>
 
+#include "base/cluster.hpp"
 #include "base/fail.hpp"
 #include "data/folder.hpp"
 #include "data/interpret.hpp"
 #include "data/layouts.hpp"
 #include "data/metadata.hpp"
 #include "data/reindex.hpp"
+#include "data/share.hpp"
 #include "linalg/csr.hpp"
 
 namespace sparserec {
@@ -23,10 +25,13 @@ struct Reading {
 
 Parsed parse_file(const Location& file, RatingsBuilder& builder, const Parsed* precedent,
                   const ReadOptions& options, const Context& context) {
+  if (std::error_code absent; file.path == "-" || fs::is_other(file.path, absent)) {
+    require_one_machine(context, "reading standard input or a pipe", "name a file");
+  }
   TableReader table(file, table_options(options), context);
   const Offset size_before = builder.size();
   Parsed parsed = parse_table({table, builder, options, context, precedent});
-  if (builder.size() == size_before &&
+  if (over_processes(context, builder.size() - size_before) == 0 &&
       (parsed.layout == Layout::rows || parsed.layout == Layout::lists)) {
     fail(ErrorCode::bad_data, "{} holds no ratings", file.name());
   }
@@ -43,9 +48,14 @@ Parsed parse_file(const Location& file, RatingsBuilder& builder, const Parsed* p
   return parsed;
 }
 
-Reading read_files(std::span<const Location> files, const Parsed* precedent,
+Reading read_files(std::span<const Location> files, const Parsed* precedent, UserRanges& ranges,
                    const ReadOptions& options, const Context& context) {
   validate(options.values);
+  if (files.size() > 1) {
+    require_one_machine(context,
+                        "reading " + files[0].name() + " and " + files[1].name() + " as one",
+                        "name one file");
+  }
   RatingsBuilder builder(context);
   Parsed parsed = parse_file(files.front(), builder, precedent, options, context);
   Provenance provenance = parsed.provenance;
@@ -59,6 +69,7 @@ Reading read_files(std::span<const Location> files, const Parsed* precedent,
       (precedent != nullptr ? *precedent : parsed).values == ValueKind::ratings;
   Ratings::Contents contents = std::move(builder).finish(options.values.feedback.value_or(
       has_ratings ? Feedback::explicit_ratings : Feedback::implicit));
+  contents = ranges.deal(std::move(contents), context);
   provenance.duplicates = contents.provenance.duplicates;
   contents.provenance = std::move(provenance);
   return {std::move(contents), std::move(parsed)};
@@ -74,9 +85,9 @@ Ratings without_overlap(Ratings::Contents test, const Ratings& train, const Cont
   for_each_entry(test.matrix, context, [&](Index user, Offset at) {
     keep[at] = find_entry(train.matrix().row(user), test.matrix.indices[at]) ? 0 : 1;
   });
-  const Offset shared = std::ranges::count(keep, 0);
+  const Offset shared = stretch_of(context, std::ranges::count(keep, 0)).total;
   if (shared == 0) return Ratings(std::move(test));
-  if (shared == keep.size()) {
+  if (shared == stretch_of(context, keep.size()).total) {
     fail(ErrorCode::bad_data, "every pair of {} is also in {}, so nothing is left to test on",
          test.provenance.source, train.provenance().source);
   }
@@ -88,9 +99,10 @@ Ratings without_overlap(Ratings::Contents test, const Ratings& train, const Cont
 
 Fold read_parts(const DataFiles& train_files, std::span<const Location> test_files,
                 const ReadOptions& options, const Context& context) {
-  auto [train, parsed] = read_files(train_files.ratings, nullptr, options, context);
-  interpret(train, options.values);
-  Ratings::Contents test = read_files(test_files, &parsed, options, context).contents;
+  UserRanges ranges;
+  auto [train, parsed] = read_files(train_files.ratings, nullptr, ranges, options, context);
+  interpret(train, options.values, context);
+  Ratings::Contents test = read_files(test_files, &parsed, ranges, options, context).contents;
   test.interpretation = train.interpretation;
   test.provenance.doubts = train.provenance.doubts;
   apply_zero_option(test, options.values);
@@ -107,8 +119,10 @@ Fold read_parts(const DataFiles& train_files, std::span<const Location> test_fil
 
 Ratings read_ratings(const fs::path& path, const ReadOptions& options, const Context& context) {
   const DataFiles files = find_data_files(path);
-  Ratings::Contents contents = read_files(files.ratings, nullptr, options, context).contents;
-  interpret(contents, options.values);
+  UserRanges ranges;
+  Ratings::Contents contents =
+      read_files(files.ratings, nullptr, ranges, options, context).contents;
+  interpret(contents, options.values, context);
   attach_metadata(contents, metadata_files(files, options), options, context);
   return Ratings(std::move(contents));
 }

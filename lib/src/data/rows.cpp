@@ -3,6 +3,7 @@
 #include <atomic>
 #include <mutex>
 
+#include "base/cluster.hpp"
 #include "base/fail.hpp"
 #include "data/column_names.hpp"
 #include "data/fields.hpp"
@@ -21,8 +22,9 @@ class TotalsWatch {
     label_ = label;
   }
 
-  void check(const std::string& source) const {
-    if (!is_totals_label(label_)) return;
+  void check(const std::string& source, const Context& context) const {
+    const bool is_last = line_ == std::ranges::max(from_each_process(context, line_));
+    if (!is_last || !is_totals_label(label_)) return;
     fail(ErrorCode::bad_data, "{}, line {}: the last row, {}, looks like totals. Remove it", source,
          line_, excerpt(label_));
   }
@@ -63,10 +65,11 @@ class RowParser {
     totals_.see_last_of_piece(last_line, last_label);
   }
 
-  void finish(const std::string& source, Provenance& provenance) const {
-    totals_.check(source);
-    if (left_out_ == 0) return;
-    provenance.notes.push_back(fmt::format("rows left out by --missing: {}", left_out_.load()));
+  void finish(const std::string& source, Provenance& provenance, const Context& context) const {
+    totals_.check(source, context);
+    const Offset left_out = stretch_of(context, left_out_).total;
+    if (left_out == 0) return;
+    provenance.notes.push_back(fmt::format("rows left out by --missing: {}", left_out));
   }
 
  private:
@@ -145,7 +148,7 @@ Parsed parse_rows(const Parsing& parsing) {
   RowParser parser(columns, header, rows, parsing.options);
   parsing.collect(Parsing::Order::any,
                   [&](Records& records, RawEntries& entries) { parser.parse(records, entries); });
-  parser.finish(table.name(), parsed.provenance);
+  parser.finish(table.name(), parsed.provenance, parsing.context);
   if (columns.value) parsed.values = columns.is_count ? ValueKind::counts : ValueKind::ratings;
   parsed.provenance.format =
       fmt::format("rows separated by {}, with {} header: {}", describe(table.separator()),

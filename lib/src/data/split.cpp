@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/cluster.hpp"
 #include "base/fail.hpp"
 #include "base/memory.hpp"
 #include "base/settings.hpp"
@@ -50,34 +51,39 @@ Ratings select_part(const Ratings& ratings, const Parts& parts, Part wanted,
   return ratings.select(keep, context);
 }
 
-[[noreturn]] void fail_as_empty(const Ratings& ratings, std::string_view spec,
-                                std::string_view part) {
+Offset whole_size(const Ratings& ratings, const Context& context) {
+  return stretch_of(context, ratings.size()).total;
+}
+
+[[noreturn]] void fail_as_empty(Offset size, std::string_view spec, std::string_view part) {
   fail(ErrorCode::bad_data,
        "the split {} of {} ratings leaves its {} part empty. Change its parameters, or use another "
        "split.",
-       spec, ratings.size(), part);
+       spec, size, part);
 }
 
 Fold cut(const Ratings& ratings, const Parts& parts, std::string_view spec,
          const Context& context) {
   Fold fold{select_part(ratings, parts, Part::train, context),
             select_part(ratings, parts, Part::test, context)};
-  if (fold.train.size() == 0) fail_as_empty(ratings, spec, "training");
-  if (fold.test.size() == 0) fail_as_empty(ratings, spec, "test");
+  const Offset size = whole_size(ratings, context);
+  if (whole_size(fold.train, context) == 0) fail_as_empty(size, spec, "training");
+  if (whole_size(fold.test, context) == 0) fail_as_empty(size, spec, "test");
   if (fold.train.size() + fold.test.size() < ratings.size()) {
     fold.histories = select_part(ratings, parts, Part::history, context);
   }
   return fold;
 }
 
-Split cross_validation(const Ratings& ratings, const Settings& settings, std::uint64_t seed) {
+Split cross_validation(const Ratings& ratings, const Settings& settings, Offset size,
+                       std::uint64_t seed) {
   const std::size_t folds = settings.integer("folds");
   const std::string spec = settings.spec();
-  if (ratings.size() < folds) fail_as_empty(ratings, spec, "test");
+  if (size < folds) fail_as_empty(size, spec, "test");
   const auto make_fold = [=](std::size_t number, Context context) {
     context.seed = seed;
-    const Offset begin = ratings.size() * number / folds;
-    const Offset end = ratings.size() * (number + 1) / folds;
+    const Offset begin = size * number / folds;
+    const Offset end = size * (number + 1) / folds;
     return cut(ratings, hold_out_entries(ratings, begin, end, context), spec, context);
   };
   return {folds, make_fold, spec};
@@ -88,10 +94,11 @@ Parts assign_parts(const Ratings& ratings, const Settings& settings, const Conte
   if (name == "last") return hold_out_last(ratings, settings.integer("n"), context);
   if (is_by_date(settings)) return hold_out_from(ratings, first_test_time(settings), context);
   const double test = settings.real("test");
+  const Offset tested = share_of(whole_size(ratings, context), test);
   if (name == "users") return hold_out_users(ratings, test, settings.real("history"), context);
   if (name == "items") return hold_out_items(ratings, test, context);
-  if (name == "time") return hold_out_latest(ratings, share_of(ratings.size(), test), context);
-  return hold_out_entries(ratings, 0, share_of(ratings.size(), test), context);
+  if (name == "time") return hold_out_latest(ratings, tested, context);
+  return hold_out_entries(ratings, 0, tested, context);
 }
 
 }  // namespace
@@ -164,7 +171,9 @@ Split split(const Ratings& ratings, std::string_view spec, const Context& contex
     fail(ErrorCode::invalid_argument, "the split 'given' takes a folder that holds its own folds");
   }
   require_memory_for_fold(ratings, context);
-  if (settings.name() == "kfold") return cross_validation(ratings, settings, context.seed);
+  if (settings.name() == "kfold") {
+    return cross_validation(ratings, settings, whole_size(ratings, context), context.seed);
+  }
   const Parts parts = assign_parts(ratings, settings, context);
   const std::string resolved = resolved_spec(settings);
   return Split(cut(ratings, parts, resolved, context), resolved);

@@ -6,6 +6,7 @@
 #include <span>
 #include <utility>
 
+#include "base/cluster.hpp"
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
 #include "base/random.hpp"
@@ -65,10 +66,13 @@ bool varies(std::span<const Time> times) {
        source.empty() ? "" : ": ", cause);
 }
 
-std::span<const Time> usable_times(const Ratings& ratings) {
+std::span<const Time> usable_times(const Ratings& ratings, const Context& context) {
   const std::span<const Time> times = ratings.times();
   if (times.empty()) fail_for_times(ratings, "there is no time column");
-  if (!varies(times)) fail_for_times(ratings, fmt::format("every time is {}", times[0]));
+  const std::vector<double> own = from_each_process(context, varies(times) ? -1.0 : times[0]);
+  if (own[0] >= 0 && std::ranges::min(own) == std::ranges::max(own)) {
+    fail_for_times(ratings, fmt::format("every time is {}", times[0]));
+  }
   return times;
 }
 
@@ -88,16 +92,17 @@ struct Boundary {
 };
 
 /// A radix selection, which settles half of the time's bits in each pass and copies nothing.
-Boundary find_boundary(std::span<const Time> times, Offset count) {
+Boundary find_boundary(std::span<const Time> times, Offset count, const Context& context) {
   constexpr int bits = 16;
   constexpr Time max_digit = (1 << bits) - 1;
   Boundary boundary{.wanted = count};
   for (const int shift : {bits, 0}) {
-    std::vector<Offset> counts(max_digit + 1);
+    std::vector<double> counts(max_digit + 1);
     for (const Time time : times) {
       const Time head = time >> shift;
       counts[head & max_digit] += head >> bits == boundary.time ? 1 : 0;
     }
+    all_reduce(context, counts);
     Time digit = max_digit;
     while (counts[digit] < boundary.wanted) boundary.wanted -= counts[digit--];
     boundary.time = boundary.time << bits | digit;
@@ -113,15 +118,22 @@ Offset share_of(Offset count, double share) {
 }
 
 Parts hold_out_entries(const Ratings& ratings, Offset begin, Offset end, const Context& context) {
-  const Permutation shuffle(ratings.size(), Random(context.seed, "held-out entries"));
-  return test_where(ratings, context, [&](Offset at) { return shuffle(at) - begin < end - begin; });
+  const Stretch own = stretch_of(context, ratings.size());
+  const Permutation shuffle(own.total, Random(context.seed, "held-out entries"));
+  return test_where(ratings, context,
+                    [&](Offset at) { return shuffle(own.first + at) - begin < end - begin; });
 }
 
 Parts hold_out_last(const Ratings& ratings, std::size_t count, const Context& context) {
-  const std::span<const Time> times = usable_times(ratings);
-  if (!some_user_has_two_times(ratings)) fail_for_times(ratings, "no user has two different times");
+  const std::span<const Time> times = usable_times(ratings, context);
+  if (over_processes(context, some_user_has_two_times(ratings) ? 1 : 0) == 0) {
+    fail_for_times(ratings, "no user has two different times");
+  }
+  const Offset first = stretch_of(context, ratings.size()).first;
   const Random ties(context.seed, "equal times");
-  const auto key = [&](Offset at) { return Offset{times[at]} << 32 | ties.at(at).bits() >> 32; };
+  const auto key = [&](Offset at) {
+    return Offset{times[at]} << 32 | ties.at(first + at).bits() >> 32;
+  };
   const SparseView matrix = ratings.matrix();
   Parts parts(ratings.size(), Part::train);
   parallel_for(context, matrix.rows, row_grain(matrix), [&](Block block) {
@@ -133,11 +145,11 @@ Parts hold_out_last(const Ratings& ratings, std::size_t count, const Context& co
 }
 
 Parts hold_out_latest(const Ratings& ratings, Offset count, const Context& context) {
-  const std::span<const Time> times = usable_times(ratings);
-  const Boundary boundary = find_boundary(times, count);
+  const std::span<const Time> times = usable_times(ratings, context);
+  const Boundary boundary = find_boundary(times, count, context);
   Parts parts = test_where(ratings, context, [&](Offset at) { return times[at] > boundary.time; });
   const Permutation shuffle(boundary.ties, Random(context.seed, "equal times"));
-  Offset tie = 0;
+  Offset tie = stretch_of(context, std::ranges::count(times, boundary.time)).first;
   for (Offset at = 0; at < times.size(); ++at) {
     if (times[at] == boundary.time && shuffle(tie++) < boundary.wanted) parts[at] = Part::test;
   }
@@ -145,11 +157,12 @@ Parts hold_out_latest(const Ratings& ratings, Offset count, const Context& conte
 }
 
 Parts hold_out_from(const Ratings& ratings, Time start, const Context& context) {
-  const std::span<const Time> times = usable_times(ratings);
+  const std::span<const Time> times = usable_times(ratings, context);
   return test_where(ratings, context, [&](Offset at) { return times[at] >= start; });
 }
 
 Parts hold_out_users(const Ratings& ratings, double share, double history, const Context& context) {
+  require_one_machine(context, "the split 'users'", "use another split");
   const SparseView matrix = ratings.matrix();
   const std::vector<bool> is_held =
       choose(matrix.rows, share, Random(context.seed, "held-out users"),
@@ -171,7 +184,7 @@ Parts hold_out_users(const Ratings& ratings, double share, double history, const
 
 Parts hold_out_items(const Ratings& ratings, double share, const Context& context) {
   const SparseView matrix = ratings.matrix();
-  const std::vector<Index> sizes = column_sizes(matrix);
+  const std::vector<Index> sizes = over_processes(context, column_sizes(matrix));
   const std::vector<bool> is_held =
       choose(matrix.columns, share, Random(context.seed, "held-out items"),
              [&](Index item) { return sizes[item] > 0; });

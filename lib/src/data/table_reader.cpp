@@ -8,6 +8,7 @@
 #include "base/parallel.hpp"
 #include "base/strings.hpp"
 #include "data/fields.hpp"
+#include "sparserec/cluster.hpp"
 
 namespace sparserec {
 namespace {
@@ -82,6 +83,16 @@ Evidence weigh(Sample sample, Separator separator) {
 bool starts_with_three_numbers(Sample sample) {
   const Record& row = sample.back();
   return parse_number(row[0]) && parse_number(row[1]) && is_number(row[2]);
+}
+
+/// A process's share of a file ends at a line end, which may lie inside a quoted field.
+void require_closed_quotes(std::string_view rest, Separator separator, const TextSource& source) {
+  const std::size_t whole = whole_records(rest, separator);
+  if (whole == rest.size() || !rest.ends_with('\n')) return;
+  fail(ErrorCode::bad_data,
+       "{}, line {}: a quote opens here, and does not close in this process's share of the lines. "
+       "Close it or, if fields hold line ends, remove those or run without mpirun",
+       source.name(), source.line() + count_line_ends(rest.substr(0, whole)));
 }
 
 }  // namespace
@@ -180,6 +191,13 @@ void TableReader::skip_comments(char mark) {
   resample();
 }
 
+void TableReader::take_share() {
+  if (Cluster::of(context_) == nullptr) return;
+  const std::uint64_t first_row = source_.line();
+  source_.take_share(context_);
+  if (source_.line() < first_row) skip_lines(first_row - source_.line());
+}
+
 bool TableReader::next(Records& records) {
   checkpoint(context_, source_.progress());
   for (std::size_t size = piece_bytes; size <= max_line_bytes; size *= 2) {
@@ -187,6 +205,9 @@ bool TableReader::next(Records& records) {
     if (text.empty()) return false;
     const std::size_t whole = text.size() < size ? text.size() : whole_records(text, separator_);
     if (whole == 0) continue;
+    if (text.size() < size && Cluster::of(context_) != nullptr) {
+      require_closed_quotes(text, separator_, source_);
+    }
     records.assign(text.substr(0, whole), separator_, name(), source_.line());
     source_.advance(whole);
     return true;

@@ -43,6 +43,9 @@ class TableReader {
   /// Passes over any number of lines that are blank or start with `mark`, and takes a new sample.
   void skip_comments(char mark);
 
+  /// On a cluster, leaves this process its share of the remaining rows.
+  void take_share();
+
   /// Takes the next piece of the text, so that pieces can be split in parallel. False at the end.
   bool next(Records& records);
   /// Visits each remaining row that is not blank.

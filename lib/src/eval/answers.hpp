@@ -38,6 +38,7 @@ std::optional<Measurement> measure(const Metric& metric, const Answers& answers,
                                    const Protocol& protocol, const Context& context);
 
 /// Throws if no list could be judged. `part` is "test" or "validation".
-void require_relevant_items(const Protocol& protocol, std::string_view part);
+void require_relevant_items(const Protocol& protocol, std::string_view part,
+                            const Context& context);
 
 }  // namespace sparserec

@@ -5,6 +5,7 @@
 #include <bit>
 #include <vector>
 
+#include "base/cluster.hpp"
 #include "base/parallel.hpp"
 #include "base/random.hpp"
 
@@ -26,7 +27,7 @@ std::uint64_t checksum(const Ratings& ratings, const Context& context) {
   std::vector<std::uint64_t> items(matrix.columns);
   for (Index item = 0; item < matrix.columns; ++item)
     items[item] = hash_text(ratings.items()[item]);
-  return parallel_sum<std::uint64_t>(context, matrix.rows, 1024, [&](Block block) {
+  auto total = parallel_sum<std::uint64_t>(context, matrix.rows, 1024, [&](Block block) {
     std::uint64_t sum = 0;
     for (Index user = block.begin; user < block.end; ++user) {
       const std::uint64_t who = scramble(hash_text(ratings.users()[user]));
@@ -38,15 +39,19 @@ std::uint64_t checksum(const Ratings& ratings, const Context& context) {
     }
     return sum;
   });
+  visit_other_processes(context, std::vector{total},
+                        [&](const auto& theirs) { total += theirs[0]; });
+  return total;
 }
 
 DataRecord record_of(const Fold& fold, const Context& context) {
-  DataRecord record{.users = fold.train.users().size(),
-                    .items = fold.train.items().size(),
-                    .interpretation = fold.train.interpretation()};
+  DataRecord record{
+      .users = static_cast<Index>(stretch_of(context, fold.train.users().size()).total),
+      .items = fold.train.items().size(),
+      .interpretation = fold.train.interpretation()};
   const auto add = [&](const Ratings& part) {
     record.checksum += checksum(part, context);
-    record.ratings += part.size();
+    record.ratings += stretch_of(context, part.size()).total;
   };
   add(fold.train);
   add(fold.test);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/cluster.hpp"
 #include "base/fail.hpp"
 #include "eval/answers.hpp"
 #include "eval/checksum.hpp"
@@ -29,36 +30,40 @@ void judge(const Answers& answers, const Plan& plan, const Protocol& protocol,
   ModelResult& result = contestant.result;
   result.fit_seconds += answers.fit_seconds;
   if (!result.is_outside) result.test_seconds += answers.test_seconds + stopwatch.seconds();
-  result.rating_fallbacks += std::ranges::count_if(answers.estimates, &Estimate::fallback);
-  for (const auto& list : answers.lists) {
-    result.list_fallbacks += std::ranges::count_if(list, &Ranked::fallback);
-  }
+  std::uint64_t fillers = 0;
+  for (const auto& list : answers.lists) fillers += std::ranges::count_if(list, &Ranked::fallback);
+  result.list_fallbacks += stretch_of(context, fillers).total;
+  result.rating_fallbacks +=
+      stretch_of(context, std::ranges::count_if(answers.estimates, &Estimate::fallback)).total;
 }
 
 /// Adds metric `m` to the results that have it, and returns the best of them.
-std::size_t compare(const Metric& metric, std::size_t m, std::vector<Contestant>& contestants) {
+std::size_t compare(const Metric& metric, std::size_t m, std::vector<Contestant>& contestants,
+                    const Context& context) {
   const auto loss = [&](const Contestant& contestant) -> double {
     const Tally& tally = contestant.tallies[m];
-    return tally.empty() ? unbounded : (metric.is_error() ? 1 : -1) * tally.interval().value;
+    return tally.empty() ? unbounded : (metric.is_error() ? 1 : -1) * tally.interval(context).value;
   };
   const Contestant& best = *std::ranges::min_element(contestants, {}, loss);
   const double highest = metric.is_error() || metric.kind == Metric::Kind::novelty ? unbounded : 1;
   for (Contestant& contestant : contestants) {
     const Tally& tally = contestant.tallies[m];
     if (tally.empty()) continue;
-    MetricResult& result = contestant.result.metrics.emplace_back(metric.name(), tally.interval());
+    MetricResult& result =
+        contestant.result.metrics.emplace_back(metric.name(), tally.interval(context));
     result.mean.low = std::max(result.mean.low, 0.0);
     result.mean.high = std::min(result.mean.high, highest);
-    if (&contestant != &best) result.against_best = tally.minus(best.tallies[m]).interval();
+    if (&contestant != &best) result.against_best = tally.minus(best.tallies[m]).interval(context);
   }
   return &best - contestants.data();
 }
 
-void conclude(const Plan& plan, std::vector<Contestant>& contestants, Evaluation& evaluation) {
+void conclude(const Plan& plan, std::vector<Contestant>& contestants, Evaluation& evaluation,
+              const Context& context) {
   for (std::size_t m = 0; m < plan.metrics.size(); ++m) {
     const Metric& metric = plan.metrics[m];
     evaluation.metrics.push_back(metric.name());
-    const std::size_t best = compare(metric, m, contestants);
+    const std::size_t best = compare(metric, m, contestants, context);
     if (metric.kind == Metric::Kind::coverage || metric.kind == Metric::Kind::novelty) continue;
     auto& winner = metric.is_error() ? evaluation.best_ratings : evaluation.best_lists;
     if (!winner) winner = Winner{metric.name(), best};
@@ -84,7 +89,7 @@ std::vector<Contestant> enter(const Plan& plan, std::span<const ScoreTable> scor
 Evaluation run(const Split& split, const EvaluationOptions& options, SvdMemo* memo,
                const Context& context) {
   std::optional<Fold> first = split.fold(0, context);
-  const RankAmong among = choose_rank_among(options, split, *first);
+  const RankAmong among = choose_rank_among(options, split, *first, context);
   const Plan plan = make_plan(options, *first, among, context);
   for (std::size_t t = 0; t < options.scores.size(); ++t) {
     require_folds(options.scores[t], plan.score_uses[t], split.size());
@@ -97,11 +102,11 @@ Evaluation run(const Split& split, const EvaluationOptions& options, SvdMemo* me
   for (std::size_t f = 0; f < split.size(); ++f) {
     const Protocol protocol(f == 0 ? *std::exchange(first, {}) : split.fold(f, context),
                             plan.uses(), options.candidates, context, among);
-    if (plan.uses().lists) require_relevant_items(protocol, "test");
+    if (plan.uses().lists) require_relevant_items(protocol, "test", context);
     evaluation.test_checksums.push_back(checksum(protocol.fold().test, context));
-    evaluation.test_ratings += protocol.fold().test.size();
-    evaluation.listed_users += protocol.listed_users().size();
-    evaluation.skipped_users += protocol.skipped_users();
+    evaluation.test_ratings += stretch_of(context, protocol.fold().test.size()).total;
+    evaluation.listed_users += stretch_of(context, protocol.listed_users().size()).total;
+    evaluation.skipped_users += stretch_of(context, protocol.skipped_users()).total;
     const std::vector<Index> user_numbers = numbering.of(protocol.fold().test.users());
     // Scores come first: a fault in them should not wait for the models.
     for (std::size_t t = 0; t < options.scores.size(); ++t) {
@@ -115,7 +120,7 @@ Evaluation run(const Split& split, const EvaluationOptions& options, SvdMemo* me
             user_numbers, context, contestants[r]);
     }
   }
-  conclude(plan, contestants, evaluation);
+  conclude(plan, contestants, evaluation, context);
   return evaluation;
 }
 
@@ -132,6 +137,7 @@ Evaluation evaluate(const Split& split, const EvaluationOptions& options, const 
 
 Evaluation evaluate_ranks(const Split& split, const std::string& metric,
                           const EvaluationOptions& options, const Context& context) {
+  require_one_machine(context, "a sweep of ranks", "name each as a model");
   const Fold first = split.fold(0, context);
   const Shape shape = shape_of(first.train.matrix());
   const char* const model = Metric::parse(metric).is_error() ? "svd" : "pure-svd";

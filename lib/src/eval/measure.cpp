@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "base/cluster.hpp"
 #include "linalg/csr.hpp"
 
 namespace sparserec {
@@ -35,32 +36,38 @@ Measurement accuracy(const Metric& metric, const Lists& lists, const Protocol& p
       values[u] = list_accuracy(metric, hits, relevant.size());
     }
   });
-  return ratio_of_sums(listed_users(protocol), values, std::vector<double>(lists.size(), 1));
+  return ratio_of_sums(listed_users(protocol), values, std::vector<double>(lists.size(), 1),
+                       context);
 }
 
 /// The share of the catalogue that is in some list. A user's influence is the jackknife's: the
 /// items that only their list holds.
-Measurement coverage(const Metric& metric, const Lists& lists, const Protocol& protocol) {
+Measurement coverage(const Metric& metric, const Lists& lists, const Protocol& protocol,
+                     const Context& context) {
   std::vector<Index> appearances(protocol.relevant().columns);
   for (const std::vector<Ranked>& list : lists) {
     for (const Ranked& entry : head(list, metric)) ++appearances[entry.item];
   }
+  appearances = over_processes(context, std::move(appearances));
   const double items = appearances.size();
   std::vector<double> own(lists.size());
   for (std::size_t u = 0; u < lists.size(); ++u) {
     for (const Ranked& entry : head(lists[u], metric)) own[u] += appearances[entry.item] == 1;
   }
-  const double usual = std::accumulate(own.begin(), own.end(), 0.0) / own.size();
+  const double users = over_processes(context, own.size());
+  const double usual =
+      over_processes(context, std::accumulate(own.begin(), own.end(), 0.0)) / users;
   for (double& count : own) count = (count - usual) / items;
   return {1 - std::ranges::count(appearances, 0U) / items, listed_users(protocol), std::move(own)};
 }
 
 /// The mean of −log₂ of the share of training users who have a listed item. An item that none has
 /// counts as if one did.
-Measurement novelty(const Metric& metric, const Lists& lists, const Protocol& protocol) {
+Measurement novelty(const Metric& metric, const Lists& lists, const Protocol& protocol,
+                    const Context& context) {
   const SparseView train = protocol.fold().train.matrix();
-  const std::vector<Index> support = column_sizes(train);
-  const double users = shape_of(train).users;
+  const std::vector<Index> support = over_processes(context, column_sizes(train));
+  const double users = shape_of(train, context).users;
   std::vector<double> bits(lists.size());
   std::vector<double> counts(lists.size());
   for (std::size_t u = 0; u < lists.size(); ++u) {
@@ -69,7 +76,7 @@ Measurement novelty(const Metric& metric, const Lists& lists, const Protocol& pr
       counts[u] += 1;
     }
   }
-  return ratio_of_sums(listed_users(protocol), bits, counts);
+  return ratio_of_sums(listed_users(protocol), bits, counts, context);
 }
 
 }  // namespace
@@ -93,14 +100,14 @@ Measurement measure(const Metric& metric, std::span<const Estimate> estimates,
       counts[u] = targets.row_size(users[u]);
     }
   });
-  const Measurement mean = ratio_of_sums(std::move(users), sums, counts);
+  const Measurement mean = ratio_of_sums(std::move(users), sums, counts, context);
   return is_squared ? square_root(mean) : mean;
 }
 
 Measurement measure(const Metric& metric, const Lists& lists, const Protocol& protocol,
                     const Context& context) {
-  if (metric.kind == Metric::Kind::coverage) return coverage(metric, lists, protocol);
-  if (metric.kind == Metric::Kind::novelty) return novelty(metric, lists, protocol);
+  if (metric.kind == Metric::Kind::coverage) return coverage(metric, lists, protocol, context);
+  if (metric.kind == Metric::Kind::novelty) return novelty(metric, lists, protocol, context);
   return accuracy(metric, lists, protocol, context);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/cluster.hpp"
 #include "base/fail.hpp"
 #include "base/memory.hpp"
 #include "base/strings.hpp"
@@ -13,6 +14,13 @@
 
 namespace sparserec {
 namespace {
+
+std::vector<Recipe> cluster_recipes(Uses uses) {
+  std::vector<Recipe> recipes;
+  if (uses.ratings) recipes = {find_recipe("baseline"), find_recipe("svd"), find_recipe("als")};
+  if (uses.lists) recipes.insert(recipes.end(), {find_recipe("pure-svd"), find_recipe("ials")});
+  return recipes;
+}
 
 std::vector<Metric> parse_metrics(const std::vector<std::string>& names) {
   std::vector<Metric> metrics;
@@ -27,7 +35,7 @@ std::vector<Metric> parse_metrics(const std::vector<std::string>& names) {
 
 /// `named` says of each model and each table of scores whether it predicts ratings.
 std::vector<Metric> usual_metrics(const std::vector<bool>& named, const Fold& fold,
-                                  bool has_candidates) {
+                                  bool has_candidates, const Context& context) {
   const Interpretation& meaning = fold.train.interpretation();
   const std::size_t predictors = std::count(named.begin(), named.end(), true);
   if (has_candidates) return parse_metrics({"hit@10", "ndcg@10"});
@@ -37,12 +45,15 @@ std::vector<Metric> usual_metrics(const std::vector<bool>& named, const Fold& fo
   const bool wants_lists = named.empty() || predictors < named.size();
   const bool has_relevant = std::ranges::any_of(
       fold.test.matrix().values, [&](float value) { return meaning.is_liked(value); });
-  if (wants_lists && has_relevant) return parse_metrics({"rmse", "mae", "ndcg@10"});
+  if (wants_lists && over_processes(context, has_relevant ? 1 : 0) > 0) {
+    return parse_metrics({"rmse", "mae", "ndcg@10"});
+  }
   return parse_metrics({"rmse", "mae"});
 }
 
 std::vector<Recipe> usual_recipes(const TrainingData& data, RankAmong among,
                                   const Context& context) {
+  if (context.all_reduce) return cluster_recipes(data.uses());
   std::vector<std::string> names;
   if (data.uses().ratings) names = {"baseline", "svd", "funk-svd"};
   names.emplace_back("item-knn");
@@ -90,10 +101,11 @@ Plan make_plan(const EvaluationOptions& options, const Fold& first, RankAmong am
   predicts.reserve(plan.recipes.size() + options.scores.size());
   for (const Recipe& recipe : plan.recipes) predicts.push_back(recipe.predicts_ratings(meaning));
   for (const ScoreTable& table : options.scores) {
+    require_one_machine(context, "judging another program's scores", "leave out --scores");
     predicts.push_back(OutsideScores(table, first, 1).are_predictions());
   }
   if (plan.metrics.empty()) {
-    plan.metrics = usual_metrics(predicts, first, !options.candidates.empty());
+    plan.metrics = usual_metrics(predicts, first, !options.candidates.empty(), context);
   } else if (plan.uses().ratings) {
     for (const Recipe& recipe : plan.recipes) require_ratings(recipe, meaning);
     if (!meaning.is_explicit()) {

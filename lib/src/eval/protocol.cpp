@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/cluster.hpp"
 #include "base/fail.hpp"
 #include "base/memory.hpp"
 #include "base/random.hpp"
@@ -44,8 +45,8 @@ void require_same_ids(const Ratings& train, const Ratings& other) {
   }
 }
 
-std::vector<Index> cold_items(const Ratings& train) {
-  const std::vector<Index> counts = column_sizes(train.matrix());
+std::vector<Index> cold_items(const Ratings& train, const Context& context) {
+  const std::vector<Index> counts = over_processes(context, column_sizes(train.matrix()));
   std::vector<Index> cold;
   for (Index item = 0; item < counts.size(); ++item) {
     if (counts[item] == 0) cold.push_back(item);
@@ -60,21 +61,26 @@ std::size_t count_among(std::span<const Index> items, std::span<const Index> sor
 
 }  // namespace
 
-RankAmong choose_rank_among(const EvaluationOptions& options, const Split& split,
-                            const Fold& first) {
+RankAmong choose_rank_among(const EvaluationOptions& options, const Split& split, const Fold& first,
+                            const Context& context) {
   if (options.rank_among) return *options.rank_among;
   const std::string kind = spec_name(split.spec());
   if (!options.candidates.empty() || (kind != "items" && kind != "given")) return RankAmong::all;
-  const std::size_t cold = count_among(first.test.matrix().indices, cold_items(first.train));
-  return cold > 0 && cold == first.test.size() ? RankAmong::cold : RankAmong::all;
+  const double cold = over_processes(
+      context, count_among(first.test.matrix().indices, cold_items(first.train, context)));
+  return cold > 0 && cold == over_processes(context, first.test.size()) ? RankAmong::cold
+                                                                        : RankAmong::all;
 }
 
 Protocol::Protocol(Fold fold, Uses uses, std::span<const CandidateList> candidates,
                    const Context& context, RankAmong among)
-    : fold_(std::move(fold)), targets_(fold_.test.rated(context)), seed_(context.seed) {
+    : fold_(std::move(fold)),
+      targets_(fold_.test.rated(context)),
+      seed_(context.seed),
+      first_user_(stretch_of(context, fold_.train.users().size()).first) {
   require_same_ids(fold_.train, fold_.test);
   if (fold_.histories) require_same_ids(fold_.train, *fold_.histories);
-  if (uses.ratings && targets_.size() == 0) {
+  if (uses.ratings && over_processes(context, targets_.size()) == 0) {
     fail(ErrorCode::bad_data, "the test part has no ratings to predict");
   }
   if (uses.lists) prepare_lists(candidates, among, context);
@@ -88,8 +94,8 @@ void Protocol::prepare_lists(std::span<const CandidateList> candidates, RankAmon
     if (!candidates.empty()) {
       fail(ErrorCode::invalid_argument, "give --candidates or --rank-among cold, not both");
     }
-    cold_items_ = cold_items(fold_.train);
-    if (count_among(test.indices, *cold_items_) == 0) {
+    cold_items_ = cold_items(fold_.train, context);
+    if (over_processes(context, count_among(test.indices, *cold_items_)) == 0) {
       fail(ErrorCode::bad_data,
            "every test item has training data, so none is cold. Use --split items, or --rank-among "
            "all");
@@ -123,7 +129,9 @@ Filter Protocol::filter(Index user) const {
   return {.only = candidates_[user]};
 }
 
-std::uint64_t Protocol::tie_seed(Index user) const { return Random(seed_, "ties").at(user).bits(); }
+std::uint64_t Protocol::tie_seed(Index user) const {
+  return Random(seed_, "ties").at(first_user_ + user).bits();
+}
 
 Query Protocol::query(Index user, QueryStorage& storage) const {
   const bool is_known = fold_.train.matrix().row_size(user) > 0;

@@ -47,6 +47,7 @@ class Protocol {
   Fold fold_;
   Ratings targets_;
   std::uint64_t seed_;
+  std::uint64_t first_user_;  // Among those of all processes.
   SparseMatrix relevant_;
   std::vector<Index> listed_users_;
   std::size_t skipped_users_ = 0;
@@ -55,7 +56,7 @@ class Protocol {
 };
 
 /// What the options ask for, or else what suits the split, of which this is the first fold.
-RankAmong choose_rank_among(const EvaluationOptions& options, const Split& split,
-                            const Fold& first);
+RankAmong choose_rank_among(const EvaluationOptions& options, const Split& split, const Fold& first,
+                            const Context& context);
 
 }  // namespace sparserec

@@ -1,6 +1,7 @@
 // A metric over folds, with its uncertainty. Each fold's value is linearised: to first order, its
 // error is a sum of one influence for each user. Users are taken as independent, and a user's
-// influences from all the folds are added up first, since those are not.
+// influences from all the folds are added up first, since those are not. On a cluster a
+// value is that of all the users, and each process keeps the influences of its own.
 #pragma once
 
 #include <cstddef>
@@ -22,7 +23,7 @@ struct Measurement {
 
 /// Σ sums / Σ counts, with one sum and one count for each user.
 Measurement ratio_of_sums(std::vector<Index> users, std::span<const double> sums,
-                          std::span<const double> counts);
+                          std::span<const double> counts, const Context& context = {});
 
 Measurement square_root(Measurement measurement);
 
@@ -40,7 +41,7 @@ class Tally {
   void add(const Measurement& fold, std::span<const Index> user_numbers);
 
   bool empty() const { return folds_ == 0; }
-  Interval interval() const;
+  Interval interval(const Context& context = {}) const;
   /// The differences from a tally of the same folds.
   Tally minus(const Tally& other) const;
 

@@ -43,8 +43,8 @@ class Tuner {
     for (std::size_t f = 0; f < validation.size(); ++f) {
       const Fold fold = validation.fold(f, context);
       protocols_.emplace_back(fold, plan_.uses(), std::span<const CandidateList>(), context,
-                              choose_rank_among({}, validation, fold));
-      if (plan_.uses().lists) require_relevant_items(protocols_.back(), "validation");
+                              choose_rank_among({}, validation, fold, context));
+      if (plan_.uses().lists) require_relevant_items(protocols_.back(), "validation", context);
     }
     const Recipe usual = resolved(spec_, context);
     for (const Parameter& parameter : usual.definition().parameters) {

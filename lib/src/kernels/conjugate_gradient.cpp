@@ -21,13 +21,6 @@ using Vector = hn::Vec<decltype(d)>;
 constexpr std::size_t lanes = hn::MaxLanes(d);
 constexpr float tiny = std::numeric_limits<float>::min();
 
-/// What a pass makes of s_j = v_j · x.
-enum class Pass {
-  residual,   // y += Σ (t_j − w_j s_j) v_j
-  product,    // y += Σ w_j s_j v_j
-  curvature,  // Σ w_j s_j², with half the work
-};
-
 /// Returns the sum of the group's coefficients or, for the curvature, of its terms.
 template <Pass Kind, std::size_t Count>
 HWY_INLINE Vector pass_group(const Observations& seen, std::size_t first, const float* x,
@@ -118,6 +111,12 @@ HWY_INLINE float inner_product(std::span<const float> x, const float* y) {
 
 }  // namespace
 
+float run_one_pass(Pass kind, const Observations& seen, const float* x, float* y) {
+  if (kind == Pass::residual) return pass<Pass::residual>(seen, x, y);
+  return kind == Pass::product ? pass<Pass::product>(seen, x, y)
+                               : pass<Pass::curvature>(seen, x, nullptr);
+}
+
 bool run_conjugate_gradient(const RidgeProblem& problem, Stopping stopping, MatrixRef scratch,
                             std::span<float> x) {
   const std::span<float> inverse = scratch.row(0);
@@ -164,7 +163,12 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sparserec::kernels {
 
+HWY_EXPORT(run_one_pass);
 HWY_EXPORT(run_conjugate_gradient);
+
+float run_pass(Pass kind, const Observations& seen, std::span<const float> x, std::span<float> y) {
+  return HWY_DYNAMIC_DISPATCH(run_one_pass)(kind, seen, x.data(), y.data());
+}
 
 bool ConjugateGradient::improve(const RidgeProblem& problem, Stopping stopping,
                                 std::span<float> x) {

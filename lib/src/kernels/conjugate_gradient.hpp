@@ -21,6 +21,16 @@ struct Stopping {
   float tolerance = 0;  ///< The share of its first size that the residual may keep.
 };
 
+/// What a pass makes of s_j = v_j · x.
+enum class Pass {
+  residual,   // y += Σ (t_j − w_j s_j) v_j
+  product,    // y += Σ w_j s_j v_j
+  curvature,  // Σ w_j s_j², with half the work
+};
+
+/// One pass over the observations. Of Pass::curvature it returns the sum, and leaves y alone.
+float run_pass(Pass kind, const Observations& seen, std::span<const float> x, std::span<float> y);
+
 /// Holds its own scratch space: keep one for each thread.
 class ConjugateGradient {
  public:

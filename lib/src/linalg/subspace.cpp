@@ -6,26 +6,33 @@
 #include <numeric>
 #include <utility>
 
+#include "base/cluster.hpp"
 #include "base/memory.hpp"
 #include "kernels/vector.hpp"
 
 namespace sparserec {
 
+std::vector<Index> column_components(SparseView matrix) { return column_components(matrix, {}); }
+
 // Union–find with path halving. A column's parent never comes after it.
-std::vector<Index> column_components(SparseView matrix) {
+std::vector<Index> column_components(SparseView matrix, const Context& context) {
   std::vector<Index> parents(matrix.columns);
   std::iota(parents.begin(), parents.end(), 0);
   const auto root = [&](Index column) {
     while (parents[column] != column) column = parents[column] = parents[parents[column]];
     return column;
   };
+  const auto connect = [&](Index a, Index b) {
+    const auto [first, second] = std::minmax({root(a), root(b)});
+    parents[second] = first;
+  };
   for (Index row = 0; row < matrix.rows; ++row) {
     const std::span<const Index> columns = matrix.row(row).indices;
-    for (const Index column : columns) {
-      const auto [first, second] = std::minmax({root(columns.front()), root(column)});
-      parents[second] = first;
-    }
+    for (const Index column : columns) connect(columns.front(), column);
   }
+  visit_other_processes(context, std::vector(parents), [&](const std::vector<Index>& theirs) {
+    for (Index column = 0; column < matrix.columns; ++column) connect(column, theirs[column]);
+  });
   for (Index& parent : parents) parent = parents[parent];
   return parents;
 }
@@ -69,7 +76,7 @@ Matrix row_space(SparseView matrix, const SvdRequest& request, const Context& co
   const auto rank = std::ranges::find(factors.values, 0) - factors.values.begin();
 
   // The squares of a component's rows add up to the number of vectors that lie in it.
-  const std::vector<Index> components = column_components(matrix);
+  const std::vector<Index> components = column_components(matrix, context);
   std::vector<double> vectors(matrix.columns);
   for (Index column = 0; column < matrix.columns; ++column) {
     const std::span<const float> row = factors.right.row(column).first(rank);

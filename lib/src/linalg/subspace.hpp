@@ -12,6 +12,8 @@ namespace sparserec {
 
 /// For each column, the first column of its component. A row connects the columns of its entries.
 std::vector<Index> column_components(SparseView matrix);
+/// With the rows that other processes hold.
+std::vector<Index> column_components(SparseView matrix, const Context& context);
 
 /// Keeps decompositions, so that one serves every smaller rank. An answer depends on the matrix,
 /// the rank and the width alone, never on what was asked before.

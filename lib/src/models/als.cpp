@@ -9,6 +9,7 @@
 #include <cmath>
 #include <utility>
 
+#include "base/cluster.hpp"
 #include "models/typical_count.hpp"
 #include "training/alternating.hpp"
 #include "training/descent.hpp"
@@ -27,11 +28,12 @@ Factors start(const Settings& settings, const TrainingData& data, const Context&
   const Biases& biases = data.biases();
   const std::size_t rank = settings.integer("rank");
   const Spread spread{.deviation = 0.02 * std::sqrt(data.deviation() / rank)};
-  return {.mean = biases.mean,
-          .user_biases = biases.users,
-          .item_biases = biases.items,
-          .items = random_factors(column_sizes(data.rated().matrix()), rank, spread,
-                                  Random(context.seed, "item factors"), context)};
+  const std::vector<Index> counts = over_processes(context, column_sizes(data.rated().matrix()));
+  return {
+      .mean = biases.mean,
+      .user_biases = biases.users,
+      .item_biases = biases.items,
+      .items = random_factors(counts, rank, spread, Random(context.seed, "item factors"), context)};
 }
 
 class AlsTrainer final : public Trainer {
@@ -46,7 +48,7 @@ class AlsTrainer final : public Trainer {
   double run_epoch(std::size_t /*epoch*/) override { return least_squares_.run_epoch(); }
 
   double validation_loss(const TrainingData& held_out) override {
-    return factors_error(least_squares_.factors(), held_out, context_);
+    return over_processes(context_, factors_error(least_squares_.factors(), held_out, context_));
   }
 
   Arrays finish() override {

@@ -6,6 +6,7 @@
 
 #include <numeric>
 
+#include "base/cluster.hpp"
 #include "base/random.hpp"
 #include "core/model_definition.hpp"
 #include "linalg/csr.hpp"
@@ -79,7 +80,10 @@ Biases solve_exactly(SparseView ratings, const BiasOptions& options, const Conte
   return biases;
 }
 
-void resolve(Settings& settings, const TrainingData& /*data*/) {
+void resolve(Settings& settings, const TrainingData& data) {
+  if (const std::string& solver = settings.text("solver"); solver != "als") {
+    require_one_machine(data.context(), "baseline:solver=" + solver, "give solver=als");
+  }
   settings.resolve("epochs", settings.text("solver") == "sgd" ? 30 : 10);
 }
 

@@ -11,6 +11,7 @@
 #include <numeric>
 #include <utility>
 
+#include "base/cluster.hpp"
 #include "kernels/vector.hpp"
 #include "linalg/products.hpp"
 #include "linalg/subspace.hpp"
@@ -43,12 +44,13 @@ SparseMatrix weighed_positives(const Settings& settings, const TrainingData& dat
 /// A disconnected group with Σ c² below λ_u λ_i has its minimum at 0, which training would only
 /// approach. Its items start there and stay, so that its users get the fallback and not noise.
 Factors start(SparseView positives, const Settings& settings, const Context& context) {
-  const std::vector<Index> groups = column_components(positives);
+  const std::vector<Index> groups = column_components(positives, context);
   std::vector<double> squares(positives.columns);
   for (Offset at = 0; at < positives.entries(); ++at) {
     squares[groups[positives.indices[at]]] += positives.values[at] * positives.values[at];
   }
-  const Shape shape = shape_of(positives);
+  all_reduce(context, squares);
+  const Shape shape = shape_of(positives, context);
   const Objective terms = objective(settings);
   const double least = double{terms.penalties.vector.at(terms.pair_weight * shape.items)} *
                        terms.penalties.vector.at(terms.pair_weight * shape.users);
@@ -139,7 +141,9 @@ class ImplicitTrainer final : public Trainer {
     const Matrix users = gram(factors.users, context_);
     double squares = -sum_scores(factors, positives_, 2, context_);
     for (std::size_t c = 0; c < users.rows(); ++c) squares += users(c, c) * items.eigenvalues[c];
-    const double overlap = sum_scores(factors, held_out.positives(settings_), 1, context_);
+    squares = over_processes(context_, squares);
+    const double overlap =
+        over_processes(context_, sum_scores(factors, held_out.positives(settings_), 1, context_));
     return squares > 0 ? -overlap / std::sqrt(squares) : 0;
   }
 
@@ -167,9 +171,10 @@ class ImplicitTrainer final : public Trainer {
 /// chooses that threshold, and λ follows from it whatever α and ν are.
 void resolve(Settings& settings, const TrainingData& data) {
   const SparseMatrix positives = weighed_positives(settings, data);
-  const Shape shape = shape_of(positives.entries() > 0 ? positives.view() : data.all().matrix());
-  const double weight = std::max(
-      1.0, std::accumulate(positives.values.begin(), positives.values.end(), 0.0) / shape.entries);
+  const double total = over_processes(
+      data.context(), std::accumulate(positives.values.begin(), positives.values.end(), 0.0));
+  const Shape shape = shape_of(total > 0 ? positives.view() : data.all().matrix(), data.context());
+  const double weight = std::max(1.0, total / shape.entries);
 
   settings.resolve("rank", 32 * std::clamp(std::round(std::sqrt(shape.entries) / 160), 1.0, 6.0));
   settings.resolve("unobserved", 1.6 * weight * std::sqrt(shape.density()));

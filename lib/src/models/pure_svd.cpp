@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/cluster.hpp"
 #include "linalg/csr.hpp"
 #include "linalg/subspace.hpp"
 #include "scorers/projection_fold_in.hpp"
@@ -19,7 +20,7 @@ namespace sparserec {
 namespace {
 
 void resolve(Settings& settings, const TrainingData& data) {
-  const Shape shape = shape_of(data.all().matrix());
+  const Shape shape = shape_of(data.all().matrix(), data.context());
   settings.resolve("rank", std::min(0.7 * std::sqrt(std::min(shape.users, shape.items)), 128.0));
 }
 
@@ -49,7 +50,9 @@ SparseMatrix scaled_positives(const Settings& settings, const TrainingData& data
   const double scaling = settings.real("scaling");
   std::vector<float> scales;
   scales.reserve(matrix.columns);
-  for (const Index count : column_sizes(matrix)) scales.push_back(std::pow(count, -scaling));
+  for (const Index count : over_processes(context, column_sizes(matrix))) {
+    scales.push_back(std::pow(count, -scaling));
+  }
   for_each_entry(matrix, context, [&](Index /*user*/, Offset at) {
     matrix.values[at] = scales[matrix.indices[at]];
   });

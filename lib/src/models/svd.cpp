@@ -9,6 +9,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/cluster.hpp"
 #include "core/model_definition.hpp"
 #include "linalg/subspace.hpp"
 #include "scorers/projection_fold_in.hpp"
@@ -28,8 +29,8 @@ void resolve(Settings& settings, const TrainingData& data) {
 /// Under a share of energy the rank is only a cap, and the SVD watches its own memory.
 double memory(const Settings& settings, const TrainingData& data) {
   const double rank = is_by_energy(settings) ? 1 : settings.real("rank");
-  return svd_memory(data.users(), data.items(), data.shape().entries, rank) +
-         4 * data.shape().entries;
+  const double entries = data.rated().size();
+  return svd_memory(data.users(), data.items(), entries, rank) + 4 * entries;
 }
 
 Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {
@@ -40,7 +41,7 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
   if (is_by_energy(settings)) {
     const double energy = std::accumulate(errors.begin(), errors.end(), 0.0,
                                           [](double sum, double e) { return sum + e * e; });
-    request.energy = settings.real("energy") * energy;
+    request.energy = settings.real("energy") * over_processes(context, energy);
   }
   Factors factors{
       .mean = biases.mean,

@@ -22,6 +22,8 @@ void require_ratings(const Recipe& recipe, const Interpretation& interpretation)
 
 void require_room(const Recipe& recipe, const TrainingData& data, const Context& context) {
   const double needed = recipe.memory(data);
+  // A process of a cluster cannot weigh the other models on its own.
+  if (context.all_reduce) require_memory(context, needed, recipe.definition().name);
   if (needed <= memory_limit(context)) return;
   std::vector<std::string> smaller;
   for (const ModelDefinition& model : all_models()) {
@@ -48,7 +50,7 @@ FittedModel FittedModel::fit(Recipe recipe, const TrainingData& data, const Cont
   arrays.put("user.ids", data.all().users().texts());
   arrays.put("item.ids", data.all().items().texts());
   arrays.put("item.titles", data.all().metadata().titles());
-  store_catalogue(data.all(), arrays);
+  store_catalogue(data.all(), arrays, context);
   return FittedModel(std::move(arrays));
 }
 

@@ -17,6 +17,7 @@
 #include <fstream>
 #include <system_error>
 
+#include "base/cluster.hpp"
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
 #include "sparserec/output_file.hpp"
@@ -175,33 +176,79 @@ Header checked_header(Bytes bytes, std::string_view name, std::string_view kind,
   return header;
 }
 
-}  // namespace
+bool is_in_pieces(std::string_view name, const Context& context) {
+  return Cluster::of(context) != nullptr && name.substr(name.rfind('/') + 1).starts_with("user.") &&
+         !name.ends_with(".columns");
+}
 
-std::uint64_t container_size(const Arrays& arrays) {
+/// This process's pieces, in the form that joins end to end: positions count from the whole's
+/// start.
+Arrays joinable(Arrays arrays, const Context& context) {
+  for (const auto& entry : Arrays::Map(arrays.all())) {
+    const std::string& name = entry.first;
+    const bool has_start = name.ends_with(".offsets");
+    if (!is_in_pieces(name, context) || !(has_start || name.ends_with(".ends"))) continue;
+    const std::span<const Offset> own = arrays.vector<Offset>(name);
+    const Offset first = stretch_of(context, own.empty() ? 0 : own.back()).first;
+    const bool repeats_start = has_start && Cluster::of(context)->number() > 0;
+    std::vector<Offset> moved(own.begin() + (repeats_start ? 1 : 0), own.end());
+    for (Offset& position : moved) position += first;
+    arrays.put(name, std::move(moved));
+  }
+  return arrays;
+}
+
+using Directory = std::vector<std::pair<std::string_view, Entry>>;
+
+Directory directory_of(const Arrays& arrays, const Context& context) {
+  Directory directory;
+  for (const auto& [name, array] : arrays.all()) {
+    Entry entry{array.bytes.size(), array.type, static_cast<std::uint32_t>(name.size())};
+    if (is_in_pieces(name, context)) entry.size = stretch_of(context, entry.size).total;
+    directory.emplace_back(name, entry);
+  }
+  return directory;
+}
+
+std::uint64_t file_size(const Directory& directory) {
   std::size_t end = sizeof(Header);
-  for (const auto& entry : arrays.all()) end += sizeof(Entry) + entry.first.size();
-  for (const auto& entry : arrays.all()) end = aligned(end) + entry.second.bytes.size();
+  for (const auto& [name, entry] : directory) end += sizeof(Entry) + name.size();
+  for (const auto& [name, entry] : directory) end = aligned(end) + entry.size;
   return end + checksum_bytes;
 }
 
+}  // namespace
+
+std::uint64_t container_size(const Arrays& arrays) { return file_size(directory_of(arrays, {})); }
+
 void save_container(const fs::path& path, std::string_view kind, const Arrays& arrays,
                     const Context& context) {
-  Header header{signature, format_version, static_cast<std::uint32_t>(arrays.all().size())};
+  const Arrays own = joinable(arrays, context);
+  Header header{signature, format_version, static_cast<std::uint32_t>(own.all().size())};
   kind.copy(header.kind.data(), header.kind.size());
-  header.file_size = container_size(arrays);
+  const Directory directory = directory_of(own, context);
+  header.file_size = file_size(directory);
 
-  Writer writer(path, header.file_size, context);
-  writer.write(bytes_of(header));
-  for (const auto& [name, array] : arrays.all()) {
-    const Entry entry{array.bytes.size(), array.type, static_cast<std::uint32_t>(name.size())};
-    writer.write(bytes_of(entry));
-    writer.write(std::as_bytes(std::span(name)));
+  Cluster* const cluster = Cluster::of(context);
+  std::optional<Writer> writer;
+  if (cluster == nullptr || cluster->number() == 0) writer.emplace(path, header.file_size, context);
+  const auto write = [&](std::string_view bytes) {
+    if (writer) writer->write(std::as_bytes(std::span(bytes)));
+  };
+  write(as_text(bytes_of(header)));
+  for (const auto& [name, entry] : directory) {
+    write(as_text(bytes_of(entry)));
+    write(name);
   }
-  for (const auto& entry : arrays.all()) {
-    writer.align();
-    writer.write(entry.second.bytes);
+  for (const auto& [name, array] : own.all()) {
+    if (writer) writer->align();
+    if (is_in_pieces(name, context)) {
+      cluster->funnel(as_text(array.bytes), write);
+    } else {
+      write(as_text(array.bytes));
+    }
   }
-  writer.commit();
+  if (writer) writer->commit();
 }
 
 Arrays load_container(const fs::path& path, std::string_view kind, const Context& context) {
@@ -219,7 +266,7 @@ Arrays open_container(Bytes bytes, const std::shared_ptr<const void>& owner, std
     at += size;
     return bytes.subspan(at - size, size);
   };
-  std::vector<std::pair<std::string_view, Entry>> directory;
+  Directory directory;
   for (std::uint32_t i = 0; i < header.arrays; ++i) {
     const auto entry = read_as<Entry>(take(sizeof(Entry)));
     const std::string_view array = as_text(take(entry.name_size));

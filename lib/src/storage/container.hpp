@@ -15,7 +15,8 @@
 namespace sparserec {
 
 /// `kind` says what the file is, in at most 16 bytes that read well in a message: "model". The file
-/// appears whole or not at all, and equal arrays give equal bytes.
+/// appears whole or not at all, and equal arrays give equal bytes. On a cluster the first process
+/// writes it, and joins the arrays whose names start with "user." from the pieces of all.
 void save_container(const std::filesystem::path& path, std::string_view kind, const Arrays& arrays,
                     const Context& context);
 

@@ -4,14 +4,18 @@
 #include <cmath>
 #include <utility>
 
+#include "base/cluster.hpp"
 #include "kernels/vector.hpp"
+#include "linalg/basis.hpp"
 #include "linalg/dense.hpp"
 #include "linalg/products.hpp"
+#include "training/lockstep.hpp"
 
 namespace sparserec {
 namespace {
 
 constexpr std::size_t turn_grain = 192;
+constexpr float tolerance = 1e-4F;
 
 struct Eigenbasis {
   std::vector<float> values;
@@ -84,33 +88,58 @@ AlternatingLeastSquares::AlternatingLeastSquares(SparseView entries, const Objec
       users_{entries, factors_.users, factors_.user_biases},
       items_{by_item_, factors_.items, factors_.item_biases} {
   factors_.users = Matrix(entries.rows, factors_.items.columns());
+  if (Cluster::of(context_) == nullptr) return;
+  if (steps_ == 0) require_one_machine(context_, "solver=cholesky", "give solver=cg");
+  for (Index item = 0; item < by_item_.rows; ++item) {
+    shared_weights_.push_back(objective_.weight_of(by_item_.row(item)));
+  }
+  all_reduce(context_, shared_weights_);
+}
+
+void AlternatingLeastSquares::Side::read(Index row, std::span<float> x) const {
+  std::copy_n(vectors.row(row).begin(), vectors.columns(), x.begin());
+  if (!biases.empty()) x[vectors.columns()] = biases[row];
+}
+
+void AlternatingLeastSquares::Side::move(Index row, std::span<const float> x, float stretch) const {
+  const std::size_t rank = vectors.columns();
+  const std::span<float> vector = vectors.row(row);
+  for (std::size_t c = 0; c < rank; ++c) vector[c] += stretch * (x[c] - vector[c]);
+  if (!biases.empty()) biases[row] += stretch * (x[rank] - biases[row]);
 }
 
 double AlternatingLeastSquares::run_epoch() {
-  const double users = solve_rows(users_, fix(items_, users_));
+  const double users = over_processes(context_, solve_rows(users_, fix(items_, users_)));
   if (!std::isfinite(users)) return users;
-  const double items = solve_rows(items_, fix(users_, items_));
+  const FixedSide fixed = fix(users_, items_);
+  const double items =
+      shared_weights_.empty() ? solve_rows(items_, fixed) : solve_shared_items(fixed);
   has_started_ = true;
   return items;
 }
 
 FixedSide AlternatingLeastSquares::fix(const Side& side, const Side& other) {
-  Eigenbasis basis = eigenbasis(gram(side.vectors, context_));
+  const bool is_users = &side == &users_;
+  Matrix products = gram(side.vectors, context_);
+  if (is_users) complete_sums(products, context_);
+  Eigenbasis basis = eigenbasis(products);
   turn(side.vectors, basis.vectors, context_);
   turn(other.vectors, basis.vectors, context_);
   eigenvalues_ = std::move(basis.values);
 
   Squares squares = sum_squares(side.vectors, side.entries, objective_, context_);
+  if (Cluster* const cluster = Cluster::of(context_)) {
+    cluster->sum(squares.sums);
+    squares.weight = over_processes(context_, squares.weight);
+    squares.rows = is_users ? over_processes(context_, squares.rows)
+                            : shared_weights_.size() - std::ranges::count(shared_weights_, 0);
+  }
   typical_ = std::move(squares.sums);
   for (float& square : typical_) square /= static_cast<float>(std::max(squares.weight, 1.0));
   return {{factors_.mean, side.biases, side.vectors}, squares.rows, eigenvalues_, typical_};
 }
 
 double AlternatingLeastSquares::solve_rows(const Side& side, const FixedSide& fixed) const {
-  const std::size_t rank = side.vectors.columns();
-  const bool has_biases = !side.biases.empty();
-  // A move away from the random start is not worth prolonging.
-  const float stretch = has_started_ ? relaxation_ : 1;
   PerWorker<RowSolver> solvers(context_);
   const std::size_t grain = row_grain(side.entries, 4096);
   return parallel_sum<double>(context_, side.entries.rows, grain, [&](Block block) {
@@ -119,21 +148,35 @@ double AlternatingLeastSquares::solve_rows(const Side& side, const FixedSide& fi
     double squares = 0;
     for (Index row = block.begin; row < block.end; ++row) {
       if (side.entries.row_size(row) == 0) continue;
-      const std::span<float> vector = side.vectors.row(row).first(rank);
-      std::ranges::copy(vector, x.begin());
-      if (has_biases) x[rank] = side.biases[row];
+      side.read(row, x);
       solver.pose(side.entries.row(row));
       if (steps_ > 0) {
-        solver.improve({steps_, 1e-4F});
+        solver.improve({steps_, tolerance});
       } else {
         solver.solve();
       }
-      for (std::size_t c = 0; c < rank; ++c) vector[c] += stretch * (x[c] - vector[c]);
-      if (has_biases) side.biases[row] += stretch * (x[rank] - side.biases[row]);
+      side.move(row, x, stretch());
       squares += kernels::dot(x, x);
     }
     return squares;
   });
+}
+
+double AlternatingLeastSquares::solve_shared_items(const FixedSide& users) const {
+  constexpr std::size_t batch = 1 << 15;  // Bounds the scratch space.
+  double squares = 0;
+  for (Index first = 0; first < by_item_.rows; first += batch) {
+    Matrix x(std::min<std::size_t>(batch, by_item_.rows - first), items_.unknowns());
+    const auto weights = std::span(shared_weights_).subspan(first, x.rows());
+    for (Index r = 0; r < x.rows(); ++r) items_.read(first + r, x.row(r));
+    improve_in_lockstep({by_item_, first, weights}, objective_, users, {steps_, tolerance}, x,
+                        context_);
+    for (Index r = 0; r < x.rows(); ++r) {
+      items_.move(first + r, x.row(r), stretch());
+      squares += kernels::dot(x.row(r), x.row(r));
+    }
+  }
+  return squares;
 }
 
 std::vector<Parameter> with_alternating_parameters(const char* epochs,

@@ -1,5 +1,6 @@
 // Alternating least squares: each half of an epoch holds one side fixed and solves for every row of
-// the other. training/row_solver.hpp states the objective.
+// the other. training/row_solver.hpp states the objective. On a cluster each process solves for its
+// own users, and all of them for the items together.
 #pragma once
 
 #include <cstddef>
@@ -31,10 +32,18 @@ class AlternatingLeastSquares {
     SparseView entries;
     Matrix& vectors;
     std::vector<float>& biases;
+
+    std::size_t unknowns() const { return vectors.columns() + (biases.empty() ? 0 : 1); }
+    void read(Index row, std::span<float> x) const;
+    /// Moves the row `stretch` times the way to x.
+    void move(Index row, std::span<const float> x, float stretch) const;
   };
 
   FixedSide fix(const Side& side, const Side& other);
   double solve_rows(const Side& side, const FixedSide& fixed) const;
+  double solve_shared_items(const FixedSide& users) const;
+  /// A move away from the random start is not worth prolonging.
+  float stretch() const { return has_started_ ? relaxation_ : 1; }
 
   Objective objective_;
   Context context_;
@@ -45,6 +54,7 @@ class AlternatingLeastSquares {
   SparseMatrix by_item_;
   Side users_;
   Side items_;
+  std::vector<double> shared_weights_;  ///< On a cluster, each item's Σ w over all processes.
   std::vector<float> eigenvalues_;
   std::vector<float> typical_;
 };

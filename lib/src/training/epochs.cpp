@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "base/cluster.hpp"
 #include "base/fail.hpp"
 #include "base/random.hpp"
 
@@ -47,14 +48,16 @@ std::size_t best_epochs(const Settings& settings, const TrainingData& data, cons
 
 std::optional<Fold> cut_validation(const Ratings& ratings, double share, const Context& context) {
   const Random random(context.seed, "validation part");
+  const Offset first = stretch_of(context, ratings.size()).first;
   std::vector<std::uint8_t> kept(ratings.size());
   std::vector<std::uint8_t> held(ratings.size());
   for_each_entry(ratings.matrix(), context, [&](Index /*user*/, Offset at) {
-    (random.at(at).uniform() < share ? held : kept)[at] = 1;
+    (random.at(first + at).uniform() < share ? held : kept)[at] = 1;
   });
   Fold fold{ratings.select(kept, context), ratings.select(held, context)};
   for (const Ratings* part : {&fold.train, &fold.test}) {
-    if (std::ranges::none_of(part->matrix().values, is_rated)) return std::nullopt;
+    const bool has_rating = std::ranges::any_of(part->matrix().values, is_rated);
+    if (over_processes(context, has_rating ? 1 : 0) == 0) return std::nullopt;
   }
   return fold;
 }

@@ -20,13 +20,14 @@ RowSolver::RowSolver(const Objective& objective, const FixedSide& fixed)
       vectors_(3, problem_.observations.unknowns()),
       gradient_(problem_.observations.unknowns()) {}
 
-void RowSolver::pose(SparseRow row) {
+void RowSolver::pose(SparseRow row) { pose(row, objective_.weight_of(row)); }
+
+void RowSolver::pose(SparseRow row, float weight) {
   kernels::Observations& seen = problem_.observations;
   seen.rows = row.indices;
   seen.targets = objective_.is_implicit() ? row.values : residuals(row);
   if (objective_.has_confidence) seen.weights = row.values;
 
-  const float weight = objective_.weight_of(row);
   const std::size_t rank = seen.vectors.columns;
   const std::span<float> ridge = vectors_.row(1);
   std::ranges::fill(ridge,

@@ -45,6 +45,9 @@ class RowSolver {
 
   /// Values are ratings or confidences. The row must last until the next call.
   void pose(SparseRow row);
+  /// For a part of a row, whose whole has the given Σ w.
+  void pose(SparseRow row, float weight);
+  const kernels::RidgeProblem& problem() const { return problem_; }
   /// Moves the unknowns towards the solution, and tells whether they reached the tolerance.
   bool improve(kernels::Stopping stopping) {
     return gradient_.improve(problem_, stopping, unknowns());

@@ -8,6 +8,7 @@
 
 #include "data_options.hpp"
 #include "evaluation_output.hpp"
+#include "job.hpp"
 #include "report/page.hpp"
 #include "sparserec/output_file.hpp"
 #include "split_options.hpp"
@@ -19,6 +20,9 @@ namespace {
 std::unique_ptr<OutputFile> open_report(const Call& call) {
   const std::optional<std::string> path = call.text("report");
   if (!path) return nullptr;
+  if (job_cluster() != nullptr) {
+    throw Error(ErrorCode::unsupported, "--report runs on one machine. Run it without mpirun");
+  }
   // The extension keeps a slip from overwriting data.
   if (!path->ends_with(".html") && !path->ends_with(".htm")) {
     bad_call(fmt::format("--report must name a file that ends in .html; got '{}'", *path));
@@ -66,6 +70,7 @@ EvaluationOptions evaluation_options(const Call& call) {
     options.rank_among = *among == "cold" ? RankAmong::cold : RankAmong::all;
   }
   validate(options);
+  for (const std::string& spec : options.models) require_cluster_support(spec, call.context());
   const std::string encoding = read_options(call).encoding;
   if (const auto file = call.text("candidates")) {
     options.candidates = read_candidates(*file, encoding, call.context());

@@ -5,11 +5,13 @@
 #include <chrono>
 #include <cmath>
 #include <filesystem>
+#include <functional>
 #include <limits>
 #include <span>
 
 #include "command.hpp"
 #include "data_options.hpp"
+#include "job.hpp"
 #include "output_path.hpp"
 #include "sparserec/error.hpp"
 #include "sparserec/output_file.hpp"
@@ -26,27 +28,38 @@ SvdOptions svd_options(const Call& call) {
   return options;
 }
 
-void write_vectors(OutputFile& file, const char* label, const Ids& ids,
-                   std::span<const float> vectors, const Context& context) {
+void write_vectors(const std::function<void(std::string_view)>& write, const char* label,
+                   const Ids& ids, std::span<const float> vectors, const Context& context) {
   const std::size_t rank = vectors.size() / ids.size();
   List cells{label};
   for (std::size_t k = 1; k <= rank; ++k) cells.emplace_back(fmt::format("component_{}", k));
-  file.write(csv_line(cells));
+  if (is_spokesman()) write(csv_line(cells));
   for (Index row = 0; row < ids.size(); ++row) {
     if (context.cancelled && context.cancelled()) throw Error(ErrorCode::cancelled, "cancelled");
     cells[0] = ids[row];
     for (std::size_t k = 0; k < rank; ++k) cells[k + 1] = vectors[row * rank + k];
-    file.write(csv_line(cells));
+    write(csv_line(cells));
   }
+}
+
+/// `file` is null on the processes that only send their users' rows to the first.
+void write_users(OutputFile* file, const Ids& users, const Svd& svd, const Context& context) {
+  const auto write = [&](std::string_view text) { file->write(text); };
+  if (job_cluster() == nullptr) return write_vectors(write, "user", users, svd.u, context);
+  std::string lines;
+  write_vectors([&](std::string_view line) { lines += line; }, "user", users, svd.u, context);
+  job_cluster()->funnel(lines, write);
 }
 
 /// Every file is written before any takes its name, so a failure leaves an earlier set as it was.
 void write_factors(const std::filesystem::path& folder, const Ratings& ratings, const Svd& svd,
                    const Context& context) {
+  if (!is_spokesman()) return write_users(nullptr, ratings.users(), svd, context);
   OutputFile u(folder / "u.csv");
   OutputFile v(folder / "v.csv");
-  write_vectors(u, "user", ratings.users(), svd.u, context);
-  write_vectors(v, "item", ratings.items(), svd.v, context);
+  write_users(&u, ratings.users(), svd, context);
+  write_vectors([&](std::string_view line) { v.write(line); }, "item", ratings.items(), svd.v,
+                context);
 
   OutputFile sigma(folder / "sigma.csv");
   sigma.write(csv_line({"component", "singular_value", "energy"}));
@@ -96,7 +109,7 @@ void run(const Call& call) {
   const Ratings ratings = load_ratings(call, call.arguments()[0]).rated(call.context());
   for (const std::string& notice : reading_notices(ratings)) call.notice(notice);
   const std::optional<std::string> folder = call.text("output");
-  if (folder) std::filesystem::create_directories(*folder);
+  if (folder && is_spokesman()) std::filesystem::create_directories(*folder);
 
   const auto start = std::chrono::steady_clock::now();
   const Svd svd = truncated_svd(ratings.matrix(), options, call.context());
@@ -114,7 +127,7 @@ void run(const Call& call) {
   if (call.format() == Format::csv) return;
   print_line();
   print_line(fmt::format("Rank {} of {} × {} holds {:.2f}% of the energy. Solved in {:.3f} s.",
-                         svd.rank(), ratings.users().size(), ratings.items().size(),
+                         svd.rank(), job_total(ratings.users().size()), ratings.items().size(),
                          100 * svd.energy_curve.back(), elapsed.count()));
 }
 

@@ -1,5 +1,6 @@
 #include "command.hpp"
 #include "data_options.hpp"
+#include "job.hpp"
 #include "output_path.hpp"
 #include "sparserec/model.hpp"
 #include "sparserec/output_file.hpp"
@@ -21,7 +22,9 @@ void run(const Call& call) {
   const std::optional<std::string> spec = call.text("model");
   ReadOptions options = read_options(call);
   options.keep_unrated_items = spec && scores_unrated_items(*spec);
-  check_output(output, options.items);
+  if (spec) require_cluster_support(*spec, call.context());
+  if (!spec && job_cluster() != nullptr) bad_call("under mpirun, give a --model such as ials");
+  if (is_spokesman()) check_output(output, options.items);
 
   const Context& context = call.context();
   const Ratings ratings = read_ratings(locate_data(call, call.arguments()[0]), options, context);
@@ -29,9 +32,9 @@ void run(const Call& call) {
   const Model model = fit(spec ? *spec : default_model(ratings, context), ratings, context);
   model.save(output, {.histories = !call.has("no-histories")}, context);
   print_record(call.format(), {{"model", model.spec()},
-                               {"users", ratings.users().size()},
+                               {"users", job_total(ratings.users().size())},
                                {"items", ratings.items().size()},
-                               {"ratings", ratings.size()},
+                               {"ratings", job_total(ratings.size())},
                                {"output", output}});
 }
 
