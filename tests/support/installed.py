@@ -47,6 +47,8 @@ class InstalledTest(ToolTest):
             "fish/vendor_completions.d/sparserec.fish",
         ):
             self.assertIn("evaluate", (prefix / "share" / file).read_text())
+        for mpi_component in BUILD.glob("lib*/libsparserec_mpi.so"):
+            self.assertTrue((prefix / mpi_component.relative_to(BUILD)).exists())
 
     def assert_is_readme_output(self, printed):
         picks = self.json("recommend", "films.srec", "--user", "1", "--count", "5")
