@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/cluster.hpp"
+#include "linalg/csr.hpp"
 
 namespace sparserec {
 
@@ -17,18 +18,13 @@ void store_catalogue(const Ratings& ratings, Arrays& arrays, const Context& cont
   arrays.put_number("scale.max", meaning.scale.max);
   arrays.put_number("liked", meaning.liked);
 
-  std::vector<Index> support(seen.columns);
-  std::vector<Index> rated(seen.columns);
-  std::vector<Index> popularity(seen.columns);
-  for (Offset at = 0; at < seen.entries(); ++at) {
-    const Index item = seen.indices[at];
-    support[item] += 1;
-    rated[item] += is_rated(seen.values[at]);
-    popularity[item] += !meaning.is_disliked(seen.values[at]);
-  }
-  for (std::vector<Index>* counts : {&support, &rated, &popularity}) {
-    *counts = over_processes(context, std::move(*counts));
-  }
+  const auto count = [&](const auto& counts) {
+    return over_processes(context, count_by_column(seen, context, counts));
+  };
+  std::vector<Index> support = over_processes(context, column_sizes(seen, context));
+  std::vector<Index> rated = count([&](Offset at) { return is_rated(seen.values[at]); });
+  std::vector<Index> popularity =
+      count([&](Offset at) { return !meaning.is_disliked(seen.values[at]); });
   std::vector<Index> order(seen.columns);
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater(), [&](Index item) { return popularity[item]; });

@@ -14,7 +14,8 @@ namespace {
 /// The highest predicted ratings go to the items with the noisiest estimates. So lists leave out
 /// the tail that holds a third of the ratings, by a bar of 10 to √users; small data has no bar.
 double usual_min_support(const TrainingData& data) {
-  std::vector<Index> counts = over_processes(data.context(), column_sizes(data.rated().matrix()));
+  std::vector<Index> counts =
+      over_processes(data.context(), column_sizes(data.rated().matrix(), data.context()));
   std::ranges::sort(counts);
   auto item = counts.begin();
   for (double held = *item; held < data.shape().entries / 3; held += *item) ++item;

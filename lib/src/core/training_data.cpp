@@ -9,13 +9,13 @@
 
 namespace sparserec {
 
-Shape shape_of(SparseView matrix) { return shape_of(matrix, {}); }
+Shape shape_of(SparseView matrix) { return shape_of(matrix, {.threads = 1}); }
 
 Shape shape_of(SparseView matrix, const Context& context) {
   double users = 0;
   for (Index user = 0; user < matrix.rows; ++user) users += matrix.row_size(user) > 0;
   Shape shape{.users = over_processes(context, users)};
-  for (const Index size : over_processes(context, column_sizes(matrix))) {
+  for (const Index size : over_processes(context, column_sizes(matrix, context))) {
     shape.items += size > 0;
     shape.entries += size;
   }
@@ -59,9 +59,9 @@ SparseMatrix positive_entries(SparseView matrix, const Interpretation& meaning,
   SparseMatrix kept = filter_entries(matrix, context, [&](Offset at) {
     return keeps_disliked || !meaning.is_disliked(matrix.values[at]);
   });
-  for (float& value : kept.values) {
-    if (meaning.is_explicit() || !is_rated(value)) value = 1;
-  }
+  for_each_entry(kept, context, [&](Index /*user*/, Offset at) {
+    if (meaning.is_explicit() || !is_rated(kept.values[at])) kept.values[at] = 1;
+  });
   return kept;
 }
 

@@ -7,11 +7,14 @@
 
 #include "base/cluster.hpp"
 #include "base/fail.hpp"
+#include "base/parallel.hpp"
 
 namespace sparserec {
 namespace {
 
 using Bins = std::span<const ValueRange>;
+
+constexpr std::size_t grain = 1 << 18;
 
 template <class Predicate>
 Offset count_where(Bins bins, const Predicate& holds) {
@@ -92,14 +95,15 @@ void examine_ratings(Ratings::Contents& contents, Bins bins, const ValueOptions&
   const Interpretation& meaning = contents.interpretation;
   Provenance& provenance = contents.provenance;
   const Offset size = total(bins);
-  Offset outside = 0;
-  Offset liked = 0;
-  for (const float value : contents.matrix.values) {
-    outside += value < meaning.scale.min || value > meaning.scale.max ? 1 : 0;
-    liked += value >= meaning.liked ? 1 : 0;
-  }
-  outside = stretch_of(context, outside).total;
-  liked = stretch_of(context, liked).total;
+  const auto count = [&, values = std::span(contents.matrix.values)](const auto& holds) {
+    const auto own = parallel_sum<Offset>(context, values.size(), grain, [&](Block block) {
+      return std::ranges::count_if(values.subspan(block.begin, block.size()), holds);
+    });
+    return stretch_of(context, own).total;
+  };
+  const Offset outside =
+      count([&](float value) { return value < meaning.scale.min || value > meaning.scale.max; });
+  const Offset liked = count([&](float value) { return value >= meaning.liked; });
   if (outside > 0) {
     provenance.notes.push_back(fmt::format(
         "ratings outside the scale {} to {}: {} (values run from {} to {}). They are kept, and do "
@@ -141,7 +145,13 @@ void examine_counts(Provenance& provenance, Bins bins, const ValueOptions& optio
 }
 
 /// The bins of all processes' values.
-std::vector<ValueRange> merge_bins(const std::vector<ValueRange>& own, const Context& context) {
+std::vector<ValueRange> all_bins(std::span<const float> values, const Context& context) {
+  std::vector<std::vector<ValueRange>> parts(block_count(values.size(), grain));
+  parallel_for(context, values.size(), grain, [&](Block block) {
+    parts[block.number] = bin_values(values.subspan(block.begin, block.size()));
+  });
+  std::vector<ValueRange> own;
+  for (const Bins part : parts) own.insert(own.end(), part.begin(), part.end());
   std::vector<ValueRange> all = own;
   visit_other_processes(context, own,
                         [&](Bins bins) { all.insert(all.end(), bins.begin(), bins.end()); });
@@ -205,7 +215,7 @@ void apply_zero_option(Ratings::Contents& contents, const ValueOptions& options)
 void interpret(Ratings::Contents& contents, const ValueOptions& options, const Context& context) {
   validate(options);
   apply_zero_option(contents, options);
-  const std::vector<ValueRange> bins = merge_bins(bin_values(contents.matrix.values), context);
+  const std::vector<ValueRange> bins = all_bins(contents.matrix.values, context);
   Interpretation& meaning = contents.interpretation;
   if (bins.empty()) {
     meaning.scale = options.scale.value_or(Scale{});

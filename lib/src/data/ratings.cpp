@@ -108,9 +108,15 @@ Ratings Ratings::select(std::span<const std::uint8_t> keep, const Context& conte
   }
   SparseMatrix kept = filter_entries(matrix(), context, [&](Offset at) { return keep[at] != 0; });
   std::vector<Time> kept_times;
-  kept_times.reserve(times().empty() ? 0 : kept.entries());
-  for (Offset at = 0; at < times().size(); ++at) {
-    if (keep[at] != 0) kept_times.push_back(times()[at]);
+  if (!times().empty()) {
+    resize_large(kept_times, kept.entries(), context);
+    parallel_for(context, kept.rows, row_grain(matrix()), [&](Block rows) {
+      Offset at = matrix().offsets[rows.begin];
+      for (Offset to = kept.offsets[rows.begin]; to < kept.offsets[rows.end]; ++at) {
+        kept_times[to] = times()[at];
+        to += keep[at] != 0 ? 1 : 0;
+      }
+    });
   }
   return Ratings({users(), items(), std::move(kept), std::move(kept_times), interpretation(),
                   metadata(), provenance()});
@@ -118,7 +124,11 @@ Ratings Ratings::select(std::span<const std::uint8_t> keep, const Context& conte
 
 Ratings Ratings::rated(const Context& context) const {
   const std::span<const float> values = matrix().values;
-  if (std::ranges::all_of(values, is_rated)) return *this;
+  const auto with_value = parallel_sum<Offset>(context, size(), 1 << 16, [&](Block block) {
+    return std::ranges::count_if(values.subspan(block.begin, block.size()),
+                                 [](float value) { return is_rated(value); });
+  });
+  if (with_value == size()) return *this;
   std::vector<std::uint8_t> keep(size());
   std::ranges::transform(values, keep.begin(), is_rated);
   return select(keep, context);

@@ -23,13 +23,13 @@ void insert_absent(IdTable& table, std::span<const std::string_view> ids, std::s
 
 /// Room that is set aside takes no memory until it is written, and it saves moving the column.
 template <class T>
-void grow(std::vector<T>& column, Offset size, const Progress& progress) {
+void grow(std::vector<T>& column, Offset size, const Progress& progress, const Context& context) {
   if (size > column.capacity()) {
     const double expected = 1.1 * progress.total / std::max<std::uint64_t>(progress.done, 1);
     const double factor = progress.total == 0 ? 2 : std::clamp(expected, 1.25, 64.0);
     column.reserve(static_cast<Offset>(size * factor));
   }
-  column.resize(size);
+  resize_large(column, size, context);
 }
 
 Ids codes_to_indices(IdTable& table, std::span<Index> codes, const Context& context) {
@@ -40,11 +40,19 @@ Ids codes_to_indices(IdTable& table, std::span<Index> codes, const Context& cont
   return sorted.ids;
 }
 
+bool is_sorted(std::span<const Index> values, const Context& context) {
+  return parallel_sum<std::size_t>(context, values.size(), 1 << 16, [&](Block block) {
+           const std::size_t end = std::min(block.end + 1, values.size());
+           return !std::is_sorted(values.begin() + block.begin, values.begin() + end);
+         }) == 0;
+}
+
 /// A stable counting sort. Each thread reads every entry's user, and moves those of its own stripe.
 template <class T>
 std::vector<T> group_by_user(const std::vector<T>& column, std::span<const Index> users,
                              std::vector<Offset> next, const Context& context) {
-  std::vector<T> grouped(column.size());
+  std::vector<T> grouped;
+  resize_large(grouped, column.size(), context);
   parallel_for(context, next.size(), 1 + next.size() / worker_count(context), [&](Block stripe) {
     std::array<Offset, 1024> own{};
     for (Offset first = 0; first < column.size(); first += own.size()) {
@@ -177,10 +185,10 @@ void RatingsBuilder::add(std::span<const RawEntries> batches, const Progress& pr
   const Offset total = starts.back();
   require_memory(context_, peak_bytes_per_entry * total + user_ids_.bytes() + item_ids_.bytes(),
                  fmt::format("reading {} ratings or more", total));
-  grow(users_, total, progress);
-  grow(items_, total, progress);
-  grow(values_, total, progress);
-  grow(times_, has_times ? total : 0, progress);
+  grow(users_, total, progress, context_);
+  grow(items_, total, progress, context_);
+  grow(values_, total, progress, context_);
+  grow(times_, has_times ? total : 0, progress, context_);
 
   parallel_for(context_, batches.size(), 1, [&](Block block) {
     const RawEntries& batch = batches[block.number];
@@ -200,9 +208,15 @@ Ratings::Contents RatingsBuilder::finish(Feedback feedback) && {
   Ratings::Contents contents{codes_to_indices(user_ids_, users_, context_),
                              codes_to_indices(item_ids_, items_, context_)};
   std::vector<Offset> offsets(contents.users.size() + Offset{1});
-  for (const Index user : users_) ++offsets[user + 1];
-  std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
-  if (!std::ranges::is_sorted(users_)) {
+  if (is_sorted(users_, context_)) {
+    parallel_for(context_, offsets.size(), 1024, [&](Block block) {
+      for (std::size_t user = block.begin; user < block.end; ++user) {
+        offsets[user] = std::ranges::lower_bound(users_, user) - users_.begin();
+      }
+    });
+  } else {
+    for (const Index user : users_) ++offsets[user + 1];
+    std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
     items_ = group_by_user(items_, users_, offsets, context_);
     values_ = group_by_user(values_, users_, offsets, context_);
     times_ = group_by_user(times_, users_, offsets, context_);

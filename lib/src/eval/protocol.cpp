@@ -46,7 +46,7 @@ void require_same_ids(const Ratings& train, const Ratings& other) {
 }
 
 std::vector<Index> cold_items(const Ratings& train, const Context& context) {
-  const std::vector<Index> counts = over_processes(context, column_sizes(train.matrix()));
+  const std::vector<Index> counts = over_processes(context, column_sizes(train.matrix(), context));
   std::vector<Index> cold;
   for (Index item = 0; item < counts.size(); ++item) {
     if (counts[item] == 0) cold.push_back(item);

@@ -29,8 +29,8 @@ SparseMatrix transpose(SparseView matrix, const Context& context) {
     for (std::vector<Offset>& counts : next) total += std::exchange(counts[column], total);
     result.offsets.push_back(total);
   }
-  result.indices.resize(total);
-  result.values.resize(total);
+  resize_large(result.indices, total, context);
+  resize_large(result.values, total, context);
 
   parallel_for(context, matrix.rows, grain, [&](Block stripe) {
     for (Index row = stripe.begin; row < stripe.end; ++row) {
@@ -44,10 +44,8 @@ SparseMatrix transpose(SparseView matrix, const Context& context) {
   return result;
 }
 
-std::vector<Index> column_sizes(SparseView matrix) {
-  std::vector<Index> sizes(matrix.columns);
-  for (const Index column : matrix.indices) ++sizes[column];
-  return sizes;
+std::vector<Index> column_sizes(SparseView matrix, const Context& context) {
+  return count_by_column(matrix, context, [](Offset /*at*/) { return true; });
 }
 
 }  // namespace sparserec

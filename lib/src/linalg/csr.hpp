@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "base/large_vector.hpp"
 #include "base/parallel.hpp"
 #include "base/sparse_structure.hpp"
 #include "sparserec/sparse_matrix.hpp"
@@ -18,8 +19,28 @@ std::size_t row_grain(SparseView matrix, std::size_t entries = 16384);
 
 SparseMatrix transpose(SparseView matrix, const Context& context);
 
+/// For each column, the number of entries for which `counts(position)` holds.
+template <class Counts>
+std::vector<Index> count_by_column(SparseView matrix, const Context& context,
+                                   const Counts& counts) {
+  const std::size_t grain = std::max<std::size_t>(1 + matrix.entries() / worker_count(context),
+                                                  8 * (matrix.columns + std::size_t{4096}));
+  std::vector<std::vector<Index>> stripes(block_count(matrix.entries(), grain));
+  parallel_for(context, matrix.entries(), grain, [&](Block block) {
+    std::vector<Index>& own = stripes[block.number];
+    own.resize(matrix.columns);
+    for (Offset at = block.begin; at < block.end; ++at)
+      own[matrix.indices[at]] += counts(at) ? 1 : 0;
+  });
+  std::vector<Index> total(matrix.columns);
+  for (const std::vector<Index>& own : stripes) {
+    std::ranges::transform(own, total, total.begin(), std::plus());
+  }
+  return total;
+}
+
 /// The number of entries in each column.
-std::vector<Index> column_sizes(SparseView matrix);
+std::vector<Index> column_sizes(SparseView matrix, const Context& context = {.threads = 1});
 
 /// Where `column` stands among a row's entries.
 inline std::optional<std::size_t> find_entry(SparseRow row, Index column) {
@@ -41,7 +62,8 @@ void for_each_entry(SparseView matrix, const Context& context, const Visit& visi
 /// `map(row, column, value)` of each entry: values for SparseView::with_values.
 template <class Map>
 std::vector<float> map_values(SparseView matrix, const Context& context, const Map& map) {
-  std::vector<float> values(matrix.entries());
+  std::vector<float> values;
+  resize_large(values, matrix.entries(), context);
   for_each_entry(matrix, context, [&](Index row, Offset at) {
     values[at] = static_cast<float>(map(row, matrix.indices[at], matrix.values[at]));
   });
@@ -55,13 +77,16 @@ SparseMatrix filter_entries(SparseView matrix, const Context& context, const Kee
   for_each_entry(matrix, context,
                  [&](Index row, Offset at) { kept.offsets[row + 1] += keep(at) ? 1 : 0; });
   std::partial_sum(kept.offsets.begin(), kept.offsets.end(), kept.offsets.begin());
-  kept.indices.resize(kept.offsets.back());
-  kept.values.resize(kept.offsets.back());
-  std::vector<Offset> next = kept.offsets;
-  for_each_entry(matrix, context, [&](Index row, Offset at) {
-    if (!keep(at)) return;
-    kept.indices[next[row]] = matrix.indices[at];
-    kept.values[next[row]++] = matrix.values[at];
+  resize_large(kept.indices, kept.offsets.back(), context);
+  resize_large(kept.values, kept.offsets.back(), context);
+  parallel_for(context, matrix.rows, row_grain(matrix), [&](Block rows) {
+    // No branch on `keep`, which may be a coin toss: an unwanted entry is written over.
+    Offset at = matrix.offsets[rows.begin];
+    for (Offset to = kept.offsets[rows.begin]; to < kept.offsets[rows.end]; ++at) {
+      kept.indices[to] = matrix.indices[at];
+      kept.values[to] = matrix.values[at];
+      to += keep(at) ? 1 : 0;
+    }
   });
   return kept;
 }

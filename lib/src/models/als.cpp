@@ -28,7 +28,8 @@ Factors start(const Settings& settings, const TrainingData& data, const Context&
   const Biases& biases = data.biases();
   const std::size_t rank = settings.integer("rank");
   const Spread spread{.deviation = 0.02 * std::sqrt(data.deviation() / rank)};
-  const std::vector<Index> counts = over_processes(context, column_sizes(data.rated().matrix()));
+  const std::vector<Index> counts =
+      over_processes(context, column_sizes(data.rated().matrix(), context));
   return {
       .mean = biases.mean,
       .user_biases = biases.users,

@@ -50,7 +50,7 @@ SparseMatrix scaled_positives(const Settings& settings, const TrainingData& data
   const double scaling = settings.real("scaling");
   std::vector<float> scales;
   scales.reserve(matrix.columns);
-  for (const Index count : over_processes(context, column_sizes(matrix))) {
+  for (const Index count : over_processes(context, column_sizes(matrix, context))) {
     scales.push_back(std::pow(count, -scaling));
   }
   for_each_entry(matrix, context, [&](Index /*user*/, Offset at) {

@@ -81,7 +81,7 @@ Descent::Descent(const Settings& settings, const TrainingData& data, const Conte
       epochs_(settings.integer("epochs")),
       deviation_(data.deviation()),
       user_paces_(row_sizes(ratings_), settings, form),
-      item_paces_(column_sizes(ratings_), settings, form),
+      item_paces_(column_sizes(ratings_, context), settings, form),
       grid_(ratings_, item_paces_.counts(), context),
       baseline_(fit_biases(ratings_, {.sweeps = 2}, context)) {
   const bool starts_from_baseline = is_adaptive_ && form == FactorForm::biased;
