@@ -130,6 +130,10 @@ class ScaleOutTest(ToolTest):
         test = self.write("test.csv", "\n".join(rows))
         self.assert_as_alone([4], "evaluate", self.data, "--test", test, "--model=baseline")
 
+    def test_a_notice_about_the_last_process_alone(self):
+        test = self.write("test.csv", "user,item,rating,time\nu1,new,2,5\nu239,new,9,5\n")
+        self.assert_as_alone([2], "evaluate", self.data, "--test", test, "--model=baseline")
+
     def test_lists_layout_with_windows_line_ends(self):
         rows = [f"u{u} " + " ".join(f"i{u * k % 17}" for k in range(u % 7)) for u in range(1, 60)]
         data = self.write("lists.txt", "\ufeff" + "\r\n".join(rows))

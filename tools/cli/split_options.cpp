@@ -7,6 +7,7 @@
 #include <set>
 
 #include "data_options.hpp"
+#include "job.hpp"
 
 namespace sparserec::cli {
 namespace {
@@ -47,7 +48,7 @@ class Notices {
       give({fmt::format("duplicates merged in {}: {}", test.source, test.duplicates)});
     }
     give(test.notes);
-    if (leaves_scale(fold.test)) {
+    if (job_total(leaves_scale(fold.test) ? 1 : 0) > 0) {
       give(
           {"some test ratings are outside the scale, to which predictions are clipped. If the "
            "scale is wider, give --scale"});
