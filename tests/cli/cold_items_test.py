@@ -20,10 +20,10 @@ class ColdItemsTest(ToolTest):
         self.assertEqual(report["rank_among"], among)
         self.assertAlmostEqual(report["results"][0]["metrics"]["mrr@10"]["value"], mrr)
 
-    def test_a_test_file_of_new_items_ranks_only_those(self):
-        self.assert_ranks("cold", 1, "ann,x\ncy,y\n")
-        self.assert_ranks("all", 0.75, "ann,x\ncy,y\n", "--rank-among", "all")
-        report = self.run_tool(*self.call("ann,x\n", *self.items)).stdout
+    def test_a_test_file_of_new_items_ranks_all_unless_told(self):
+        self.assert_ranks("cold", 1, "ann,x\ncy,y\n", "--rank-among", "cold")
+        self.assert_ranks("all", 0.75, "ann,x\ncy,y\n")
+        report = self.run_tool(*self.call("ann,x\n", *self.items, "--rank-among=cold")).stdout
         self.assertIn("only items with no training data", report)
 
     def test_a_mixed_test_file_ranks_all_unless_told(self):
@@ -31,12 +31,14 @@ class ColdItemsTest(ToolTest):
         self.assert_ranks("cold", 1, "ann,x\ncy,y\nbob,c\n", "--rank-among", "cold")
 
     def test_the_items_split_ranks_its_held_out_items(self):
-        report = self.json("evaluate", self.train, "--split", "items:test=0.3", "--model", "popular")
+        report = self.json(
+            "evaluate", self.train, "--split", "items:test=0.3", "--model", "popular"
+        )
         self.assertEqual(report["rank_among"], "cold")
 
     def test_the_default_set_gains_a_model_of_features(self):
         test = self.write("test.csv", "user,item\nann,x\n")
-        report = self.json("evaluate", self.train, "--test", test, *self.items)
+        report = self.json("evaluate", self.train, "--test", test, *self.items, "--rank-among=cold")
         self.assertIn("content", [result["model"].split(":")[0] for result in report["results"]])
 
     def test_a_saved_model_recommends_items_that_nobody_has_rated(self):

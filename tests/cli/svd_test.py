@@ -14,8 +14,8 @@ class SvdTest(ToolTest):
         super().setUp()
         lines = [
             f'{user},"{item}",{rating}\n'
-            for user, row in zip(USERS, RATINGS)
-            for item, rating in zip(ITEMS, row)
+            for user, row in zip(USERS, RATINGS, strict=True)
+            for item, rating in zip(ITEMS, row, strict=True)
             if rating
         ]
         self.data = self.write("ratings.csv", "user,item,rating\n" + "".join(lines))
@@ -42,7 +42,9 @@ class SvdTest(ToolTest):
         self.assertAlmostEqual(report["energy"], 50 / 54)
 
     def test_table_and_csv(self):
-        self.assertRegex(self.run_tool("svd", self.data, "--rank", 1).stdout, r"7\.071068 +0\.9259 +#+")
+        self.assertRegex(
+            self.run_tool("svd", self.data, "--rank", 1).stdout, r"7\.071068 +0\.9259 +#+"
+        )
         lines = self.run_tool("svd", self.data, "--rank", 2, "--format", "csv").stdout.splitlines()
         self.assertEqual(lines[0], "component,singular_value,energy")
         self.assertEqual(len(lines), 3)
@@ -52,8 +54,8 @@ class SvdTest(ToolTest):
         for flags in (["--center"], []):
             self.run_tool("svd", self.data, "--rank", 2, "--output", "out/factors", *flags)
             u, v, sigma, means = map(self.read, ["u.csv", "v.csv", "sigma.csv", "means.csv"])
-            for user, row in zip(USERS, RATINGS):
-                for item, rating in zip(ITEMS, row):
+            for user, row in zip(USERS, RATINGS, strict=True):
+                for item, rating in zip(ITEMS, row, strict=True):
                     terms = zip(u[user], sigma.values(), v[item], strict=True)
                     rebuilt = means[item][0] + sum(x * value[0] * y for x, value, y in terms)
                     self.assertAlmostEqual(rebuilt, rating, places=5)

@@ -37,10 +37,12 @@ TEST_CASE("full rank is exact through the file, for every kind of image") {
   }
   for (const ImageShape& shape : shapes) {
     const Image image = noise(shape);
-    const auto compressed = CompressedImage::compress(image, {.rank = std::min(shape.width, shape.height)});
+    const auto compressed =
+        CompressedImage::compress(image, {.rank = std::min(shape.width, shape.height)});
     compressed.save(scratch.path() / "packed");
     CHECK(std::filesystem::file_size(scratch.path() / "packed") == compressed.bytes());
-    write_image(CompressedImage::load(scratch.path() / "packed").restore(), scratch.path() / "copy");
+    write_image(CompressedImage::load(scratch.path() / "packed").restore(),
+                scratch.path() / "copy");
     const Image copy = read_image(scratch.path() / "copy");
     CHECK(copy.shape == shape);
     CHECK(copy.samples == image.samples);
@@ -98,7 +100,8 @@ TEST_CASE("a picture file that is cut anywhere is refused") {
     CHECK(read_image(scratch.path() / name).shape == ImageShape{16, 12, 3});
     const std::string bytes = read_file(scratch.path() / name);
     for (std::size_t size = 0; size < bytes.size(); size += 23) {
-      check_error([&] { read_image(scratch.write("cut", bytes.substr(0, size))); }, ErrorCode::bad_data, {"cut"});
+      check_error([&] { read_image(scratch.write("cut", bytes.substr(0, size))); },
+                  ErrorCode::bad_data, {"cut"});
     }
   }
 }
@@ -115,10 +118,16 @@ TEST_CASE("a compressed image whose header does not fit its arrays does not open
   };
   CHECK(open({1, 2, 1, 1, 255, 1}).restore().samples == std::vector<std::uint16_t>{24, 30});
   check_error([&] { open({2, 2, 1, 1, 255, 1}); }, ErrorCode::bad_data, {"made", "Upgrade"});
-  const std::vector<std::vector<std::uint32_t>> headers{
-      {}, {1, 3, 1, 1, 255, 1}, {1, 2, 1, 2, 255, 1}, {1, 2, 1, 3, 255, 1}, {1, 2, 1, 1, 7, 1},
-      {1, 2, 1, 1, 255, 9}, {1, 0, 3, 1, 255, 0}, {1, 60000, 60000, 1, 255, 1}};
-  for (const auto& header : headers) check_error([&] { open(header); }, ErrorCode::bad_data, {"made"});
+  const std::vector<std::vector<std::uint32_t>> headers{{},
+                                                        {1, 3, 1, 1, 255, 1},
+                                                        {1, 2, 1, 2, 255, 1},
+                                                        {1, 2, 1, 3, 255, 1},
+                                                        {1, 2, 1, 1, 7, 1},
+                                                        {1, 2, 1, 1, 255, 9},
+                                                        {1, 0, 3, 1, 255, 0},
+                                                        {1, 60000, 60000, 1, 255, 1}};
+  for (const auto& header : headers)
+    check_error([&] { open(header); }, ErrorCode::bad_data, {"made"});
 }
 
 TEST_CASE("the comparison stays within its page, whatever the shape") {

@@ -17,7 +17,9 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-Documents numbered(const Words& texts) { return {Ids::numbered(texts.size(), 0).texts(), Texts(texts)}; }
+Documents numbered(const Words& texts) {
+  return {Ids::numbered(texts.size(), 0).texts(), Texts(texts)};
+}
 
 Words random_texts(std::size_t count, std::size_t length, std::uint64_t seed) {
   Random random(seed, "texts");
@@ -56,7 +58,8 @@ TEST_CASE("scores are cosines with each document and with its projection") {
   for (std::size_t d = 0; d < texts.size(); ++d) {
     const std::vector<double> place = project(a[d]);
     CHECK(std::abs(scores.by_terms[d] - dot(a[7], a[d])) < 1e-6);
-    CHECK(std::abs(scores.by_concepts[d] - dot(project(a[7]), place) / std::sqrt(dot(place, place))) < 1e-3);
+    CHECK(std::abs(scores.by_concepts[d] -
+                   dot(project(a[7]), place) / std::sqrt(dot(place, place))) < 1e-3);
   }
   CHECK(index.concepts(1).back().singular_value == doctest::Approx(std::sqrt(squares[rank - 1])));
 }
@@ -68,7 +71,8 @@ TEST_CASE("a document outside every concept is found by its words, and by nothin
   const SearchResult zebra = index.search("zebras");
   REQUIRE(zebra.matches.size() == 1);
   CHECK(zebra.matches[0].document == "60");
-  for (const DocumentMatch& match : index.search("w1", {.count = 99}).matches) CHECK(match.document != "60");
+  for (const DocumentMatch& match : index.search("w1", {.count = 99}).matches)
+    CHECK(match.document != "60");
 }
 
 TEST_CASE("mean average precision is that of the sorted ranking") {
@@ -100,7 +104,8 @@ TEST_CASE("ties do not favour the first documents") {
   const LsiIndex index = LsiIndex::build(numbered(random_texts(200, 3, 5)), {.rank = 2});
   std::vector<Judgement> judgements;
   judgements.reserve(200);
-  for (int i = 0; i < 200; ++i) judgements.push_back({std::to_string(i / 10), std::to_string(i % 10)});
+  for (int i = 0; i < 200; ++i)
+    judgements.push_back({std::to_string(i / 10), std::to_string(i % 10)});
   CHECK(evaluate_retrieval(index, numbered(Words(20, "unheard")), judgements).map < 0.12);
 }
 
@@ -108,7 +113,8 @@ TEST_CASE("an index has the same bytes at any thread count") {
   const Scratch scratch;
   const Documents documents = numbered(random_texts(5000, 4, 6));
   for (const int threads : {1, 3}) {
-    LsiIndex::build(documents, {.rank = 4}, {.threads = threads}).save(scratch.path() / std::to_string(threads));
+    LsiIndex::build(documents, {.rank = 4}, {.threads = threads})
+        .save(scratch.path() / std::to_string(threads));
   }
   CHECK((read_file(scratch.path() / "1") == read_file(scratch.path() / "3")));
 }
@@ -116,15 +122,18 @@ TEST_CASE("an index has the same bytes at any thread count") {
 TEST_CASE("an index whose arrays disagree does not open") {
   const Scratch scratch;
   const Arrays sound = index_documents(numbered(random_texts(9, 4, 7)), {}, {});
-  const auto check_refused = [&](const std::string& altered, const Array& other, std::string_view word) {
+  const auto check_refused = [&](const std::string& altered, const Array& other,
+                                 std::string_view word) {
     Arrays arrays;
     for (const auto& [name, array] : sound.all()) arrays.put(name, name == altered ? other : array);
     save_container(scratch.path() / "odd", index_kind, arrays, {});
-    check_error([&] { LsiIndex::load(scratch.path() / "odd"); }, ErrorCode::bad_data, {"odd", word});
+    check_error([&] { LsiIndex::load(scratch.path() / "odd"); }, ErrorCode::bad_data,
+                {"odd", word});
   };
   for (const auto& [name, array] : sound.all()) {
     CAPTURE(name);
-    check_refused(name, {array.type, array.bytes.first(array.bytes.size() / 16 * 8), array.owner}, "");
+    check_refused(name, {array.type, array.bytes.first(array.bytes.size() / 16 * 8), array.owner},
+                  "");
   }
   const double later = 2;
   check_refused("version", {ElementType::f64, std::as_bytes(std::span(&later, 1))}, "Upgrade");

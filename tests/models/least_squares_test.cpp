@@ -48,9 +48,9 @@ TEST_CASE("ials folds a history in as a dense solve of its objective does") {
     const std::vector<float> ridge(20,
                                    0.01F * std::accumulate(weights.begin(), weights.end(), 0.0F));
     const std::vector<double> user = plain_ridge({items, all, targets, weights}, ridge);
-    std::vector<double> expected;
+    std::vector<double> expected(all.size());
     for (const Index item : all) {
-      expected.push_back(std::inner_product(user.begin(), user.end(), &items(item, 0), 0.0));
+      expected[item] = std::inner_product(user.begin(), user.end(), &items(item, 0), 0.0);
     }
     check_near(scores_for(model, history), expected, 1e-3);
   }

@@ -24,17 +24,30 @@ class HybridTest(ToolTest):
             parts[int(line.split()[1]) % 5 == 0].append(line)
         train = self.write("train.tsv", "".join(parts[False]))
         test = self.write("test.tsv", "".join(parts[True]))
-        arguments = ["--test", test, "--items", ML100K / "u.item", "--liked", 4]
+        arguments = [
+            "--test",
+            test,
+            "--items",
+            ML100K / "u.item",
+            "--liked",
+            4,
+            "--rank-among=cold",
+        ]
         content, hybrid = self.results(train, "ndcg@10", ["content", "hybrid-svd"], *arguments)
         self.assertGreaterEqual(content["value"], 0.19)
         self.assertGreaterEqual(hybrid["value"], 0.22)
 
     def test_features_do_no_harm_to_rated_items(self):
-        found = self.results(ML100K, "ndcg@10", ["hybrid-svd", "pure-svd"], "--split", "given:fold=1")
+        found = self.results(
+            ML100K, "ndcg@10", ["hybrid-svd", "pure-svd"], "--split", "given:fold=1"
+        )
         self.assert_best_or_within_noise(found[0])
 
     def test_a_blend_is_no_worse_than_its_best_part(self):
-        for metric, parts in {"rmse": ["als", "item-knn"], "ndcg@10": ["pure-svd", "item-knn"]}.items():
+        for metric, parts in {
+            "rmse": ["als", "item-knn"],
+            "ndcg@10": ["pure-svd", "item-knn"],
+        }.items():
             models = [f"blend:parts=[{';'.join(parts)}]", *parts]
             found = self.results(ML100K, metric, models, "--split", "given:fold=1")
             self.assert_best_or_within_noise(found[0])

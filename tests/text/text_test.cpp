@@ -21,7 +21,8 @@ Words words_of(std::string_view text) {
 TEST_CASE("words are folded runs of letters and digits") {
   CHECK(words_of("Blade-Runner (1982), B12!") == Words{"blade", "runner", "1982", "b12"});
   CHECK(words_of("STRAßE ﬁn ＡＢ") == Words{"strasse", "fin", "ab"});
-  CHECK(words_of("cafe\u0301 soft\u00ADware a\u00A0b“c”") == Words{"café", "software", "a", "b", "c"});
+  CHECK(words_of("cafe\u0301 soft\u00ADware a\u00A0b“c”") ==
+        Words{"café", "software", "a", "b", "c"});
   CHECK(words_of("isn’t l'amour 'cat's' ''") == Words{"isn't", "l", "amour", "cat's"});
   CHECK(words_of("東京x हिन्दी") == Words{"東", "京", "x", "हिन्दी"});
   CHECK(words_of(" … ").empty());
@@ -33,7 +34,8 @@ TEST_CASE("terms are stems without stop words or accents") {
         Words{"cafe", "owner", "run", "anna"});
   CHECK(Tokenizer("german").terms("Häuser Haus") == Words{"haus", "haus"});
   CHECK(Tokenizer("none").terms("the owners हिन्दी") == Words{"the", "owners", "हिन्दी"});
-  check_error([] { const Tokenizer unknown("elvish"); }, ErrorCode::invalid_argument, {"elvish", "french"});
+  check_error([] { const Tokenizer unknown("elvish"); }, ErrorCode::invalid_argument,
+              {"elvish", "french"});
 }
 
 TEST_CASE("TF-IDF follows its formula across blocks of rows") {
@@ -60,7 +62,8 @@ TEST_CASE("TF-IDF follows its formula across blocks of rows") {
       squares += weight * weight;
     }
     for (const auto& [term, weight] : counts[r]) {
-      worst = std::max(worst, std::abs(dense[r][*found.terms.find(term)] - weight / std::sqrt(squares)));
+      worst = std::max(worst,
+                       std::abs(dense[r][*found.terms.find(term)] - weight / std::sqrt(squares)));
     }
   }
   CHECK(worst < 1e-6);

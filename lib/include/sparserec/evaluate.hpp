@@ -61,7 +61,7 @@ struct EvaluationOptions {
   std::vector<CandidateList> candidates;
   /// Judged like the models, and reported after them.
   std::vector<ScoreTable> scores;
-  /// By default `cold` for the `items` split, and for given parts whose test items are all cold.
+  /// By default `cold` for the `items` split, and otherwise `all`.
   std::optional<RankAmong> rank_among;
 };
 

@@ -89,7 +89,7 @@ std::vector<Contestant> enter(const Plan& plan, std::span<const ScoreTable> scor
 Evaluation run(const Split& split, const EvaluationOptions& options, SvdMemo* memo,
                const Context& context) {
   std::optional<Fold> first = split.fold(0, context);
-  const RankAmong among = choose_rank_among(options, split, *first, context);
+  const RankAmong among = choose_rank_among(options, split);
   const Plan plan = make_plan(options, *first, among, context);
   for (std::size_t t = 0; t < options.scores.size(); ++t) {
     require_folds(options.scores[t], plan.score_uses[t], split.size());

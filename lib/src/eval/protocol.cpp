@@ -61,15 +61,9 @@ std::size_t count_among(std::span<const Index> items, std::span<const Index> sor
 
 }  // namespace
 
-RankAmong choose_rank_among(const EvaluationOptions& options, const Split& split, const Fold& first,
-                            const Context& context) {
-  if (options.rank_among) return *options.rank_among;
-  const std::string kind = spec_name(split.spec());
-  if (!options.candidates.empty() || (kind != "items" && kind != "given")) return RankAmong::all;
-  const double cold = over_processes(
-      context, count_among(first.test.matrix().indices, cold_items(first.train, context)));
-  return cold > 0 && cold == over_processes(context, first.test.size()) ? RankAmong::cold
-                                                                        : RankAmong::all;
+RankAmong choose_rank_among(const EvaluationOptions& options, const Split& split) {
+  const bool holds_items_out = options.candidates.empty() && spec_name(split.spec()) == "items";
+  return options.rank_among.value_or(holds_items_out ? RankAmong::cold : RankAmong::all);
 }
 
 Protocol::Protocol(Fold fold, Uses uses, std::span<const CandidateList> candidates,

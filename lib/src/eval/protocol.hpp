@@ -55,8 +55,7 @@ class Protocol {
   std::optional<std::vector<Index>> cold_items_;  // If only they are ranked.
 };
 
-/// What the options ask for, or else what suits the split, of which this is the first fold.
-RankAmong choose_rank_among(const EvaluationOptions& options, const Split& split, const Fold& first,
-                            const Context& context);
+/// What the options ask for, or else what suits the split.
+RankAmong choose_rank_among(const EvaluationOptions& options, const Split& split);
 
 }  // namespace sparserec

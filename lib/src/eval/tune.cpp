@@ -43,7 +43,7 @@ class Tuner {
     for (std::size_t f = 0; f < validation.size(); ++f) {
       const Fold fold = validation.fold(f, context);
       protocols_.emplace_back(fold, plan_.uses(), std::span<const CandidateList>(), context,
-                              choose_rank_among({}, validation, fold, context));
+                              choose_rank_among({}, validation));
       if (plan_.uses().lists) require_relevant_items(protocols_.back(), "validation", context);
     }
     const Recipe usual = resolved(spec_, context);

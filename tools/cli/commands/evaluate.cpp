@@ -99,7 +99,7 @@ Command evaluate_command() {
               "the others"},
              {"rank-among", "all|cold",
               "rank all unseen items, or only those with no training data (default: cold for "
-              "--split items, and for a --test file of such items alone)"},
+              "--split items)"},
              {"scores", "FILE",
               "also judge another program's predictions or lists: rows of user, item and score",
               true},
