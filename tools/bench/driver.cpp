@@ -25,7 +25,7 @@ void report(double seconds, double quality) {
 
 double total_score(const Recommendations& list) {
   double sum = 0;
-  for (const auto& pick : list) sum += pick.score;
+  for (const auto& pick : list) sum += pick.fallback ? 0 : pick.score;
   return sum;
 }
 
@@ -72,11 +72,12 @@ void open(const std::string& path, const std::string& /*argument*/) {
 }
 
 void read_bytes(const std::string& path, const std::string& /*argument*/) {
-  const std::size_t size = std::filesystem::file_size(path);
+  std::vector<char> buffer(1 << 18);
   std::streamsize bytes = 0;
   const double seconds = seconds_of([&] {
-    const auto buffer = std::make_unique_for_overwrite<char[]>(size);
-    bytes = std::ifstream(path, std::ios::binary).read(buffer.get(), size).gcount();
+    for (std::ifstream file(path, std::ios::binary); file;) {
+      bytes += file.read(buffer.data(), buffer.size()).gcount();
+    }
   });
   report(seconds, bytes);
 }

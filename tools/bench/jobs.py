@@ -4,6 +4,7 @@ import math
 import shutil
 import sys
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -89,12 +90,14 @@ def item_knn(inputs: Inputs) -> Job:
 
 def sgd(inputs: Inputs) -> Job:
     parts = inputs.parts("ml-1m")
-    epochs = range(18, 42, 2)
+    epochs = range(5, 13)
     peers = [Contender("LIBMF, AVX", [peer("factors", "libmf_sgd", parts, n) for n in epochs])]
     if shutil.which("Rscript"):
         ladder = [["Rscript", PEERS / "libmf.R", parts, n] for n in epochs]
         peers.append(Contender("LIBMF, recosystem", ladder))
-    return Job(evaluated(parts, ["funk-svd"], "rmse"), peers, lambda rmse, _: rmse <= 0.843)
+    peers.append(replace(evaluated(parts, ["funk-svd"], "rmse"), name="sparserec, defaults"))
+    ours = evaluated(parts, ["funk-svd:rank=32,epochs=5,reg=0.85,step=0.25"], "rmse")
+    return Job(ours, peers, lambda rmse, _: rmse <= 0.843)
 
 
 def als(inputs: Inputs) -> Job:
@@ -116,15 +119,17 @@ def gibbs(inputs: Inputs) -> Job:
     return Job(ours, [myfm], lambda rmse, _: rmse <= target)
 
 
-def ials(name: str, rank: int, inputs: Inputs) -> Job:
-    parts = inputs.parts(name)
-    epochs = (6, 8, 10, 15, 25)
+def ials(rank: int, inputs: Inputs) -> Job:
+    """The target is what implicit can reach, whose penalty is the same for every row."""
+    parts = inputs.parts("ml-1m")
+    epochs = (2, 3, 4, 6, 8, 12)
     peers = [
         Contender(p, [peer("factors", f"{p}_ials", parts, rank, n) for n in epochs])
         for p in ("implicit", "irspack")
     ]
-    ours = evaluated(parts, [f"ials:rank={rank}"], "ndcg@10", "--feedback=implicit")
-    return Job(ours, peers, lambda ndcg, our_ndcg: ndcg >= 0.99 * our_ndcg)
+    specs = [f"ials:rank={rank},epochs={n}" for n in epochs]
+    ours = evaluated(parts, specs, "ndcg@10", "--feedback=implicit")
+    return Job(ours, peers, lambda ndcg, _: ndcg >= 0.304)
 
 
 def list_all(name: str, inputs: Inputs) -> Job:
@@ -166,7 +171,7 @@ JOBS: dict[str, Callable[[Inputs], Job]] = {
     "sgd": sgd,
     "als": als,
     "gibbs": gibbs,
-    **{f"ials-{rank}": partial(ials, "ml-1m", rank) for rank in (64, 128, 256)},
+    **{f"ials-{rank}": partial(ials, rank) for rank in (64, 128, 256)},
     "list-all": partial(list_all, "ml-1m"),
     "list-all-gowalla": partial(list_all, "gowalla"),
     "list-one": partial(list_one, "ml-1m"),

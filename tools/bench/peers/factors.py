@@ -60,7 +60,7 @@ def libmf_sgd(parts: Path, epochs: int) -> Report:
     from libmf.mf import MF
 
     train, test = frame(load(parts, "train")).to_numpy(np.float32), frame(load(parts, "test"))
-    penalties = {"lambda_p1": 0, "lambda_q1": 0, "lambda_p2": 0.07, "lambda_q2": 0.07}
+    penalties = {"lambda_p1": 0, "lambda_q1": 0, "lambda_p2": 0.04, "lambda_q2": 0.04}
     model = MF(k=64, nr_threads=THREADS, nr_bins=20, nr_iters=epochs, quiet=True, **penalties)
     seconds, _ = timed(lambda: model.fit(np.ascontiguousarray(train)))
     predicted = model.predict(np.asfortranarray(test[["user_id", "item_id"]]))

@@ -8,7 +8,7 @@ test <- part("test.csv")
 set.seed(0)
 model <- Reco()
 ratings <- data_memory(train$user, train$item, train$rating)
-options <- list(dim = 64, costp_l1 = 0, costq_l1 = 0, costp_l2 = 0.07, costq_l2 = 0.07,
+options <- list(dim = 64, costp_l1 = 0, costq_l1 = 0, costp_l2 = 0.04, costq_l2 = 0.04,
                 niter = as.integer(arguments[2]), verbose = FALSE,
                 nthread = as.integer(Sys.getenv("OMP_NUM_THREADS")))
 seconds <- system.time(model$train(ratings, opts = options))[["elapsed"]]

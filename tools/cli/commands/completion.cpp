@@ -23,6 +23,7 @@ struct Offer {
 
 std::vector<std::string> names_of(const auto& things) {
   std::vector<std::string> names;
+  names.reserve(std::size(things));
   for (const auto& thing : things) names.push_back(thing.name);
   return names;
 }
