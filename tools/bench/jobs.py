@@ -115,7 +115,8 @@ def gibbs(inputs: Inputs) -> Job:
     parts = inputs.parts("ml-1m")
     target = 0.822
     ours = evaluated(parts, [f"bayes:epochs={n}" for n in (13, 14, 16, 24, 32)], "rmse")
-    myfm = Contender("myFM", [peer("factors", "myfm_gibbs", parts, target)])
+    old_numpy = ["env", f"PYTHONPATH={sys.prefix}/numpy1"]
+    myfm = Contender("myFM", [[*old_numpy, *peer("factors", "myfm_gibbs", parts, target)]])
     return Job(ours, [myfm], lambda rmse, _: rmse <= target)
 
 
