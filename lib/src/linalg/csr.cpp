@@ -12,7 +12,10 @@ std::size_t row_grain(SparseView matrix, std::size_t entries) {
 // to write them. The result is the same for any number of stripes.
 SparseMatrix transpose(SparseView matrix, const Context& context) {
   const std::size_t affordable = 1 + matrix.entries() / (4 * (matrix.columns + Offset{4096}));
-  const std::size_t grain = 1 + matrix.rows / std::min(2 * worker_count(context), affordable);
+  // Cancellation waits for a stripe, so none is very long.
+  const std::size_t wanted =
+      std::max<std::size_t>(2 * worker_count(context), matrix.entries() >> 21);
+  const std::size_t grain = 1 + matrix.rows / std::min(wanted, affordable);
   std::vector<std::vector<Offset>> next(block_count(matrix.rows, grain));
   parallel_for(context, matrix.rows, grain, [&](Block stripe) {
     std::vector<Offset>& counts = next[stripe.number];

@@ -48,7 +48,7 @@ Gram::Gram(SparseView rows, const Schedule& schedule, kernels::Formula formula,
     tile_scores_[tile.number] = score_tile(tile.begin, workspaces.get(tile));
   };
   parallel_for(context, heavy_, tile_rows, score_block, "comparing the fullest rows");
-  light_columns_ = heavy_ == 0 ? transpose(rows, context) : transpose(light_rows(), context);
+  light_columns_ = heavy_ == 0 ? transpose(rows, context) : transpose(light_rows(context), context);
   light_ = ProductIndex(light_columns_, formula, support, context);
 }
 
@@ -95,14 +95,19 @@ std::vector<float> Gram::score_tile(std::size_t first, TileWorkspace& workspace)
   return scores;
 }
 
-SparseMatrix Gram::light_rows() const {
-  SparseMatrix light{static_cast<Index>(rows_.rows - heavy_), rows_.columns};
-  for (const Index row : order_.subspan(heavy_)) {
-    const SparseRow entries = rows_.row(row);
-    light.indices.insert(light.indices.end(), entries.indices.begin(), entries.indices.end());
-    light.values.insert(light.values.end(), entries.values.begin(), entries.values.end());
-    light.offsets.push_back(light.entries());
-  }
+SparseMatrix Gram::light_rows(const Context& context) const {
+  const std::span<const Index> chosen = order_.subspan(heavy_);
+  SparseMatrix light{static_cast<Index>(chosen.size()), rows_.columns};
+  for (const Index row : chosen)
+    light.offsets.push_back(light.offsets.back() + rows_.row_size(row));
+  resize_large(light.indices, light.offsets.back(), context);
+  resize_large(light.values, light.offsets.back(), context);
+  parallel_for(context, light.rows, row_grain(light), [&](Block block) {
+    for (std::size_t r = block.begin; r < block.end; ++r) {
+      std::ranges::copy(rows_.row(chosen[r]).indices, light.indices.begin() + light.offsets[r]);
+      std::ranges::copy(rows_.row(chosen[r]).values, light.values.begin() + light.offsets[r]);
+    }
+  });
   return light;
 }
 

@@ -38,7 +38,7 @@ class Gram {
 
   std::vector<float> score_tile(std::size_t first, TileWorkspace& workspace) const;
   SparseRow take_entries_before(std::size_t end_column, Index row, Offset& next) const;
-  SparseMatrix light_rows() const;
+  SparseMatrix light_rows(const Context& context) const;
 
   SparseView rows_;
   std::span<const Index> order_;  // Heaviest first.
