@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <exception>
 #include <new>
 
@@ -64,6 +65,8 @@ int exit_status(ErrorCode code) {
 std::optional<Error> run(std::span<const std::string> words) {
   try {
     catch_interrupts();
+    const char* const chosen = std::getenv("SPARSEREC_INSTRUCTION_SET");
+    if (chosen != nullptr && *chosen != '\0') use_instruction_set(chosen);
     join_job();
     dispatch(words);
     finish_output();
