@@ -66,7 +66,8 @@ TEST_CASE("values run from 1 to 5, and a few users and items have far more than 
   const Ratings ratings = generate_ratings({30'000});
   const SparseView matrix = ratings.matrix();
   CHECK(std::set(matrix.values.begin(), matrix.values.end()) == std::set<float>{1, 2, 3, 4, 5});
-  for (std::vector<Index> sizes : {column_sizes(matrix), column_sizes(transpose(matrix, {}))}) {
+  for (std::vector<Index> sizes :
+       {column_sizes(matrix, {}), column_sizes(transpose(matrix, {}), {})}) {
     std::ranges::sort(sizes);
     CHECK(sizes.back() > 5 * sizes[sizes.size() / 2]);
   }

@@ -193,6 +193,33 @@ TEST_CASE("a long file gives the same ratings, and the same first error, at any 
               ErrorCode::cancelled);
 }
 
+TEST_CASE("what comes megabytes into a file is read as it would be at the start") {
+  std::string text = "user,item,rating,remark\r\n";
+  for (int i = 0; i < 4500; ++i) text += fmt::format("u{},a,1,{}\r\n", i, std::string(1000, '.'));
+  for (const int threads : {1, 7}) {
+    const auto read = [&](const std::string& end) {
+      return read_text(text + end, {}, {.threads = threads});
+    };
+    const Ratings ratings = read("Zoë,b,2,\"two\r\nlines\"\r\nu7,b,3,");
+    CHECK(ratings.size() == 4502);
+    CHECK(ratings.matrix().row(ratings.users().find("Zoë").value_or(0)).values[0] == 2);
+    check_error([&] { read("Zo\xEB,b,2,\r\n"); }, ErrorCode::bad_data,
+                {"line 4502:", "--encoding"});
+    check_error([&] { read({"u,b,2,\0\r\n", 9}); }, ErrorCode::bad_data,
+                {"line 4502:", "--encoding"});
+    check_error([&] { read("u,b,2,\"\n\"\nu,c,x,"); }, ErrorCode::bad_data, {"line 4504,"});
+  }
+}
+
+TEST_CASE("rows in any order are grouped by user, and the last of a pair still wins") {
+  std::string text = "user,item,rating\n";
+  for (int i = 0; i < 60'000; ++i) text += fmt::format("{},{},{}\n", i % 3, i % 2, i);
+  for (const int threads : {1, 7}) {
+    CHECK(spell(read_text(text, {}, {.threads = threads})) ==
+          "0:0=59994 0:1=59997 1:0=59998 1:1=59995 2:0=59996 2:1=59999");
+  }
+}
+
 TEST_CASE("a test file takes the training file's columns and meaning, and loses shared pairs") {
   const Scratch folder;
   const auto train = folder.write("train.csv", "item,user,rating\nx,a,1\ny,a,5\n");

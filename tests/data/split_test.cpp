@@ -155,7 +155,7 @@ TEST_CASE("a date starts the test part") {
       Ratings::from_triples(grid(4, 5, [](int, int item) { return midnight - 2 + item; }));
   const Split by_date = split(ratings, "time:from=2018-01-31T00:00:01");
   CHECK(by_date.spec() == "time:from=2018-01-31T00:00:01");
-  CHECK(column_sizes(by_date.fold(0).test.matrix()) == std::vector<Index>{0, 0, 0, 4, 4});
+  CHECK(column_sizes(by_date.fold(0).test.matrix(), {}) == std::vector<Index>{0, 0, 0, 4, 4});
   CHECK(first_fold(ratings, "time:from=2018-01-31").test.size() == 12);
   check_error([&] { split(ratings, "time:from=2019-01-01"); }, ErrorCode::bad_data, {"empty"});
   for (const std::string_view spec : {"time:from=31/01/2018", "time:from=2018-01-31,test=0.2"}) {
@@ -201,7 +201,7 @@ TEST_CASE("equal times favour no item") {
   const Ratings ratings =
       Ratings::from_triples(grid(400, 5, [](int, int item) { return item > 0; }));
   for (const std::string_view spec : {"last", "time"}) {
-    const std::vector<Index> tested = column_sizes(first_fold(ratings, spec).test.matrix());
+    const std::vector<Index> tested = column_sizes(first_fold(ratings, spec).test.matrix(), {});
     CHECK(tested[0] == 0);
     for (Index item = 1; item < 5; ++item) CHECK(std::abs(tested[item] - 100.0) < 35);
   }
@@ -226,7 +226,7 @@ TEST_CASE("held-out users reveal a history, and are absent from training") {
 TEST_CASE("held-out items are absent from training") {
   const Fold fold =
       first_fold(Ratings::from_triples(grid(7, 50, [](int, int) { return 0; })), "items");
-  const std::vector<Index> tested = column_sizes(fold.test.matrix());
+  const std::vector<Index> tested = column_sizes(fold.test.matrix(), {});
   CHECK(std::ranges::count(tested, 7) == 10);
   CHECK(std::ranges::count(tested, 0) == 40);
 }

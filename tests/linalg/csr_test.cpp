@@ -1,5 +1,7 @@
 #include "linalg/csr.hpp"
 
+#include "linalg/operator.hpp"
+#include "linalg/subspace.hpp"
 #include "support/testing.hpp"
 
 namespace sparserec::testing {
@@ -13,9 +15,43 @@ TEST_CASE("a transpose mirrors the dense matrix") {
   }
   for (const int threads : {1, 7}) {
     const SparseMatrix transposed = transpose(matrix, {.threads = threads});
-    validate_structure(transposed);
+    validate_structure(transposed, {});
     CHECK(to_dense(transposed) == mirrored);
   }
+}
+
+TEST_CASE("a transpose of chosen rows numbers them in their order") {
+  const SparseMatrix matrix = to_sparse({{1, 0, 4}, {2, 0, 0}, {0, 5, 3}});
+  CHECK(to_dense(transpose(matrix, std::vector<Index>{2, 0}, {})) == Dense{{0, 1}, {5, 0}, {3, 4}});
+}
+
+TEST_CASE("a tall matrix is transposed in stripes, whose products add up to the whole") {
+  const SparseMatrix matrix = random_sparse(200'000, 4, 0.3, 2);
+  REQUIRE(transpose_in_stripes(matrix, 64, {}).size() == 3);
+  BasicMatrix<double> x(matrix.rows, 1);
+  std::vector<double> expected(matrix.columns);
+  for (Index row = 0; row < matrix.rows; ++row) {
+    x(row, 0) = row % 101;
+    for (Offset at = matrix.offsets[row]; at < matrix.offsets[row + 1]; ++at) {
+      expected[matrix.indices[at]] += matrix.values[at] * x(row, 0);
+    }
+  }
+  BasicMatrix<double> y(matrix.columns, 1);
+  y(0, 0) = 1e9;
+  SparseOperator(matrix, Context()).apply(Transpose::yes, x, y, {});
+  for (Index c = 0; c < matrix.columns; ++c)
+    CHECK(y(c, 0) == doctest::Approx(expected[c]).epsilon(1e-12));
+}
+
+TEST_CASE("components join across the stripes that threads take") {
+  // Each third of the rows links one pair of columns, and the last column stands alone.
+  SparseMatrix matrix{300'000, 5};
+  for (Index row = 0; row < matrix.rows; ++row) {
+    matrix.indices.insert(matrix.indices.end(), {2 - row / 100'000, 3 - row / 100'000});
+    matrix.offsets.push_back(matrix.entries());
+  }
+  matrix.values.resize(matrix.entries());
+  CHECK(column_components(matrix, {.threads = 3}) == std::vector<Index>{0, 0, 0, 0, 4});
 }
 
 TEST_CASE("filtering keeps the chosen entries in place") {
@@ -27,7 +63,7 @@ TEST_CASE("filtering keeps the chosen entries in place") {
 
 TEST_CASE("malformed CSR arrays are refused") {
   const auto check_refused = [](const SparseMatrix& matrix) {
-    check_error([&] { validate_structure(matrix); }, ErrorCode::bad_data, {"CSR"});
+    check_error([&] { validate_structure(matrix, {}); }, ErrorCode::bad_data, {"CSR"});
   };
   check_refused({1, 3, {0, 3}, {0, 1}, {1, 1}});
   check_refused({1, 3, {0, 2}, {1, 1}, {1, 1}});

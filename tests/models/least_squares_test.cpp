@@ -115,7 +115,7 @@ TEST_CASE("ease with no room is refused with the models that would fit") {
 
 TEST_CASE("rp3beta keeps the most likely ends of its walks") {
   const SparseMatrix counts = random_sparse(50, 25, 0.3, 4);
-  const std::vector<Index> sizes = column_sizes(counts);
+  const std::vector<Index> sizes = column_sizes(counts, {});
   const std::vector<Index> history{6};
   std::vector<double> walks(25);
   for (Index user = 0; user < counts.rows; ++user) {

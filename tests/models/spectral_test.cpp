@@ -264,7 +264,7 @@ TEST_CASE("pure-svd falls back for a history that its vectors do not reach") {
 TEST_CASE("columns are connected through chains of rows") {
   const SparseMatrix matrix =
       to_sparse({{0, 0, 0, 1, 1, 0}, {0, 1, 0, 0, 0, 1}, {1, 0, 0, 0, 1, 0}});
-  CHECK(column_components(matrix) == std::vector<Index>{0, 1, 2, 0, 0, 1});
+  CHECK(column_components(matrix, {}) == std::vector<Index>{0, 1, 2, 0, 0, 1});
 }
 
 }  // namespace sparserec::testing

@@ -9,6 +9,7 @@
 #include "kernels/instruction_sets.hpp"
 #include "linalg/csr.hpp"
 #include "similarity/index.hpp"
+#include "similarity/running_best.hpp"
 #include "support/testing.hpp"
 
 namespace sparserec::testing {
@@ -45,7 +46,7 @@ Values ranks(const Values& x) {
 /// The rows under a measure's weighting. They hold no negative value.
 Dense weighted(const Dense& rows, const Measure& measure) {
   const Values sizes = [&] {
-    const std::vector<Index> counts = column_sizes(to_sparse(rows));
+    const std::vector<Index> counts = column_sizes(to_sparse(rows), {});
     return Values(counts.begin(), counts.end());
   }();
   const double n = rows.size();
@@ -157,8 +158,8 @@ TEST_CASE("every measure equals brute force on every instruction set") {
   }
 }
 
-TEST_CASE("tiles of heavy rows give the scores of the sparse product") {
-  // Forty heavy rows over three ranges of columns, and light rows that meet many others or few.
+TEST_CASE("tiles give the scores of the sparse product") {
+  // Heavy rows make dense tiles over several panels, and light rows visit their columns.
   Random random(4, "rows");
   SparseMatrix rows{110, 4200};
   for (Index r = 0; r < rows.rows; ++r) {
@@ -203,9 +204,42 @@ TEST_CASE("the top k are the first of the full order, at any thread count") {
     }
     for (const int threads : {1, 2, 7}) {
       const SparseMatrix top = neighbors(rows, spec, 4, {.threads = threads});
-      validate_structure(top);
+      validate_structure(top, {});
       CHECK(to_dense(top) == expected);
     }
+  }
+}
+
+TEST_CASE("running selections equal a sort, through ties and in any order of tiles") {
+  constexpr Index rows = 200;
+  constexpr std::size_t count = 10;
+  std::vector<Index> order(rows);
+  std::iota(order.begin(), order.end(), 0);
+  Random random(5, "order");
+  random.shuffle(std::span(order));
+  std::vector<Index> firsts{0, 32, 64, 96, 128, 160, 192};
+  for (const Index levels : {2, 40, 100'000}) {
+    const auto score = [&](Index a, Index b) {
+      return static_cast<float>(1 + scramble(std::min(a, b) * rows + std::max(a, b)) % levels);
+    };
+    RunningBest best(order, {count}, {});
+    RunningBest::Workspace workspace;
+    random.shuffle(std::span(firsts));
+    for (const Index first : firsts) {
+      std::vector<float> scores(std::min(first + 32, rows) * kernels::tile_rows);
+      for (std::size_t at = 0; at < scores.size(); ++at) {
+        if (first + at % 32 < rows) scores[at] = score(order[at / 32], order[first + at % 32]);
+      }
+      best.offer_tile(first, scores, workspace);
+    }
+    Dense expected(rows, Values(rows));
+    for (Index row = 0; row < rows; ++row) {
+      std::vector<Index> others = order;
+      std::erase(others, row);
+      std::ranges::sort(others, {}, [&](Index b) { return std::pair(-score(row, b), b); });
+      for (const Index b : std::span(others).first(count)) expected[row][b] = score(row, b);
+    }
+    CHECK(to_dense(std::move(best).finish({})) == expected);
   }
 }
 

@@ -86,6 +86,26 @@ TEST_CASE("the loss never rises, and both solvers end where its gradient is zero
   }
 }
 
+TEST_CASE("items that step together over stripes of users reach what Cholesky gives") {
+  const SparseMatrix entries = random_sparse(140'000, 6, 0.4, 4);
+  REQUIRE(transpose_in_stripes(entries, 64, {}).size() == 2);
+  for (const Objective& objective : {of_ratings, of_counts}) {
+    const auto train = [&](const std::string& solver, int threads) {
+      AlternatingLeastSquares training(entries, objective, start_for(entries, objective, 2),
+                                       settings_of(solver), {.threads = threads});
+      training.run_epoch();
+      std::vector<double> scores;
+      for (Index at = 0; at < 60; ++at)
+        scores.push_back(score(training.factors(), at * 2000, at % 6));
+      return scores;
+    };
+    const std::vector<double> stepped = train("steps=10", 1);
+    CHECK(stepped == train("steps=10", 3));
+    CHECK(std::ranges::equal(stepped, train("solver=cholesky", 2),
+                             [](double a, double b) { return std::abs(a - b) < 5e-3; }));
+  }
+}
+
 TEST_CASE("a planted matrix is recovered from a part of its cells") {
   const Factors planted{.users = normal_matrix(60, 3, 1), .items = normal_matrix(50, 3, 2)};
   SparseMatrix entries = random_sparse(60, 50, 0.5, 3);

@@ -39,7 +39,7 @@ class Claims {
 
 TEST_CASE("a sweep visits each rating once, and the cells of a diagonal share nothing") {
   REQUIRE(Grid(matrix()).side() == 4);
-  const RatingGrid grid(matrix(), column_sizes(matrix()), {});
+  const RatingGrid grid(matrix(), column_sizes(matrix(), {}), {});
   std::vector<int> visits(matrix().entries());
   Claims claims;
   grid.sweep(Random(0, "test"), {.threads = 1}, [&](std::span<const kernels::Run> runs) {

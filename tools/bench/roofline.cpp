@@ -110,12 +110,9 @@ void sparse_kernels(SparseView ratings) {
   report("sparse × 16 vectors", 32 * entries, 64 * entries, 64 * ratings.columns,
          [&] { kernels::multiply(ratings, 0, narrow, image); });
 
-  std::vector<float> sums(kernels::tile_rows);
+  std::vector<float> sums(ratings.rows * kernels::tile_rows);
   report("overlap, a tile of 32", 64 * entries, 128 * entries, 128 * ratings.columns, [&] {
-    for (Index row = 0; row < ratings.rows; ++row) {
-      kernels::add_dense_terms(kernels::Formula::dot, ratings.row(row),
-                               {block.view().data, 0, ratings.columns}, sums);
-    }
+    kernels::add_rows_to_tile(kernels::Formula::dot, ratings, block.view().data, sums);
   });
 }
 

@@ -112,7 +112,7 @@ class Ratings {
                           const Context& context = {});
 
   /// Throws unless the parts agree in size.
-  explicit Ratings(Contents contents);
+  explicit Ratings(Contents contents, const Context& context = {.threads = 1});
 
   const Ids& users() const { return contents_->users; }
   const Ids& items() const { return contents_->items; }

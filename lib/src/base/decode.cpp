@@ -8,15 +8,12 @@
 #include "base/strings.hpp"
 
 namespace sparserec {
-namespace {
 
 bool is_ascii(std::string_view bytes) {
   std::uint8_t bits = 0;
   for (const char byte : bytes) bits |= static_cast<std::uint8_t>(byte);
   return bits < 0x80;
 }
-
-}  // namespace
 
 Decoder::Decoder(const std::string& encoding)
     : encoding_(encoding.empty() || ascii_lower(encoding) == "utf-8" ? "UTF-8" : encoding),
@@ -33,7 +30,7 @@ Decoder::~Decoder() { iconv_close(converter_); }
 
 bool Decoder::decode(std::string_view bytes, std::string& text) {
   // ASCII is UTF-8 already, and iconv would take longer over it than parsing does.
-  if (encoding_ == "UTF-8" && pending_.empty() && is_ascii(bytes)) {
+  if (keeps_ascii() && is_ascii(bytes)) {
     text += bytes;
     return true;
   }

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/buffer.hpp"
+#include "base/large_vector.hpp"
 
 namespace sparserec {
 
@@ -47,6 +48,11 @@ class BasicMatrix {
   /// All zeros.
   BasicMatrix(std::size_t rows, std::size_t columns)
       : rows_(rows), columns_(columns), values_(rows * padded(columns)) {}
+  /// The same, for one that may be large.
+  BasicMatrix(std::size_t rows, std::size_t columns, const Context& context)
+      : rows_(rows), columns_(columns) {
+    resize_large(values_, rows * padded(columns), context);
+  }
 
   std::size_t rows() const { return rows_; }
   std::size_t columns() const { return columns_; }

@@ -1,16 +1,12 @@
 #include "base/memory.hpp"
 
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <fstream>
-#include <memory>
 
 #include "base/fail.hpp"
-#include "base/large_vector.hpp"
-#include "base/parallel.hpp"
 
 namespace sparserec {
 namespace {
@@ -36,17 +32,6 @@ void require_memory(const Context& context, double bytes, std::string_view task)
   if (bytes <= memory_limit(context)) return;
   fail(ErrorCode::out_of_memory, "{} needs about {}, and the memory limit is {}", task,
        format_bytes(bytes), format_bytes(memory_limit(context)));
-}
-
-// Only advice: where the kernel refuses it, the pages come when they are first written.
-void prefault(void* start, std::size_t bytes, const Context& context) {
-  constexpr std::size_t huge_page = 2 << 20;
-  if (std::align(huge_page, huge_page, start, bytes) == nullptr) return;
-  bytes -= bytes % huge_page;
-  madvise(start, bytes, MADV_HUGEPAGE);
-  parallel_for(context, bytes, huge_page, [&](Block page) {
-    madvise(static_cast<char*>(start) + page.begin, page.size(), MADV_POPULATE_WRITE);
-  });
 }
 
 std::string format_bytes(double bytes) {

@@ -98,6 +98,25 @@ std::unique_ptr<Scorer> Recipe::open(const Arrays& arrays, const Catalogue& cata
   return definition_->open({settings_, arrays, catalogue});
 }
 
+std::vector<float> Recipe::predict(const Scorer& scorer, const Catalogue& catalogue,
+                                   const Query& query, std::span<const Index> items) const {
+  const auto is_scorable = [&](Index item) {
+    return item < catalogue.items &&
+           (catalogue.ratings[item] > 0 || definition_->scores_unrated_items);
+  };
+  std::vector<Index> scorable;
+  scorable.reserve(items.size());
+  std::ranges::copy_if(items, std::back_inserter(scorable), is_scorable);
+  std::vector<float> ratings(items.size());
+  if (!scorable.empty()) scorer.predict(query, scorable, std::span(ratings).first(scorable.size()));
+  // From the back, since a rating only moves to a later place.
+  for (std::size_t i = items.size(), next = scorable.size(); i-- > 0;) {
+    ratings[i] =
+        is_scorable(items[i]) ? catalogue.interpretation.scale.clip(ratings[--next]) : no_estimate;
+  }
+  return ratings;
+}
+
 bool Recipe::can_rank(const Query& query) const {
   return !(definition_->task == Task::ratings ? query.rated : query.positive).empty();
 }

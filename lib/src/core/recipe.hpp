@@ -25,6 +25,10 @@ class Recipe {
   Arrays train(const TrainingData& data, const Context& context) const;
   std::unique_ptr<Scorer> open(const Arrays& arrays, const Catalogue& catalogue) const;
 
+  /// The scorer's ratings, on the scale; `no_estimate` for an item that it has nothing to go on
+  /// for.
+  std::vector<float> predict(const Scorer& scorer, const Catalogue& catalogue, const Query& query,
+                             std::span<const Index> items) const;
   /// Whether the scorer has anything to go on for this query's list.
   bool can_rank(const Query& query) const;
   /// The model's own scores place an item in a list only if its count reaches the minimum.

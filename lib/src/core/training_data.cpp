@@ -2,24 +2,46 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 #include "base/cluster.hpp"
 #include "linalg/csr.hpp"
 
 namespace sparserec {
+namespace {
 
-Shape shape_of(SparseView matrix) { return shape_of(matrix, {.threads = 1}); }
-
-Shape shape_of(SparseView matrix, const Context& context) {
-  double users = 0;
-  for (Index user = 0; user < matrix.rows; ++user) users += matrix.row_size(user) > 0;
+/// Of the entries for which `counts(position)` holds.
+template <class Counts>
+Shape shape_where(SparseView matrix, const Context& context, const Counts& counts) {
+  const auto users = parallel_sum<double>(context, matrix.rows, 1 << 14, [&](Block block) {
+    double found = 0;
+    for (Index user = block.begin; user < block.end; ++user) {
+      Offset at = matrix.offsets[user];
+      while (at < matrix.offsets[user + 1] && !counts(at)) ++at;
+      found += at < matrix.offsets[user + 1];
+    }
+    return found;
+  });
   Shape shape{.users = over_processes(context, users)};
-  for (const Index size : over_processes(context, column_sizes(matrix, context))) {
+  for (const Index size : over_processes(context, count_by_column(matrix, context, counts))) {
     shape.items += size > 0;
     shape.entries += size;
   }
   return shape;
+}
+
+/// The test of a position for TrainingData::positives.
+auto is_positive(SparseView matrix, const Interpretation& meaning, const Settings& settings) {
+  const bool keeps_all = settings.text("learn") == "all" || !meaning.is_explicit();
+  const float least = keeps_all ? -std::numeric_limits<float>::infinity() : meaning.liked;
+  return [values = matrix.values, least](Offset at) { return !(values[at] < least); };
+}
+
+}  // namespace
+
+Shape shape_of(SparseView matrix, const Context& context) {
+  return shape_where(matrix, context, [](Offset /*at*/) { return true; });
 }
 
 TrainingData::TrainingData(Ratings ratings, Uses uses, Context context, SvdMemo* svd_memo)
@@ -53,12 +75,14 @@ SparseMatrix TrainingData::positives(const Settings& settings) const {
   return positive_entries(all_.matrix(), interpretation(), settings, context_);
 }
 
+Shape TrainingData::positive_shape(const Settings& settings) const {
+  return shape_where(all_.matrix(), context_,
+                     is_positive(all_.matrix(), interpretation(), settings));
+}
+
 SparseMatrix positive_entries(SparseView matrix, const Interpretation& meaning,
                               const Settings& settings, const Context& context) {
-  const bool keeps_disliked = settings.text("learn") == "all";
-  SparseMatrix kept = filter_entries(matrix, context, [&](Offset at) {
-    return keeps_disliked || !meaning.is_disliked(matrix.values[at]);
-  });
+  SparseMatrix kept = filter_entries(matrix, context, is_positive(matrix, meaning, settings));
   for_each_entry(kept, context, [&](Index /*user*/, Offset at) {
     if (meaning.is_explicit() || !is_rated(kept.values[at])) kept.values[at] = 1;
   });

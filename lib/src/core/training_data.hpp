@@ -23,7 +23,6 @@ struct Shape {
   double density() const { return entries / (users * items); }
 };
 
-Shape shape_of(SparseView matrix);
 /// With the rows that other processes hold.
 Shape shape_of(SparseView matrix, const Context& context);
 
@@ -60,6 +59,7 @@ class TrainingData {
   /// What a ranking model learns from, by its learn_parameter(). Values are counts on implicit
   /// data, and otherwise 1.
   SparseMatrix positives(const Settings& settings) const;
+  Shape positive_shape(const Settings& settings) const;
 
  private:
   Ratings all_;

@@ -90,9 +90,12 @@ Index IdTable::insert(std::string_view id) {
 }
 
 void IdTable::grow() {
-  const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(2 * slots_.size()));
+  const Buffer<Slot> old = std::exchange(slots_, Buffer<Slot>(2 * slots_.size()));
   for (const Slot& slot : old) {
-    if (slot.code != absent) slots_[probe(slot.key, text(slot.code))] = slot;
+    if (slot.code == absent) continue;
+    std::size_t at = home(slot.key);
+    while (slots_[at].code != absent) at = (at + 1) & (slots_.size() - 1);
+    slots_[at] = slot;
   }
 }
 

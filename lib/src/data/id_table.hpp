@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/buffer.hpp"
 #include "sparserec/ids.hpp"
 
 namespace sparserec {
@@ -40,7 +41,7 @@ class IdTable {
   std::size_t probe(std::uint64_t key, std::string_view id) const;
   void grow();
 
-  std::vector<Slot> slots_ = std::vector<Slot>(64);
+  Buffer<Slot> slots_ = Buffer<Slot>(64);
   std::string texts_;
   std::vector<Offset> starts_{0};
 };

@@ -8,12 +8,9 @@
 #include <algorithm>
 #include <cerrno>
 #include <system_error>
-#include <utility>
 
-#include "base/cluster.hpp"
 #include "base/fail.hpp"
 #include "base/strings.hpp"
-#include "data/share.hpp"
 
 namespace sparserec {
 namespace {
@@ -143,12 +140,6 @@ std::optional<std::string> Archive::next_file() {
 }
 
 std::string_view Archive::read() {
-  if (left_) {
-    const int wanted = std::min<std::uint64_t>(block_.size(), *left_);
-    if (gzread(file_.get(), block_.data(), wanted) != wanted) fail_to_read();
-    *left_ -= wanted;
-    return std::string_view(block_).substr(0, wanted);
-  }
   const la_ssize_t size = archive_read_data(archive_.get(), block_.data(), block_.size());
   if (size < 0) fail_to_read();
   return {block_.data(), static_cast<std::size_t>(size)};
@@ -161,91 +152,9 @@ bool Archive::is_plain() const {
          archive_filter_code(archive_.get(), 0) == ARCHIVE_FILTER_NONE;
 }
 
-void Archive::restrict_to(std::uint64_t begin, std::uint64_t end) {
-  if (gzseek(file_.get(), begin, SEEK_SET) < 0) fail_to_read();
-  left_ = size_ = end - begin;
-}
-
 Progress Archive::progress() const {
-  if (left_) return {"reading", size_ - *left_, size_};
   const auto done = static_cast<std::uint64_t>(std::max<z_off_t>(gzoffset(file_.get()), 0));
   return {"reading", size_ > 0 ? std::min(done, size_) : done, size_};
-}
-
-TextSource::TextSource(const Location& location, const std::string& encoding)
-    : name_(location.name()),
-      path_(location.path),
-      decoder_(encoding),
-      archive_(location.path),
-      must_be_alone_(!location.member) {
-  const std::size_t number = location.member ? location.member->number : 0;
-  for (std::size_t i = 0; i <= number && !has_ended_; ++i) has_ended_ = !archive_.next_file();
-}
-
-void TextSource::read_more() {
-  const std::string_view bytes = archive_.read();
-  has_ended_ = bytes.empty();
-  const std::size_t old_size = text_.size();
-  const bool is_valid =
-      has_ended_ ? !decoder_->is_inside_character() : decoder_->decode(bytes, text_);
-  if (const std::size_t null = text_.find('\0', old_size); !is_valid || null != std::string::npos) {
-    fail(ErrorCode::bad_data,
-         "{}, line {}: this is not {} text. If it is text, give its --encoding, such as "
-         "windows-1252, or utf-16 for what Windows calls Unicode",
-         name_, line_ + count_line_ends(std::string_view(text_).substr(0, null).substr(start_)),
-         decoder_->encoding());
-  }
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (is_at_start_ && text_.starts_with(byte_order_mark)) start_ = byte_order_mark.size();
-  is_at_start_ = text_.empty();
-  if (has_ended_ && must_be_alone_ && archive_.is_container() && archive_.next_file()) {
-    fail(ErrorCode::bad_data, "{} holds several files. Unpack it, and name one", name_);
-  }
-}
-
-std::string_view TextSource::peek(std::size_t size) {
-  if (!has_ended_ && text_.size() - start_ < size) text_.erase(0, std::exchange(start_, 0));
-  while (!has_ended_ && text_.size() - start_ < size) read_more();
-  return std::string_view(text_).substr(start_, size);
-}
-
-void TextSource::advance(std::size_t size) {
-  line_ += count_line_ends(std::string_view(text_).substr(start_, size));
-  start_ += size;
-}
-
-void TextSource::take_share(const Context& context) {
-  if (!archive_.is_plain()) {
-    require_one_machine(context, "reading the compressed or archived " + name_, "unpack it");
-  }
-  const std::string encoding = decoder_->encoding();
-  if (std::string line_end; !Decoder(encoding).decode("\n", line_end) || line_end != "\n") {
-    require_one_machine(context, "reading " + encoding + " text", "convert it to UTF-8");
-  }
-  const FileShare share = find_share(path_, context);
-  archive_.restrict_to(share.begin, share.end);
-  decoder_.emplace(encoding);
-  has_ended_ = false;
-  is_at_start_ = share.begin == 0;
-  text_.clear();
-  start_ = 0;
-  line_ = share.first_line;
-}
-
-std::uint64_t count_line_ends(std::string_view text) {
-  if (text.empty()) return 0;
-  std::uint64_t count = text.back() == '\n' || text.back() == '\r' ? 1 : 0;
-  constexpr std::size_t span = 240;  // Its count fits a byte, so the loop vectorises in bytes.
-  for (std::size_t first = 0; first + 1 < text.size(); first += span) {
-    const std::size_t end = std::min(first + span, text.size() - 1);
-    std::uint8_t ends = 0;
-    for (std::size_t i = first; i < end; ++i) {
-      ends += static_cast<int>(text[i] == '\n') |
-              (static_cast<int>(text[i] == '\r') & static_cast<int>(text[i + 1] != '\n'));
-    }
-    count += ends;
-  }
-  return count;
 }
 
 }  // namespace sparserec

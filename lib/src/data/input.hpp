@@ -1,4 +1,4 @@
-// Bytes, and then text, from a file, standard input or an archive.
+// Bytes from a file, standard input or an archive.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +9,6 @@
 #include <string_view>
 #include <vector>
 
-#include "base/decode.hpp"
 #include "sparserec/context.hpp"
 
 struct archive;
@@ -52,8 +51,8 @@ class Archive {
   bool is_container() const;
   /// Whether the file is neither compressed nor an archive.
   bool is_plain() const;
-  /// From now on `read` gives the bytes [begin, end) of a plain file.
-  void restrict_to(std::uint64_t begin, std::uint64_t end);
+  /// Of a regular file, as it is stored; otherwise 0.
+  std::uint64_t size() const { return size_; }
   Progress progress() const;
 
  private:
@@ -63,45 +62,10 @@ class Archive {
 
   std::string name_;
   std::uint64_t size_ = 0;
-  std::optional<std::uint64_t> left_;  // Of a restricted file's `size_` bytes.
   std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
   std::string raw_;
   std::unique_ptr<archive, int (*)(archive*)> archive_;
   std::string block_;
 };
-
-/// A window on a file's text, in UTF-8 and with no byte-order mark. The file is read only once.
-class TextSource {
- public:
-  TextSource(const Location& location, const std::string& encoding);
-
-  /// The next `size` bytes, or all that are left. Valid until the next call.
-  std::string_view peek(std::size_t size);
-  /// Moves past bytes that `peek` gave.
-  void advance(std::size_t size);
-  /// Moves to the start of this process's lines of the file, and ends with them.
-  void take_share(const Context& context);
-  const std::string& name() const { return name_; }
-  /// Of the next byte, from 1.
-  std::uint64_t line() const { return line_; }
-  Progress progress() const { return archive_.progress(); }
-
- private:
-  void read_more();
-
-  std::string name_;
-  std::filesystem::path path_;
-  std::optional<Decoder> decoder_;  // Optional only so that it can start anew.
-  Archive archive_;
-  bool must_be_alone_;
-  bool has_ended_ = false;
-  bool is_at_start_ = true;
-  std::string text_;
-  std::size_t start_ = 0;
-  std::uint64_t line_ = 1;
-};
-
-/// The line ends in a text: LF, CR LF or CR.
-std::uint64_t count_line_ends(std::string_view text);
 
 }  // namespace sparserec

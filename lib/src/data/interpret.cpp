@@ -203,18 +203,22 @@ void validate(const ValueOptions& options) {
   }
 }
 
-void apply_zero_option(Ratings::Contents& contents, const ValueOptions& options) {
+void apply_zero_option(Ratings::Contents& contents, const ValueOptions& options,
+                       const Context& context) {
   const bool is_zero_unrated = options.zero == ZeroMeans::unrated;
   if (!is_zero_unrated && contents.interpretation.is_explicit()) return;
   const float mark = contents.interpretation.is_explicit() ? unrated : 1;
-  for (float& value : contents.matrix.values) {
-    if ((is_zero_unrated && value == 0) || !is_rated(value)) value = mark;
-  }
+  const std::span<float> values = contents.matrix.values;
+  parallel_for(context, values.size(), 1 << 16, [&](Block block) {
+    for (float& value : values.subspan(block.begin, block.size())) {
+      if ((is_zero_unrated && value == 0) || !is_rated(value)) value = mark;
+    }
+  });
 }
 
 void interpret(Ratings::Contents& contents, const ValueOptions& options, const Context& context) {
   validate(options);
-  apply_zero_option(contents, options);
+  apply_zero_option(contents, options, context);
   const std::vector<ValueRange> bins = all_bins(contents.matrix.values, context);
   Interpretation& meaning = contents.interpretation;
   if (bins.empty()) {

@@ -17,7 +17,8 @@ std::vector<ValueRange> bin_values(std::span<const float> values);
 void validate(const ValueOptions& options);
 
 /// Applies ZeroMeans::unrated, if that was asked for. As a count, such an interaction is 1.
-void apply_zero_option(Ratings::Contents& contents, const ValueOptions& options);
+void apply_zero_option(Ratings::Contents& contents, const ValueOptions& options,
+                       const Context& context);
 
 /// Given the kind of feedback, completes the interpretation, and adds notes and doubts.
 void interpret(Ratings::Contents& contents, const ValueOptions& options,

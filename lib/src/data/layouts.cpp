@@ -135,12 +135,11 @@ Layout find_layout(const TableReader& table, const ReadOptions& options) {
 }
 
 void Parsing::collect(Order order, FunctionRef<void(Records&, RawEntries&)> parse) const {
-  constexpr std::size_t pieces_at_once = 16;
+  const std::size_t pieces_at_once = std::clamp<std::size_t>(4 * worker_count(context), 16, 512);
   table.take_share();
   std::vector<Records> pieces(pieces_at_once);
   std::vector<RawEntries> batches(pieces_at_once);
-  for (std::size_t count = pieces_at_once; count == pieces_at_once;) {
-    for (count = 0; count < pieces_at_once && table.next(pieces[count]);) ++count;
+  while (const std::size_t count = table.next(pieces)) {
     parallel_for(context, count, order == Order::any ? 1 : pieces_at_once, [&](Block block) {
       for (std::size_t i = block.begin; i < block.end; ++i) {
         batches[i].clear();

@@ -25,7 +25,7 @@ Ratings from_memory(Ratings::Contents contents, std::string format, const ValueO
   contents.provenance.source = "memory";
   contents.provenance.format = std::move(format);
   interpret(contents, options, context);
-  return Ratings(std::move(contents));
+  return Ratings(std::move(contents), context);
 }
 
 std::string_view as_text(const std::string& id, RawEntries& /*batch*/) { return id; }
@@ -77,7 +77,7 @@ Ratings Ratings::from_triples(std::span<const Triple<std::int64_t>> triples,
 Ratings Ratings::from_csr(SparseMatrix matrix, const ValueOptions& options,
                           const Context& context) {
   checkpoint(context);
-  validate_structure(matrix);
+  validate_structure(matrix, context);
   for (Offset at = 0; at < matrix.entries(); ++at) {
     check_value(matrix.values[at], "entry", at, options);
   }
@@ -87,9 +87,9 @@ Ratings Ratings::from_csr(SparseMatrix matrix, const ValueOptions& options,
   return from_memory(std::move(contents), "a CSR matrix", options, context);
 }
 
-Ratings::Ratings(Contents contents)
+Ratings::Ratings(Contents contents, const Context& context)
     : contents_(std::make_shared<const Contents>(std::move(contents))) {
-  validate_structure(matrix());
+  validate_structure(matrix(), context);
   const auto require_equal = [](Offset have, Offset need, std::string_view what) {
     if (have != need) fail(ErrorCode::bad_data, "ratings need {} {}; got {}", need, what, have);
   };
@@ -119,7 +119,8 @@ Ratings Ratings::select(std::span<const std::uint8_t> keep, const Context& conte
     });
   }
   return Ratings({users(), items(), std::move(kept), std::move(kept_times), interpretation(),
-                  metadata(), provenance()});
+                  metadata(), provenance()},
+                 context);
 }
 
 Ratings Ratings::rated(const Context& context) const {

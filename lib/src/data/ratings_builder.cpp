@@ -8,6 +8,7 @@
 #include "base/fail.hpp"
 #include "base/memory.hpp"
 #include "base/parallel.hpp"
+#include "linalg/counting_sort.hpp"
 #include "linalg/csr.hpp"
 
 namespace sparserec {
@@ -15,21 +16,43 @@ namespace {
 
 constexpr double peak_bytes_per_entry = 20;
 
-void insert_absent(IdTable& table, std::span<const std::string_view> ids, std::span<Index> codes) {
-  for (std::size_t i = 0; i < ids.size(); ++i) {
-    if (codes[i] == IdTable::absent) codes[i] = table.insert(ids[i]);
+/// Neighbouring entries with one id that its table lacks, as a new user's are.
+struct NewId {
+  std::string_view id;
+  std::span<Index> codes;
+};
+
+std::vector<NewId> look_up(const IdTable& table, std::span<const std::string_view> ids,
+                           std::span<Index> codes) {
+  table.find(ids, codes);
+  std::vector<NewId> found;
+  for (std::size_t i = 0, end = 1; i < ids.size(); i = end++) {
+    if (codes[i] != IdTable::absent) continue;
+    while (end < ids.size() && ids[end] == ids[i]) ++end;
+    found.push_back({ids[i], codes.subspan(i, end - i)});
+  }
+  return found;
+}
+
+void insert(IdTable& table, std::span<const std::vector<NewId>> batches) {
+  for (const std::vector<NewId>& batch : batches) {
+    for (const NewId& each : batch) std::ranges::fill(each.codes, table.insert(each.id));
   }
 }
 
-/// Room that is set aside takes no memory until it is written, and it saves moving the column.
+/// Room that is set aside takes no memory until it is written, and it saves moving the column. The
+/// column runs ahead of its entries, up to halfway to the expected end, so that its pages come many
+/// at a time.
 template <class T>
 void grow(std::vector<T>& column, Offset size, const Progress& progress, const Context& context) {
+  if (size <= column.size()) return;
+  const double expected = 1.0 * progress.total / std::max<std::uint64_t>(progress.done, 1);
   if (size > column.capacity()) {
-    const double expected = 1.1 * progress.total / std::max<std::uint64_t>(progress.done, 1);
-    const double factor = progress.total == 0 ? 2 : std::clamp(expected, 1.25, 64.0);
-    column.reserve(static_cast<Offset>(size * factor));
+    const double boldest = std::max(4.0, 2.5e8 / size);
+    column.reserve(size * (progress.total == 0 ? 2 : std::clamp(1.1 * expected, 1.25, boldest)));
   }
-  resize_large(column, size, context);
+  const Offset ahead = size * std::clamp((1 + expected) / 2, 1.0, 16.0);
+  resize_large(column, std::min(ahead, column.capacity()), context);
 }
 
 Ids codes_to_indices(IdTable& table, std::span<Index> codes, const Context& context) {
@@ -47,26 +70,39 @@ bool is_sorted(std::span<const Index> values, const Context& context) {
          }) == 0;
 }
 
-/// A stable counting sort. Each thread reads every entry's user, and moves those of its own stripe.
-template <class T>
-std::vector<T> group_by_user(const std::vector<T>& column, std::span<const Index> users,
-                             std::vector<Offset> next, const Context& context) {
-  std::vector<T> grouped;
-  resize_large(grouped, column.size(), context);
-  parallel_for(context, next.size(), 1 + next.size() / worker_count(context), [&](Block stripe) {
-    std::array<Offset, 1024> own{};
-    for (Offset first = 0; first < column.size(); first += own.size()) {
-      const Offset end = std::min<Offset>(first + own.size(), column.size());
-      std::size_t count = 0;
-      for (Offset at = first; at < end; ++at) {  // No branch: it would be a coin toss.
-        own[count] = at;
-        count += users[at] - stripe.begin < stripe.size() ? 1 : 0;
-      }
-      for (const Offset at : std::span(own).first(count)) grouped[next[users[at]]++] = column[at];
-    }
-  });
-  return grouped;
-}
+/// Puts columns of entries in order of user, one at a time, so that only one is ever held twice.
+class UserGrouping {
+ public:
+  UserGrouping(std::span<const Index> users, Index user_count, const Context& context)
+      : context_(context),
+        users_(users),
+        grain_(block_count(users.size(),
+                           CountingSort::stripes_for(users.size(), user_count, context))),
+        sort_(block_count(users.size(), grain_), user_count, context,
+              [&](std::size_t stripe, std::span<Offset> counts) {
+                const std::span<const Index> rest = users.subspan(stripe * grain_);
+                for (const Index user : rest.first(std::min(grain_, rest.size()))) ++counts[user];
+              }) {}
+
+  const std::vector<Offset>& offsets() const { return sort_.offsets; }
+
+  template <class T>
+  void apply(std::vector<T>& column) const {
+    std::vector<T> grouped = large_vector<T>(column.size(), context_);
+    parallel_for(context_, column.size(), grain_, [&](Block stripe) {
+      std::vector<Offset> next = sort_.places[stripe.number];
+      for (Offset at = stripe.begin; at < stripe.end; ++at)
+        grouped[next[users_[at]]++] = column[at];
+    });
+    column = std::move(grouped);
+  }
+
+ private:
+  const Context& context_;
+  std::span<const Index> users_;
+  std::size_t grain_;
+  CountingSort sort_;
+};
 
 /// Puts a row's entries in order of item, and merges those of one item.
 class RowSorter {
@@ -177,34 +213,37 @@ void RawEntries::clear() {
 // Most ids have been seen before, so all threads look them up, and one inserts the rest.
 void RatingsBuilder::add(std::span<const RawEntries> batches, const Progress& progress) {
   std::vector<Offset> starts{size()};
-  bool has_times = times_.size() == size();
   for (const RawEntries& batch : batches) {
     starts.push_back(starts.back() + batch.values.size());
-    has_times &= batch.times.size() == batch.values.size();
+    has_times_ &= batch.times.size() == batch.values.size();
   }
-  const Offset total = starts.back();
-  require_memory(context_, peak_bytes_per_entry * total + user_ids_.bytes() + item_ids_.bytes(),
-                 fmt::format("reading {} ratings or more", total));
-  grow(users_, total, progress, context_);
-  grow(items_, total, progress, context_);
-  grow(values_, total, progress, context_);
-  grow(times_, has_times ? total : 0, progress, context_);
+  size_ = starts.back();
+  require_memory(context_, peak_bytes_per_entry * size_ + user_ids_.bytes() + item_ids_.bytes(),
+                 fmt::format("reading {} ratings or more", size_));
+  grow(users_, size_, progress, context_);
+  grow(items_, size_, progress, context_);
+  grow(values_, size_, progress, context_);
+  grow(times_, has_times_ ? size_ : 0, progress, context_);
 
+  std::vector<std::vector<NewId>> new_users(batches.size());
+  std::vector<std::vector<NewId>> new_items(batches.size());
   parallel_for(context_, batches.size(), 1, [&](Block block) {
     const RawEntries& batch = batches[block.number];
     const Offset start = starts[block.number];
-    user_ids_.find(batch.users, std::span(users_).subspan(start));
-    item_ids_.find(batch.items, std::span(items_).subspan(start));
+    new_users[block.number] = look_up(user_ids_, batch.users, std::span(users_).subspan(start));
+    new_items[block.number] = look_up(item_ids_, batch.items, std::span(items_).subspan(start));
     std::ranges::copy(batch.values, values_.begin() + start);
-    if (has_times) std::ranges::copy(batch.times, times_.begin() + start);
+    if (has_times_) std::ranges::copy(batch.times, times_.begin() + start);
   });
-  for (std::size_t i = 0; i < batches.size(); ++i) {
-    insert_absent(user_ids_, batches[i].users, std::span(users_).subspan(starts[i]));
-    insert_absent(item_ids_, batches[i].items, std::span(items_).subspan(starts[i]));
-  }
+  insert(user_ids_, new_users);
+  insert(item_ids_, new_items);
 }
 
 Ratings::Contents RatingsBuilder::finish(Feedback feedback) && {
+  users_.resize(size_);
+  items_.resize(size_);
+  values_.resize(size_);
+  times_.resize(has_times_ ? size_ : 0);
   Ratings::Contents contents{codes_to_indices(user_ids_, users_, context_),
                              codes_to_indices(item_ids_, items_, context_)};
   std::vector<Offset> offsets(contents.users.size() + Offset{1});
@@ -215,11 +254,11 @@ Ratings::Contents RatingsBuilder::finish(Feedback feedback) && {
       }
     });
   } else {
-    for (const Index user : users_) ++offsets[user + 1];
-    std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
-    items_ = group_by_user(items_, users_, offsets, context_);
-    values_ = group_by_user(values_, users_, offsets, context_);
-    times_ = group_by_user(times_, users_, offsets, context_);
+    const UserGrouping grouping(users_, contents.users.size(), context_);
+    grouping.apply(items_);
+    grouping.apply(values_);
+    grouping.apply(times_);
+    offsets = grouping.offsets();
   }
   users_ = std::vector<Index>();
 

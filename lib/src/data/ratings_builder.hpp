@@ -43,7 +43,7 @@ class RatingsBuilder {
   /// An id that stays even if it has no entries.
   void add_user(std::string_view id) { user_ids_.insert(id); }
   void add_item(std::string_view id) { item_ids_.insert(id); }
-  Offset size() const { return values_.size(); }
+  Offset size() const { return size_; }
 
   /// Of a repeated pair's ratings the latest counts, by time and then by position; its counts add.
   /// Times are kept only if every entry has one.
@@ -53,6 +53,9 @@ class RatingsBuilder {
   const Context& context_;
   IdTable user_ids_;
   IdTable item_ids_;
+  Offset size_ = 0;
+  bool has_times_ = true;
+  // Until the end, these may be longer than size_.
   std::vector<Index> users_;
   std::vector<Index> items_;
   std::vector<float> values_;

@@ -86,7 +86,7 @@ Ratings without_overlap(Ratings::Contents test, const Ratings& train, const Cont
     keep[at] = find_entry(train.matrix().row(user), test.matrix.indices[at]) ? 0 : 1;
   });
   const Offset shared = stretch_of(context, std::ranges::count(keep, 0)).total;
-  if (shared == 0) return Ratings(std::move(test));
+  if (shared == 0) return Ratings(std::move(test), context);
   if (shared == stretch_of(context, keep.size()).total) {
     fail(ErrorCode::bad_data, "every pair of {} is also in {}, so nothing is left to test on",
          test.provenance.source, train.provenance().source);
@@ -94,7 +94,7 @@ Ratings without_overlap(Ratings::Contents test, const Ratings& train, const Cont
   test.provenance.notes.push_back(fmt::format(
       "pairs that are in both the training and the test file: {}. They are left out of the test",
       shared));
-  return Ratings(std::move(test)).select(keep, context);
+  return Ratings(std::move(test), context).select(keep, context);
 }
 
 Fold read_parts(const DataFiles& train_files, std::span<const Location> test_files,
@@ -105,13 +105,13 @@ Fold read_parts(const DataFiles& train_files, std::span<const Location> test_fil
   Ratings::Contents test = read_files(test_files, &parsed, ranges, options, context).contents;
   test.interpretation = train.interpretation;
   test.provenance.doubts = train.provenance.doubts;
-  apply_zero_option(test, options.values);
+  apply_zero_option(test, options.values, context);
 
   widen(train, unite(train.users, test.users), unite(train.items, test.items));
   attach_metadata(train, metadata_files(train_files, options), options, context);
   widen(test, train.users, train.items);
   test.metadata = train.metadata;
-  const Ratings training(std::move(train));
+  const Ratings training(std::move(train), context);
   return {training, without_overlap(std::move(test), training, context)};
 }
 
@@ -124,7 +124,7 @@ Ratings read_ratings(const fs::path& path, const ReadOptions& options, const Con
       read_files(files.ratings, nullptr, ranges, options, context).contents;
   interpret(contents, options.values, context);
   attach_metadata(contents, metadata_files(files, options), options, context);
-  return Ratings(std::move(contents));
+  return Ratings(std::move(contents), context);
 }
 
 Fold read_fold(const fs::path& train, const fs::path& test, const ReadOptions& options,

@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "base/fail.hpp"
-#include "data/input.hpp"
+#include "data/text_source.hpp"
 
 namespace sparserec {
 namespace {
@@ -96,7 +96,7 @@ void Records::assign(std::string_view text, Separator separator, std::string_vie
   end_ = at_ + text.size();
   separator_ = separator;
   record_.source = source;
-  record_.last_line = first_line - 1;
+  number_from(first_line);
 }
 
 inline char* Records::skip_padding(char* at) const {

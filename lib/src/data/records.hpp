@@ -67,6 +67,7 @@ class alignas(64) Records {
 
   void assign(std::string_view text, Separator separator, std::string_view source,
               std::uint64_t first_line);
+  void number_from(std::uint64_t first_line) { record_.last_line = first_line - 1; }
   /// Null at the end. It passes over blank lines, but not over lines of empty fields.
   const Record* next();
 

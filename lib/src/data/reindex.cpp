@@ -44,6 +44,7 @@ void widen(Ratings::Contents& contents, const Ids& users, const Ids& items) {
   matrix.rows = users.size();
   contents.users = users;
 
+  if (items.size() == matrix.columns) return;
   const std::vector<Index> column_of = places(contents.items, items);
   for (Index& column : matrix.indices) column = column_of[column];
   for (ItemField& field : contents.metadata.fields) {

@@ -9,9 +9,9 @@
 #include "base/fail.hpp"
 #include "base/memory.hpp"
 #include "base/parallel.hpp"
-#include "data/input.hpp"
 #include "data/ratings_builder.hpp"
 #include "data/reindex.hpp"
+#include "data/text_source.hpp"
 
 namespace sparserec {
 namespace {

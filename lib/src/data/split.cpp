@@ -5,7 +5,9 @@
 
 #include "base/cluster.hpp"
 #include "base/fail.hpp"
+#include "base/large_vector.hpp"
 #include "base/memory.hpp"
+#include "base/parallel.hpp"
 #include "base/settings.hpp"
 #include "base/strings.hpp"
 #include "data/fields.hpp"
@@ -46,8 +48,11 @@ void require_memory_for_fold(const Ratings& ratings, const Context& context) {
 
 Ratings select_part(const Ratings& ratings, const Parts& parts, Part wanted,
                     const Context& context) {
-  std::vector<std::uint8_t> keep(parts.size());
-  std::ranges::transform(parts, keep.begin(), [&](Part part) { return part == wanted; });
+  std::vector<std::uint8_t> keep = large_vector<std::uint8_t>(parts.size(), context);
+  parallel_for(context, parts.size(), 1 << 18, [&](Block block) {
+    std::transform(parts.begin() + block.begin, parts.begin() + block.end,
+                   keep.begin() + block.begin, [=](Part part) { return part == wanted; });
+  });
   return ratings.select(keep, context);
 }
 

@@ -20,7 +20,7 @@ constexpr std::size_t grain = 1 << 16;
 
 template <class IsTested>
 Parts test_where(const Ratings& ratings, const Context& context, const IsTested& is_tested) {
-  Parts parts(ratings.size());
+  Parts parts = large_vector<Part>(ratings.size(), context);
   parallel_for(context, parts.size(), grain, [&](Block block) {
     for (Offset at = block.begin; at < block.end; ++at) {
       parts[at] = is_tested(at) ? Part::test : Part::train;
@@ -184,7 +184,7 @@ Parts hold_out_users(const Ratings& ratings, double share, double history, const
 
 Parts hold_out_items(const Ratings& ratings, double share, const Context& context) {
   const SparseView matrix = ratings.matrix();
-  const std::vector<Index> sizes = over_processes(context, column_sizes(matrix));
+  const std::vector<Index> sizes = over_processes(context, column_sizes(matrix, context));
   const std::vector<bool> is_held =
       choose(matrix.columns, share, Random(context.seed, "held-out items"),
              [&](Index item) { return sizes[item] > 0; });

@@ -83,7 +83,7 @@ Summary summarize(const Ratings& ratings) {
     summary.last_time = last;
   }
   summary.users = describe_activity(row_sizes(matrix), matrix.entries());
-  summary.items = describe_activity(column_sizes(matrix), matrix.entries());
+  summary.items = describe_activity(column_sizes(matrix, {.threads = 1}), matrix.entries());
   summary.lookalike_ids = find_lookalikes(ratings.users());
   if (!summary.lookalike_ids) summary.lookalike_ids = find_lookalikes(ratings.items());
   return summary;

@@ -86,20 +86,21 @@ bool starts_with_three_numbers(Sample sample) {
 }
 
 /// A process's share of a file ends at a line end, which may lie inside a quoted field.
-void require_closed_quotes(std::string_view rest, Separator separator, const TextSource& source) {
+void require_closed_quotes(std::string_view rest, Separator separator, const TextSource& source,
+                           std::size_t ahead) {
   const std::size_t whole = whole_records(rest, separator);
   if (whole == rest.size() || !rest.ends_with('\n')) return;
   fail(ErrorCode::bad_data,
        "{}, line {}: a quote opens here, and does not close in this process's share of the lines. "
        "Close it or, if fields hold line ends, remove those or run without mpirun",
-       source.name(), source.line() + count_line_ends(rest.substr(0, whole)));
+       source.name(), source.line(ahead + whole));
 }
 
 }  // namespace
 
 TableReader::TableReader(const Location& location, const TableOptions& options,
                          const Context& context)
-    : context_(context), source_(location, options.encoding) {
+    : context_(context), source_(location, options.encoding, context) {
   skip_lines(options.skipped_lines);
   // Excel's hint, such as "sep=;", is no part of the table.
   const std::string_view top = first_lines(1);
@@ -126,10 +127,10 @@ void TableReader::resample() {
   });
 }
 
-void TableReader::fail_as_too_long() const {
+void TableReader::fail_as_too_long(std::size_t ahead) const {
   fail(ErrorCode::bad_data,
        "{}, line {}: the line is longer than the limit of {} MiB, or a quote in it never closes",
-       name(), source_.line(), max_line_bytes >> 20);
+       name(), source_.line(ahead), max_line_bytes >> 20);
 }
 
 /// Fewer lines if they are very long, but always the first.
@@ -194,29 +195,48 @@ void TableReader::skip_comments(char mark) {
 void TableReader::take_share() {
   if (Cluster::of(context_) == nullptr) return;
   const std::uint64_t first_row = source_.line();
-  source_.take_share(context_);
+  source_.take_share();
   if (source_.line() < first_row) skip_lines(first_row - source_.line());
 }
 
-bool TableReader::next(Records& records) {
-  checkpoint(context_, source_.progress());
+/// Of the whole records that start `ahead` bytes on; 0 at the end.
+std::size_t TableReader::piece_size(std::size_t ahead) {
   for (std::size_t size = piece_bytes; size <= max_line_bytes; size *= 2) {
-    const std::string_view text = source_.peek(size);
-    if (text.empty()) return false;
-    const std::size_t whole = text.size() < size ? text.size() : whole_records(text, separator_);
-    if (whole == 0) continue;
-    if (text.size() < size && Cluster::of(context_) != nullptr) {
-      require_closed_quotes(text, separator_, source_);
+    const std::string_view text = source_.peek(ahead + size).substr(ahead);
+    if (text.size() < size) {
+      if (Cluster::of(context_) != nullptr) require_closed_quotes(text, separator_, source_, ahead);
+      return text.size();
     }
-    records.assign(text.substr(0, whole), separator_, name(), source_.line());
-    source_.advance(whole);
-    return true;
+    if (const std::size_t whole = whole_records(text, separator_); whole > 0) return whole;
   }
-  fail_as_too_long();
+  fail_as_too_long(ahead);
+}
+
+std::size_t TableReader::next(std::span<Records> pieces) {
+  checkpoint(context_, source_.progress());
+  source_.peek(pieces.size() * piece_bytes);  // In one go, which all threads can share.
+  std::vector<std::size_t> bounds{0};
+  for (std::size_t size = 0;
+       bounds.size() <= pieces.size() && (size = piece_size(bounds.back())) > 0;) {
+    bounds.push_back(bounds.back() + size);
+  }
+
+  const std::string_view text = source_.peek(bounds.back());
+  std::vector<std::uint64_t> line_ends(bounds.size() - 1);
+  parallel_for(context_, line_ends.size(), 1, [&](Block block) {
+    const std::string_view piece = text.substr(0, bounds[block.end]).substr(bounds[block.begin]);
+    line_ends[block.number] = count_line_ends(piece);
+    pieces[block.number].assign(piece, separator_, name(), 1);
+  });
+  for (std::size_t i = 0; i < line_ends.size(); ++i) {
+    pieces[i].number_from(source_.line());
+    source_.advance(bounds[i + 1] - bounds[i], line_ends[i]);
+  }
+  return line_ends.size();
 }
 
 void TableReader::for_each(FunctionRef<void(const Record&)> visit) {
-  for (Records records; next(records);) {
+  for (Records records; next({&records, 1}) > 0;) {
     while (const Record* record = records.next()) {
       if (record->width() > 0) visit(*record);
     }

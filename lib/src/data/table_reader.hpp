@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "base/function_ref.hpp"
-#include "data/input.hpp"
 #include "data/records.hpp"
+#include "data/text_source.hpp"
 
 namespace sparserec {
 
@@ -46,8 +46,8 @@ class TableReader {
   /// On a cluster, leaves this process its share of the remaining rows.
   void take_share();
 
-  /// Takes the next piece of the text, so that pieces can be split in parallel. False at the end.
-  bool next(Records& records);
+  /// Takes the next pieces of the text, which can then be split in parallel. Returns how many.
+  std::size_t next(std::span<Records> pieces);
   /// Visits each remaining row that is not blank.
   void for_each(FunctionRef<void(const Record&)> visit);
 
@@ -56,7 +56,8 @@ class TableReader {
   void skip_lines(std::uint64_t count);
   void resample();
   Separator find_separator(bool spaces_may_separate);
-  [[noreturn]] void fail_as_too_long() const;
+  std::size_t piece_size(std::size_t ahead);
+  [[noreturn]] void fail_as_too_long(std::size_t ahead = 0) const;
 
   const Context& context_;
   TextSource source_;

@@ -5,6 +5,7 @@
 
 #include "base/cluster.hpp"
 #include "base/fail.hpp"
+#include "base/parallel.hpp"
 #include "eval/answers.hpp"
 #include "eval/checksum.hpp"
 #include "eval/outside_scores.hpp"
@@ -33,8 +34,11 @@ void judge(const Answers& answers, const Plan& plan, const Protocol& protocol,
   std::uint64_t fillers = 0;
   for (const auto& list : answers.lists) fillers += std::ranges::count_if(list, &Ranked::fallback);
   result.list_fallbacks += stretch_of(context, fillers).total;
-  result.rating_fallbacks +=
-      stretch_of(context, std::ranges::count_if(answers.estimates, &Estimate::fallback)).total;
+  const std::span<const Estimate> estimates = answers.estimates;
+  const auto fallbacks = parallel_sum<Offset>(context, estimates.size(), 1 << 16, [&](Block block) {
+    return std::ranges::count_if(estimates.subspan(block.begin, block.size()), &Estimate::fallback);
+  });
+  result.rating_fallbacks += stretch_of(context, fallbacks).total;
 }
 
 /// Adds metric `m` to the results that have it, and returns the best of them.
@@ -139,7 +143,7 @@ Evaluation evaluate_ranks(const Split& split, const std::string& metric,
                           const EvaluationOptions& options, const Context& context) {
   require_one_machine(context, "a sweep of ranks", "name each as a model");
   const Fold first = split.fold(0, context);
-  const Shape shape = shape_of(first.train.matrix());
+  const Shape shape = shape_of(first.train.matrix(), context);
   const char* const model = Metric::parse(metric).is_error() ? "svd" : "pure-svd";
   EvaluationOptions sweep{
       .metrics = {metric}, .candidates = options.candidates, .rank_among = options.rank_among};

@@ -66,7 +66,7 @@ Measurement coverage(const Metric& metric, const Lists& lists, const Protocol& p
 Measurement novelty(const Metric& metric, const Lists& lists, const Protocol& protocol,
                     const Context& context) {
   const SparseView train = protocol.fold().train.matrix();
-  const std::vector<Index> support = over_processes(context, column_sizes(train));
+  const std::vector<Index> support = over_processes(context, column_sizes(train, context));
   const double users = shape_of(train, context).users;
   std::vector<double> bits(lists.size());
   std::vector<double> counts(lists.size());

@@ -135,7 +135,7 @@ Query Protocol::query(Index user, QueryStorage& storage) const {
 
 std::vector<Estimate> Protocol::predict(const FittedModel& model, const Context& context) const {
   const SparseView test = targets();
-  std::vector<Estimate> estimates(test.entries());
+  std::vector<Estimate> estimates = large_vector<Estimate>(test.entries(), context);
   const auto predict_block = [&](Block block) {
     QueryStorage storage;
     for (Index user = block.begin; user < block.end; ++user) {

@@ -31,9 +31,14 @@ Measurement square_root(Measurement measurement) {
 }
 
 std::vector<Index> UserNumbers::of(const Ids& users) {
+  if (!first_) first_ = users;
   std::vector<Index> numbers(users.size());
   for (Index user = 0; user < users.size(); ++user) {
-    numbers[user] = numbers_.try_emplace(std::string(users[user]), numbers_.size()).first->second;
+    const bool is_in_place = user < first_->size() && (*first_)[user] == users[user];
+    const std::optional<Index> known = is_in_place ? user : first_->find(users[user]);
+    const Index next = first_->size() + others_.size();
+    numbers[user] =
+        known ? *known : others_.try_emplace(std::string(users[user]), next).first->second;
   }
   return numbers;
 }

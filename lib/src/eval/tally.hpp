@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 #include <unordered_map>
@@ -33,7 +34,9 @@ class UserNumbers {
   std::vector<Index> of(const Ids& users);
 
  private:
-  std::unordered_map<std::string, Index> numbers_;
+  // The first fold's users have their own indices, and any others come after them.
+  std::optional<Ids> first_;
+  std::unordered_map<std::string, Index> others_;
 };
 
 class Tally {

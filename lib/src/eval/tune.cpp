@@ -202,7 +202,7 @@ void validate_tuning(const TuningOptions& options) {
 
 Tuning tune(const Split& split, const TuningOptions& options, const Context& context) {
   validate_tuning(options);
-  const Ratings train = isolate(split.fold(0, context).train, options.values);
+  const Ratings train = isolate(split.fold(0, context).train, options.values, context);
   const Metric metric =
       choose_metric(options.metric, find_recipe(options.model), train.interpretation());
   const Split validation = sparserec::split(

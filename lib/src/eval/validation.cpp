@@ -18,7 +18,7 @@ Texts pick(const Texts& texts, std::span<const Index> places) {
 
 }  // namespace
 
-Ratings isolate(const Ratings& train, const ValueOptions& options) {
+Ratings isolate(const Ratings& train, const ValueOptions& options, const Context& context) {
   const SparseView wide = train.matrix();
   Ratings::Contents contents{.times = {train.times().begin(), train.times().end()},
                              .interpretation = {train.interpretation().feedback},
@@ -30,7 +30,7 @@ Ratings isolate(const Ratings& train, const ValueOptions& options) {
     users.push_back(user);
     matrix.offsets.push_back(wide.offsets[user + 1]);
   }
-  const std::vector<Index> counts = column_sizes(wide);
+  const std::vector<Index> counts = column_sizes(wide, context);
   std::vector<Index> items;
   std::vector<Index> renumbered(wide.columns);
   for (Index item = 0; item < wide.columns; ++item) {

@@ -66,7 +66,7 @@ HWY_INLINE void store_sums(Vector sum, Vector n, Vector xx, Vector yy, float* su
 
 /// Sums stay in registers: those of two vectors of rows, or of four where they fit.
 template <Formula formula>
-void add_all_dense(SparseRow x, const Tiles& tiles, std::span<float> sums) {
+HWY_INLINE void add_all_dense(SparseRow x, const Tiles& tiles, std::span<float> sums) {
   constexpr std::size_t width = sum_count(formula);
   constexpr bool takes_four = width < 4 && 4 * hn::MaxLanes(Floats()) <= tile_rows;
   const Floats d;
@@ -85,7 +85,7 @@ void add_all_dense(SparseRow x, const Tiles& tiles, std::span<float> sums) {
     }
     for (std::size_t i = 0; i < x.size(); ++i) {
       const Vector value = hn::Set(d, x.values[i]);
-      const float* y = tile + (x.indices[i] - tiles.first_column) * tile_rows;
+      const float* y = tile + x.indices[i] * tile_rows;
       add_dense<formula>(value, hn::LoadU(d, y), sum0, n0, xx0, yy0);
       add_dense<formula>(value, hn::LoadU(d, y + lanes), sum1, n1, xx1, yy1);
       if constexpr (takes_four) {
@@ -104,8 +104,9 @@ void add_all_dense(SparseRow x, const Tiles& tiles, std::span<float> sums) {
 
 /// Each sum gains a polynomial in y, whose coefficients differ from lane to lane: (a y + b) y + c,
 /// or (b y + c)² for a distance, where expanding the square would cancel digits.
-template <Formula formula>
-HWY_INLINE void add_sparse(const SparseTerm& term, float* HWY_RESTRICT sums) {
+/// In a tile, whose sums are spaced apart, it stops at the row `own`.
+template <Formula formula, std::size_t spacing>
+HWY_INLINE void add_sparse(const SparseTerm& term, float* HWY_RESTRICT sums, Index own) {
   constexpr std::size_t width = sum_count(formula);
   const float x = term.x;
   const std::array<float, 4> squares{0, 0, 0, 1};
@@ -122,7 +123,8 @@ HWY_INLINE void add_sparse(const SparseTerm& term, float* HWY_RESTRICT sums) {
     const auto c = hn::LoadU(d, &constants[lane]);
 #pragma GCC unroll 4
     for (std::size_t i = 0; i < size; ++i) {
-      float* at = sums + rows[i] * width + lane;
+      if (spacing > 1 && rows[i] == own) break;
+      float* at = sums + rows[i] * spacing * width + lane;
       const auto y = hn::Set(d, values[i]);
       auto sum = hn::LoadU(d, at);
       if constexpr (is_distance(formula)) {
@@ -143,7 +145,26 @@ void add_all_sparse(std::span<const SparseTerm> terms, float* sums) {
     const SparseRow& next = terms[std::min(t + 1, terms.size() - 1)].y;
     hwy::Prefetch(next.indices.data());
     hwy::Prefetch(next.values.data());
-    add_sparse<formula>(terms[t], sums);
+    add_sparse<formula, 1>(terms[t], sums, 0);
+  }
+}
+
+template <Formula formula>
+void add_all_before(std::span<const SparseTerm> terms, Index own, float* sums) {
+  for (std::size_t t = 0; t < terms.size(); ++t) {
+    const SparseRow& later = terms[std::min(t + 4, terms.size() - 1)].y;
+    hwy::Prefetch(later.indices.data());
+    hwy::Prefetch(later.values.data());
+    add_sparse<formula, tile_rows>(terms[t], sums, own);
+  }
+}
+
+template <Formula formula>
+void add_all_rows(SparseView rows, const float* tile, std::span<float> sums) {
+  constexpr std::size_t width = tile_rows * sum_count(formula);
+  for (Index row = 0; row < sums.size() / width; ++row) {
+    if (rows.row_size(row) == 0) continue;
+    add_all_dense<formula>(rows.row(row), {tile, rows.columns}, sums.subspan(row * width, width));
   }
 }
 
@@ -154,6 +175,16 @@ void add_dense_terms(Formula formula, SparseRow x, const Tiles& tiles, std::span
 
 void add_sparse_terms(Formula formula, std::span<const SparseTerm> terms, std::span<float> sums) {
   with_constant(formula, [&](auto fixed) { add_all_sparse<fixed()>(terms, sums.data()); });
+}
+
+void add_rows_to_tile(Formula formula, SparseView rows, const float* tile, std::span<float> sums) {
+  with_constant(formula, [&](auto fixed) { add_all_rows<fixed()>(rows, tile, sums); });
+}
+
+void add_terms_to_tile(Formula formula, std::span<const SparseTerm> terms, Index own,
+                       std::size_t lane, std::span<float> sums) {
+  float* const first = &sums[lane * sum_count(formula)];
+  with_constant(formula, [&](auto fixed) { add_all_before<fixed()>(terms, own, first); });
 }
 
 /// The scores of one vector of rows, before their support is weighed; and their overlaps `n`.
@@ -284,6 +315,8 @@ namespace sparserec::kernels {
 
 HWY_EXPORT(add_dense_terms);
 HWY_EXPORT(add_sparse_terms);
+HWY_EXPORT(add_rows_to_tile);
+HWY_EXPORT(add_terms_to_tile);
 HWY_EXPORT(score_sums);
 HWY_EXPORT(kth_largest);
 HWY_EXPORT(positions_at_least);
@@ -294,6 +327,15 @@ void add_dense_terms(Formula formula, SparseRow x, const Tiles& tiles, std::span
 
 void add_sparse_terms(Formula formula, std::span<const SparseTerm> terms, std::span<float> sums) {
   HWY_DYNAMIC_DISPATCH(add_sparse_terms)(formula, terms, sums);
+}
+
+void add_rows_to_tile(Formula formula, SparseView rows, const float* tile, std::span<float> sums) {
+  HWY_DYNAMIC_DISPATCH(add_rows_to_tile)(formula, rows, tile, sums);
+}
+
+void add_terms_to_tile(Formula formula, std::span<const SparseTerm> terms, Index own,
+                       std::size_t lane, std::span<float> sums) {
+  HWY_DYNAMIC_DISPATCH(add_terms_to_tile)(formula, terms, own, lane, sums);
 }
 
 void score_sums(Formula formula, const Support& support, std::span<const float> sums,

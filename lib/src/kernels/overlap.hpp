@@ -51,10 +51,9 @@ constexpr float missing(Formula formula) {
   return formula == Formula::dot ? 0 : std::numeric_limits<float>::quiet_NaN();
 }
 
-/// A range of columns of every y, dense: tile by tile, then column by column, then row by row.
+/// Some columns of every y, dense: tile by tile, then column by column, then row by row.
 struct Tiles {
   const float* values = nullptr;
-  std::size_t first_column = 0;
   std::size_t columns = 0;
 };
 
@@ -62,6 +61,16 @@ struct Tiles {
 void add_dense_terms(Formula formula, SparseRow x, const Tiles& tiles, std::span<float> sums);
 
 void add_sparse_terms(Formula formula, std::span<const SparseTerm> terms, std::span<float> sums);
+
+// Many x against one tile of y: `sums` holds the tile's sums for the first x, then for the next.
+
+/// The x are the first of `rows`, as many as `sums` covers.
+void add_rows_to_tile(Formula formula, SparseView rows, const float* tile, std::span<float> sums);
+
+/// The terms are the entries of row `own`, which is the tile's row `lane`, each with its column.
+/// The rows that come before `own` in a column gain their terms.
+void add_terms_to_tile(Formula formula, std::span<const SparseTerm> terms, Index own,
+                       std::size_t lane, std::span<float> sums);
 
 /// Turns sums into scores, for whole tiles.
 void score_sums(Formula formula, const Support& support, std::span<const float> sums,

@@ -42,6 +42,14 @@ struct PanelProduct {
   Update update;
 };
 
+template <class T>
+HWY_INLINE void store(hn::Vec<hn::ScalableTag<T>> product, Update update, T* to) {
+  const hn::ScalableTag<T> d;
+  const auto sign = hn::Set(d, update == Update::subtract ? -1 : 1);
+  hn::StoreU(update == Update::assign ? product : hn::MulAdd(sign, product, hn::LoadU(d, to)), d,
+             to);
+}
+
 template <std::size_t Rows, std::size_t Vectors, class T>
 HWY_INLINE void multiply_tile(const PanelProduct<T>& product, std::size_t first_row) {
   const hn::ScalableTag<T> d;
@@ -59,12 +67,10 @@ HWY_INLINE void multiply_tile(const PanelProduct<T>& product, std::size_t first_
   }
 
   const MatrixSpan<T> c = product.c;
-  const bool assigns = product.update == Update::assign;
-  const auto sign = hn::Set(d, product.update == Update::subtract ? -1 : 1);
+  const Update update = product.update;
 #pragma GCC unroll 16
   for (std::size_t i = 0; i < Rows * Vectors; ++i) {
-    T* to = &c(first_row + i / Vectors, i % Vectors * lanes<T>);
-    hn::StoreU(assigns ? sums[i] : hn::MulAdd(sign, sums[i], hn::LoadU(d, to)), d, to);
+    store(sums[i], update, &c(first_row + i / Vectors, i % Vectors * lanes<T>));
   }
 }
 
@@ -133,7 +139,7 @@ void multiply_dense(Strided<T> a, Strided<T> b, std::size_t depth, MatrixSpan<T>
 /// `Vectors` vectors of one row of C. Narrow rows take several entries at a time, each into sums of
 /// its own, so that no addition waits for the one before.
 template <std::size_t Vectors, class T>
-HWY_INLINE void combine_rows(SparseRow a, const T* b, std::size_t stride, T* c) {
+HWY_INLINE void combine_rows(SparseRow a, const T* b, std::size_t stride, T* c, Update update) {
   constexpr std::size_t ways = std::min<std::size_t>(4, 8 / Vectors);
   const hn::ScalableTag<T> d;
   hn::Vec<decltype(d)> sums[ways * Vectors];
@@ -160,20 +166,21 @@ HWY_INLINE void combine_rows(SparseRow a, const T* b, std::size_t stride, T* c) 
     sums[i % Vectors] = hn::Add(sums[i % Vectors], sums[i]);
   }
 #pragma GCC unroll 8
-  for (std::size_t i = 0; i < Vectors; ++i) hn::StoreU(sums[i], d, c + i * lanes<T>);
+  for (std::size_t i = 0; i < Vectors; ++i) store(sums[i], update, c + i * lanes<T>);
 }
 
 /// The columns from `column` on, in the widest pieces that fit.
 template <std::size_t Vectors, class T>
 void multiply_sparse(SparseView a, Index first_row, MatrixSpan<const T> b, MatrixSpan<T> c,
-                     std::size_t column) {
+                     std::size_t column, Update update) {
   for (; column + Vectors * lanes<T> <= padded(c.columns); column += Vectors * lanes<T>) {
     for (std::size_t row = 0; row < c.rows; ++row) {
-      combine_rows<Vectors>(a.row(first_row + row), b.data + column, b.stride, &c(row, column));
+      combine_rows<Vectors>(a.row(first_row + row), b.data + column, b.stride, &c(row, column),
+                            update);
     }
   }
   if constexpr (Vectors * lanes<T> > line_floats) {
-    multiply_sparse<Vectors / 2>(a, first_row, b, c, column);
+    multiply_sparse<Vectors / 2>(a, first_row, b, c, column, update);
   }
 }
 
@@ -190,13 +197,13 @@ void dense_doubles(MatrixSpan<const double> a, bool transpose_a, MatrixSpan<cons
                          {b.data, b.stride, 1}, b.rows, c, update);
 }
 
-void sparse_floats(SparseView a, Index first_row, MatrixView b, MatrixRef c) {
-  multiply_sparse<8>(a, first_row, b, c, 0);
+void sparse_floats(SparseView a, Index first_row, MatrixView b, MatrixRef c, Update update) {
+  multiply_sparse<8>(a, first_row, b, c, 0, update);
 }
 
-void sparse_doubles(SparseView a, Index first_row, MatrixSpan<const double> b,
-                    MatrixSpan<double> c) {
-  multiply_sparse<8>(a, first_row, b, c, 0);
+void sparse_doubles(SparseView a, Index first_row, MatrixSpan<const double> b, MatrixSpan<double> c,
+                    Update update) {
+  multiply_sparse<8>(a, first_row, b, c, 0, update);
 }
 
 }  // namespace sparserec::kernels::HWY_NAMESPACE
@@ -232,12 +239,13 @@ void multiply_by_transposed(MatrixView a, MatrixView b, MatrixRef c, Update upda
   HWY_DYNAMIC_DISPATCH(dense_floats)(a, false, b, true, c, update);
 }
 
-void multiply(SparseView a, Index first_row, MatrixView b, MatrixRef c) {
-  HWY_DYNAMIC_DISPATCH(sparse_floats)(a, first_row, b, c);
+void multiply(SparseView a, Index first_row, MatrixView b, MatrixRef c, Update update) {
+  HWY_DYNAMIC_DISPATCH(sparse_floats)(a, first_row, b, c, update);
 }
 
-void multiply(SparseView a, Index first_row, MatrixSpan<const double> b, MatrixSpan<double> c) {
-  HWY_DYNAMIC_DISPATCH(sparse_doubles)(a, first_row, b, c);
+void multiply(SparseView a, Index first_row, MatrixSpan<const double> b, MatrixSpan<double> c,
+              Update update) {
+  HWY_DYNAMIC_DISPATCH(sparse_doubles)(a, first_row, b, c, update);
 }
 
 }  // namespace sparserec::kernels

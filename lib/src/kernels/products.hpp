@@ -28,8 +28,10 @@ void multiply_by_transposed(MatrixView a, MatrixView b, MatrixRef c,
                             Update update = Update::assign);
 
 /// C = the rows of A B from `first_row` on, as many as C has.
-void multiply(SparseView a, Index first_row, MatrixView b, MatrixRef c);
-void multiply(SparseView a, Index first_row, MatrixSpan<const double> b, MatrixSpan<double> c);
+void multiply(SparseView a, Index first_row, MatrixView b, MatrixRef c,
+              Update update = Update::assign);
+void multiply(SparseView a, Index first_row, MatrixSpan<const double> b, MatrixSpan<double> c,
+              Update update = Update::assign);
 
 }  // namespace kernels
 }  // namespace sparserec

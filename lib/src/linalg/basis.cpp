@@ -93,14 +93,19 @@ bool Basis<T>::orthonormalize(BasicMatrix<T>& w) {
   const Triangle factor = cholesky(gram, norms);
   const bool is_enough = factor.dependent.empty() && factor.growth < 10;
   const BasicMatrix<T> inverse = converted<T>(factor.inverse.view());
-  BasicMatrix<T> q(length_, w.columns());
-  multiply(w, inverse, q, context_);
-  if (!is_enough) {
-    // An ill-conditioned inverse leaves Q R short of W. Q += (W − Q R) R⁻¹ restores it.
-    multiply(q, converted<T>(factor.r.view()), w, context_, Update::subtract);
-    multiply(w, inverse, q, context_, Update::add);
-  }
-  w = std::move(q);
+  const BasicMatrix<T> r = converted<T>(factor.r.view());
+  PerWorker<BasicMatrix<T>> stripes(context_);
+  parallel_for(context_, length_, stripe_rows, [&](Block rows) {
+    const MatrixSpan<T> own = w.ref().row_range(rows.begin, rows.end);
+    const auto q = stripes.get(rows, stripe_rows, w.columns()).ref().row_range(0, rows.size());
+    kernels::multiply(own, inverse, q);
+    if (!is_enough) {
+      // An ill-conditioned inverse leaves Q R short of W. Q += (W − Q R) R⁻¹ restores it.
+      kernels::multiply(q, r, own, Update::subtract);
+      kernels::multiply(own, inverse, q, Update::add);
+    }
+    std::copy_n(q.data, q.rows * q.stride, own.data);
+  });
 
   // This is no more than the rounding error that such a column holds, but it points everywhere.
   const double noise = std::sqrt(std::numeric_limits<T>::epsilon()) / 10;
@@ -145,7 +150,7 @@ BasicMatrix<T> Basis<T>::project_out(std::size_t first, MatrixSpan<T> w) const {
 
 template <class T>
 BasicMatrix<T> Basis<T>::combine(std::size_t first, MatrixSpan<const T> y) const {
-  BasicMatrix<T> result(length_, y.columns);
+  BasicMatrix<T> result(length_, y.columns, context_);
   if (y.columns == 0) return result;
   PerWorker<BasicMatrix<T>> stripes(context_);
   parallel_for(context_, length_, stripe_rows, [&](Block rows) {

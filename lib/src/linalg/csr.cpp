@@ -2,49 +2,72 @@
 
 #include <utility>
 
+#include "linalg/counting_sort.hpp"
+
 namespace sparserec {
 
 std::size_t row_grain(SparseView matrix, std::size_t entries) {
   return std::max<std::size_t>(1, entries * matrix.rows / (matrix.entries() + matrix.rows + 1));
 }
 
-// A counting sort. Each stripe of rows counts its own entries in every column, which tells it where
-// to write them. The result is the same for any number of stripes.
+std::vector<Index> even_bounds(std::span<const Offset> offsets, std::size_t parts) {
+  std::vector<Index> bounds(parts + 1, offsets.size() - 1);
+  for (std::size_t part = 0; part < parts; ++part) {
+    bounds[part] =
+        std::ranges::lower_bound(offsets, offsets.back() * part / parts) - offsets.begin();
+  }
+  return bounds;
+}
+
 SparseMatrix transpose(SparseView matrix, const Context& context) {
-  const std::size_t affordable = 1 + matrix.entries() / (4 * (matrix.columns + Offset{4096}));
-  // Cancellation waits for a stripe, so none is very long.
-  const std::size_t wanted =
-      std::max<std::size_t>(2 * worker_count(context), matrix.entries() >> 21);
-  const std::size_t grain = 1 + matrix.rows / std::min(wanted, affordable);
-  std::vector<std::vector<Offset>> next(block_count(matrix.rows, grain));
-  parallel_for(context, matrix.rows, grain, [&](Block stripe) {
-    std::vector<Offset>& counts = next[stripe.number];
-    counts.resize(matrix.columns);
-    for (Offset at = matrix.offsets[stripe.begin]; at < matrix.offsets[stripe.end]; ++at) {
-      ++counts[matrix.indices[at]];
+  std::vector<Index> rows(matrix.rows);
+  std::iota(rows.begin(), rows.end(), 0);
+  return transpose(matrix, rows, context);
+}
+
+SparseMatrix transpose(SparseView matrix, std::span<const Index> rows, const Context& context) {
+  std::vector<Offset> offsets(rows.size() + 1);
+  for (std::size_t r = 0; r < rows.size(); ++r)
+    offsets[r + 1] = offsets[r] + matrix.row_size(rows[r]);
+  const std::size_t stripes = CountingSort::stripes_for(offsets.back(), matrix.columns, context);
+  const std::vector<Index> bounds = even_bounds(offsets, stripes);
+  CountingSort sort(stripes, matrix.columns, context, [&](std::size_t s, std::span<Offset> counts) {
+    for (Index r = bounds[s]; r < bounds[s + 1]; ++r) {
+      for (const Index column : matrix.row(rows[r]).indices) ++counts[column];
     }
   });
 
-  SparseMatrix result{matrix.columns, matrix.rows};
-  result.offsets.reserve(matrix.columns + Offset{1});
-  Offset total = 0;
-  for (Index column = 0; column < matrix.columns; ++column) {
-    for (std::vector<Offset>& counts : next) total += std::exchange(counts[column], total);
-    result.offsets.push_back(total);
-  }
-  resize_large(result.indices, total, context);
-  resize_large(result.values, total, context);
-
-  parallel_for(context, matrix.rows, grain, [&](Block stripe) {
-    for (Index row = stripe.begin; row < stripe.end; ++row) {
-      for (Offset at = matrix.offsets[row]; at < matrix.offsets[row + 1]; ++at) {
-        const Offset to = next[stripe.number][matrix.indices[at]]++;
-        result.indices[to] = row;
-        result.values[to] = matrix.values[at];
+  SparseMatrix result{matrix.columns, static_cast<Index>(rows.size()), std::move(sort.offsets),
+                      large_vector<Index>(offsets.back(), context),
+                      large_vector<float>(offsets.back(), context)};
+  parallel_for(context, stripes, 1, [&](Block stripe) {
+    const std::span<Offset> next = sort.places[stripe.number];
+    for (Index r = bounds[stripe.begin]; r < bounds[stripe.end]; ++r) {
+      const SparseRow row = matrix.row(rows[r]);
+      for (std::size_t i = 0; i < row.size(); ++i) {
+        const Offset to = next[row.indices[i]]++;
+        result.indices[to] = r;
+        result.values[to] = row.values[i];
       }
     }
   });
   return result;
+}
+
+std::vector<SparseMatrix> transpose_in_stripes(SparseView matrix, std::size_t row_bytes,
+                                               const Context& context) {
+  constexpr std::size_t cached_bytes = 4 << 20;
+  // Each stripe costs a pass over the columns.
+  const std::size_t affordable = matrix.entries() / (64 * (matrix.columns + Offset{256}));
+  const std::size_t count = std::min(affordable, matrix.rows * row_bytes / cached_bytes);
+  const std::vector<Index> bounds = even_bounds(matrix.offsets, std::max<std::size_t>(count, 1));
+  std::vector<SparseMatrix> stripes;
+  for (std::size_t s = 0; s + 1 < bounds.size(); ++s) {
+    std::vector<Index> rows(bounds[s + 1] - bounds[s]);
+    std::iota(rows.begin(), rows.end(), bounds[s]);
+    stripes.push_back(transpose(matrix, rows, context));
+  }
+  return stripes;
 }
 
 std::vector<Index> column_sizes(SparseView matrix, const Context& context) {

@@ -17,7 +17,17 @@ namespace sparserec {
 /// Rows in a block that holds about `entries` entries: a grain for loops over a matrix's rows.
 std::size_t row_grain(SparseView matrix, std::size_t entries = 16384);
 
+/// The bounds of `parts` ranges of rows with about equally many entries.
+std::vector<Index> even_bounds(std::span<const Offset> offsets, std::size_t parts);
+
 SparseMatrix transpose(SparseView matrix, const Context& context);
+/// Of the matrix that has only these rows, in this order.
+SparseMatrix transpose(SparseView matrix, std::span<const Index> rows, const Context& context);
+
+/// Aᵀ = [S₁ S₂ …], from stripes of A's rows. Work on Aᵀ reads `row_bytes` for each entry, at random
+/// among A's rows, and a stripe's share of those bytes stays in cache.
+std::vector<SparseMatrix> transpose_in_stripes(SparseView matrix, std::size_t row_bytes,
+                                               const Context& context);
 
 /// For each column, the number of entries for which `counts(position)` holds.
 template <class Counts>
@@ -40,7 +50,7 @@ std::vector<Index> count_by_column(SparseView matrix, const Context& context,
 }
 
 /// The number of entries in each column.
-std::vector<Index> column_sizes(SparseView matrix, const Context& context = {.threads = 1});
+std::vector<Index> column_sizes(SparseView matrix, const Context& context);
 
 /// Where `column` stands among a row's entries.
 inline std::optional<std::size_t> find_entry(SparseRow row, Index column) {
@@ -62,8 +72,7 @@ void for_each_entry(SparseView matrix, const Context& context, const Visit& visi
 /// `map(row, column, value)` of each entry: values for SparseView::with_values.
 template <class Map>
 std::vector<float> map_values(SparseView matrix, const Context& context, const Map& map) {
-  std::vector<float> values;
-  resize_large(values, matrix.entries(), context);
+  std::vector<float> values = large_vector<float>(matrix.entries(), context);
   for_each_entry(matrix, context, [&](Index row, Offset at) {
     values[at] = static_cast<float>(map(row, matrix.indices[at], matrix.values[at]));
   });
@@ -74,8 +83,14 @@ std::vector<float> map_values(SparseView matrix, const Context& context, const M
 template <class Keep>
 SparseMatrix filter_entries(SparseView matrix, const Context& context, const Keep& keep) {
   SparseMatrix kept{matrix.rows, matrix.columns, std::vector<Offset>(matrix.rows + Offset{1})};
-  for_each_entry(matrix, context,
-                 [&](Index row, Offset at) { kept.offsets[row + 1] += keep(at) ? 1 : 0; });
+  parallel_for(context, matrix.rows, row_grain(matrix), [&](Block rows) {
+    for (Index row = rows.begin; row < rows.end; ++row) {
+      Offset size = 0;
+      for (Offset at = matrix.offsets[row]; at < matrix.offsets[row + 1]; ++at)
+        size += keep(at) ? 1 : 0;
+      kept.offsets[row + 1] = size;
+    }
+  });
   std::partial_sum(kept.offsets.begin(), kept.offsets.end(), kept.offsets.begin());
   resize_large(kept.indices, kept.offsets.back(), context);
   resize_large(kept.values, kept.offsets.back(), context);

@@ -31,11 +31,15 @@ namespace {
 
 /// The first `columns` columns, with zeros for any that `from` lacks.
 template <class T>
-BasicMatrix<T> with_columns(MatrixSpan<const T> from, std::size_t rows, std::size_t columns) {
-  BasicMatrix<T> result(rows, columns);
-  for (std::size_t r = 0; r < from.rows && from.columns > 0; ++r) {
-    std::copy_n(&from(r, 0), std::min(columns, from.columns), &result(r, 0));
-  }
+BasicMatrix<T> with_columns(MatrixSpan<const T> from, std::size_t rows, std::size_t columns,
+                            const Context& context) {
+  BasicMatrix<T> result(rows, columns, context);
+  if (from.columns == 0) return result;
+  parallel_for(context, from.rows, 1024, [&](Block block) {
+    for (std::size_t r = block.begin; r < block.end; ++r) {
+      std::copy_n(&from(r, 0), std::min(columns, from.columns), &result(r, 0));
+    }
+  });
   return result;
 }
 
@@ -158,7 +162,7 @@ class BlockLanczos {
 
   void begin_run() {
     const std::size_t width = std::min(width_, basis_.length() - basis_.size());
-    BasicMatrix<T> block = with_columns<T>(start_.view(), basis_.length(), width);
+    BasicMatrix<T> block = with_columns<T>(start_.view(), basis_.length(), width, local_);
     // Given vectors get a little noise too, lest they lack a direction altogether.
     for (std::size_t j = 0; j < width; ++j) basis_.perturb(block, j, 1e-3);
     locked_blocks_ = basis_.blocks().size();
@@ -166,19 +170,22 @@ class BlockLanczos {
     band_ = SymmetricBand(width);
   }
 
-  BasicMatrix<T> apply_gram(const BasicMatrix<T>& q) {
-    if (image_.columns() != q.columns()) image_ = {image_length(), q.columns()};
-    BasicMatrix<T> w(q.rows(), q.columns());
+  /// Valid until the next call.
+  MatrixSpan<T> apply_gram(const BasicMatrix<T>& q) {
+    if (image_.columns() != q.columns()) {
+      image_ = {image_length(), q.columns(), context_};
+      product_ = {q.rows(), q.columns(), context_};
+    }
     a_.apply(side_, q, image_, context_);
-    a_.apply(opposite(side_), image_, w, context_);
-    complete_sums(w, context_);
-    return w;
+    a_.apply(opposite(side_), image_, product_, context_);
+    complete_sums(product_, context_);
+    return product_;
   }
 
   /// Adds Dⱼ and Rⱼ₊₁ to T, and Qⱼ₊₁ to the basis.
   bool step() {
-    BasicMatrix<T> w = apply_gram(basis_.blocks().back());
-    const std::size_t width = w.columns();
+    const MatrixSpan<T> w = apply_gram(basis_.blocks().back());
+    const std::size_t width = w.columns;
     const std::size_t at = band_.size();
     const BasicMatrix<T> local = basis_.project_out(basis_.blocks().size() - (at == 0 ? 1 : 2), w);
     const auto d = local.view().row_range(local.rows() - width, local.rows());
@@ -191,7 +198,7 @@ class BlockLanczos {
 
     const std::size_t next = std::min(width, basis_.length() - basis_.size());
     if (next == 0) return true;
-    basis_.append(with_columns<T>(w.view(), w.rows(), next));
+    basis_.append(with_columns<T>(w, w.rows, next, local_));
     BasicMatrix<T> r(next, width);
     multiply_transposed(basis_.blocks().back(), w, r, context_);
     for (std::size_t j = 0; j < width; ++j) {
@@ -244,6 +251,7 @@ class BlockLanczos {
   bool is_in_copies_ = false;
   SymmetricBand band_{0};
   BasicMatrix<T> image_;
+  BasicMatrix<T> product_;
 };
 
 }  // namespace

@@ -19,16 +19,31 @@ void add_low_rank(Transpose side, MatrixSpan<const T> left, MatrixSpan<const T> 
 }  // namespace
 
 SparseOperator::SparseOperator(SparseView matrix, const Context& context)
-    : storage_(transpose(matrix, context)), matrix_(matrix), transposed_(storage_) {}
+    : matrix_(matrix),
+      storage_(transpose_in_stripes(matrix, line_floats * sizeof(float), context)),
+      stripes_(storage_.begin(), storage_.end()) {}
+
+template <class T>
+void SparseOperator::product(Transpose side, MatrixSpan<const T> x, MatrixSpan<T> y,
+                             const Context& context) const {
+  if (side == Transpose::no) return multiply(matrix_, x, y, context);
+  std::size_t first = 0;
+  Update update = Update::assign;
+  for (const SparseView stripe : stripes_) {
+    multiply(stripe, x.row_range(first, first + stripe.columns), y, context, update);
+    first += stripe.columns;
+    update = Update::add;
+  }
+}
 
 void SparseOperator::apply(Transpose side, MatrixView x, MatrixRef y,
                            const Context& context) const {
-  multiply(side == Transpose::yes ? transposed_ : matrix_, x, y, context);
+  product(side, x, y, context);
 }
 
 void SparseOperator::apply(Transpose side, MatrixSpan<const double> x, MatrixSpan<double> y,
                            const Context& context) const {
-  multiply(side == Transpose::yes ? transposed_ : matrix_, x, y, context);
+  product(side, x, y, context);
 }
 
 void PlusLowRank::apply(Transpose side, MatrixView x, MatrixRef y, const Context& context) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <vector>
 
 #include "base/matrix.hpp"
 #include "sparserec/context.hpp"
@@ -32,7 +33,7 @@ class SparseOperator final : public LinearOperator {
   SparseOperator(SparseView matrix, const Context& context);
   /// Borrows the transpose too.
   SparseOperator(SparseView matrix, SparseView transposed)
-      : matrix_(matrix), transposed_(transposed) {}
+      : matrix_(matrix), stripes_{transposed} {}
   SparseOperator(const SparseOperator&) = delete;
   SparseOperator& operator=(const SparseOperator&) = delete;
 
@@ -43,9 +44,13 @@ class SparseOperator final : public LinearOperator {
              const Context& context) const override;
 
  private:
-  SparseMatrix storage_;
+  template <class T>
+  void product(Transpose side, MatrixSpan<const T> x, MatrixSpan<T> y,
+               const Context& context) const;
+
   SparseView matrix_;
-  SparseView transposed_;
+  std::vector<SparseMatrix> storage_;
+  std::vector<SparseView> stripes_;  // Aᵀ = [S₁ S₂ …]
 };
 
 /// A + L Rᵀ, never formed. It borrows all three.

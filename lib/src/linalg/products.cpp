@@ -12,9 +12,10 @@ namespace {
 constexpr std::size_t dense_grain = 192;
 
 template <class T>
-void sparse_product(SparseView a, MatrixSpan<const T> b, MatrixSpan<T> c, const Context& context) {
+void sparse_product(SparseView a, MatrixSpan<const T> b, MatrixSpan<T> c, const Context& context,
+                    Update update) {
   parallel_for(context, a.rows, row_grain(a), [&](Block block) {
-    kernels::multiply(a, block.begin, b, c.row_range(block.begin, block.end));
+    kernels::multiply(a, block.begin, b, c.row_range(block.begin, block.end), update);
   });
 }
 
@@ -65,13 +66,13 @@ void transposed_product(MatrixSpan<const T> a, MatrixSpan<const T> b, MatrixSpan
 
 }  // namespace
 
-void multiply(SparseView a, MatrixView b, MatrixRef c, const Context& context) {
-  sparse_product(a, b, c, context);
+void multiply(SparseView a, MatrixView b, MatrixRef c, const Context& context, Update update) {
+  sparse_product(a, b, c, context, update);
 }
 
 void multiply(SparseView a, MatrixSpan<const double> b, MatrixSpan<double> c,
-              const Context& context) {
-  sparse_product(a, b, c, context);
+              const Context& context, Update update) {
+  sparse_product(a, b, c, context, update);
 }
 
 void multiply(MatrixView a, MatrixView b, MatrixRef c, const Context& context, Update update) {

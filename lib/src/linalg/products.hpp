@@ -10,9 +10,10 @@
 namespace sparserec {
 
 /// C = A B
-void multiply(SparseView a, MatrixView b, MatrixRef c, const Context& context);
+void multiply(SparseView a, MatrixView b, MatrixRef c, const Context& context,
+              Update update = Update::assign);
 void multiply(SparseView a, MatrixSpan<const double> b, MatrixSpan<double> c,
-              const Context& context);
+              const Context& context, Update update = Update::assign);
 void multiply(MatrixView a, MatrixView b, MatrixRef c, const Context& context,
               Update update = Update::assign);
 void multiply(MatrixSpan<const double> a, MatrixSpan<const double> b, MatrixSpan<double> c,

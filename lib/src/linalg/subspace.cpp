@@ -9,32 +9,60 @@
 #include "base/cluster.hpp"
 #include "base/memory.hpp"
 #include "kernels/vector.hpp"
+#include "linalg/csr.hpp"
 
 namespace sparserec {
+namespace {
 
-std::vector<Index> column_components(SparseView matrix) { return column_components(matrix, {}); }
-
-// Union–find with path halving. A column's parent never comes after it.
-std::vector<Index> column_components(SparseView matrix, const Context& context) {
-  std::vector<Index> parents(matrix.columns);
-  std::iota(parents.begin(), parents.end(), 0);
-  const auto root = [&](Index column) {
-    while (parents[column] != column) column = parents[column] = parents[parents[column]];
-    return column;
-  };
-  const auto connect = [&](Index a, Index b) {
-    const auto [first, second] = std::minmax({root(a), root(b)});
-    parents[second] = first;
-  };
-  for (Index row = 0; row < matrix.rows; ++row) {
-    const std::span<const Index> columns = matrix.row(row).indices;
-    for (const Index column : columns) connect(columns.front(), column);
+/// Union–find with path halving. A column's parent never comes after it.
+class Components {
+ public:
+  explicit Components(Index columns) : parents_(columns) {
+    std::iota(parents_.begin(), parents_.end(), 0);
   }
-  visit_other_processes(context, std::vector(parents), [&](const std::vector<Index>& theirs) {
-    for (Index column = 0; column < matrix.columns; ++column) connect(column, theirs[column]);
+
+  void connect(Index a, Index b) {
+    if (parents_[a] == parents_[b]) return;
+    const auto [first, second] = std::minmax({root(a), root(b)});
+    parents_[second] = first;
+  }
+
+  void merge(const std::vector<Index>& roots) {
+    for (Index column = 0; column < roots.size(); ++column) connect(column, roots[column]);
+  }
+
+  std::vector<Index> roots() {
+    for (Index& parent : parents_) parent = parents_[parent];
+    return parents_;
+  }
+
+ private:
+  Index root(Index column) {
+    while (parents_[column] != column) column = parents_[column] = parents_[parents_[column]];
+    return column;
+  }
+
+  std::vector<Index> parents_;
+};
+
+}  // namespace
+
+std::vector<Index> column_components(SparseView matrix, const Context& context) {
+  const std::size_t affordable = 1 + matrix.entries() / (32 * (matrix.columns + Offset{4096}));
+  std::vector<std::vector<Index>> stripes(std::min(affordable, worker_count(context)));
+  const std::vector<Index> bounds = even_bounds(matrix.offsets, stripes.size());
+  parallel_for(context, stripes.size(), 1, [&](Block stripe) {
+    Components own(matrix.columns);
+    for (Index row = bounds[stripe.begin]; row < bounds[stripe.end]; ++row) {
+      const std::span<const Index> columns = matrix.row(row).indices;
+      for (const Index column : columns) own.connect(columns.front(), column);
+    }
+    stripes[stripe.number] = own.roots();
   });
-  for (Index& parent : parents) parent = parents[parent];
-  return parents;
+  Components all(matrix.columns);
+  for (const std::vector<Index>& roots : stripes) all.merge(roots);
+  visit_other_processes(context, all.roots(), [&](const auto& theirs) { all.merge(theirs); });
+  return all.roots();
 }
 
 SvdFactors SvdMemo::leading(SparseView matrix, std::size_t rank, const Context& context) {

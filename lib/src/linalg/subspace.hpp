@@ -11,8 +11,7 @@
 namespace sparserec {
 
 /// For each column, the first column of its component. A row connects the columns of its entries.
-std::vector<Index> column_components(SparseView matrix);
-/// With the rows that other processes hold.
+/// The rows that other processes hold count too.
 std::vector<Index> column_components(SparseView matrix, const Context& context);
 
 /// Keeps decompositions, so that one serves every smaller rank. An answer depends on the matrix,

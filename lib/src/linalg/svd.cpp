@@ -64,7 +64,7 @@ struct Centering {
       : means(matrix.columns), ones(matrix.rows, 2), shifts(matrix.columns, 2) {
     for (Offset at = 0; at < matrix.entries(); ++at) means[matrix.indices[at]] += matrix.values[at];
     all_reduce(context, means);
-    const std::vector<Index> sizes = column_sizes(matrix);
+    const std::vector<Index> sizes = column_sizes(matrix, context);
     for (Index column = 0; column < matrix.columns; ++column) {
       const double mean = means[column] /= all_rows;
       shifts(column, 0) = -mean;
@@ -80,12 +80,13 @@ struct Centering {
   }
 };
 
-std::vector<float> unpadded(MatrixView matrix) {
-  std::vector<float> values;
-  values.reserve(matrix.rows * matrix.columns);
-  for (std::size_t r = 0; r < matrix.rows; ++r) {
-    values.insert(values.end(), &matrix(r, 0), &matrix(r, 0) + matrix.columns);
-  }
+std::vector<float> unpadded(MatrixView matrix, const Context& context) {
+  std::vector<float> values = large_vector<float>(matrix.rows * matrix.columns, context);
+  parallel_for(context, matrix.rows, 1024, [&](Block block) {
+    for (std::size_t r = block.begin; r < block.end; ++r) {
+      std::copy_n(matrix.row(r).begin(), matrix.columns, values.begin() + r * matrix.columns);
+    }
+  });
   return values;
 }
 
@@ -93,7 +94,7 @@ Svd decompose(const LinearOperator& a, SvdRequest request, std::optional<double>
               double energy, const Context& context) {
   if (share) request.energy = *share * energy;
   const SvdFactors factors = truncated_svd(a, request, context);
-  Svd svd{factors.values, unpadded(factors.left), unpadded(factors.right)};
+  Svd svd{factors.values, unpadded(factors.left, context), unpadded(factors.right, context)};
   double held = 0;
   for (const double value : factors.values) {
     held += value * value;
@@ -105,7 +106,7 @@ Svd decompose(const LinearOperator& a, SvdRequest request, std::optional<double>
 }  // namespace
 
 Svd truncated_svd(SparseView matrix, const SvdOptions& options, const Context& context) {
-  validate_structure(matrix);
+  validate_structure(matrix, context);
   double all_rows = matrix.rows;
   all_reduce(context, {&all_rows, 1});
   validate(options, all_rows, matrix.columns);

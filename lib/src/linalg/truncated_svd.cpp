@@ -68,7 +68,7 @@ SvdFactors refine(const LinearOperator& a, Transpose side, GramEigenpairs<T>& pa
   const bool is_orthogonal = pairs.is_one_run && std::is_same_v<T, float>;
   require_memory(context, (is_orthogonal ? 4.0 : 12.0) * (a.rows() + a.columns()) * padded(rank),
                  "the singular vectors");
-  SvdFactors factors{{length, rank}};
+  SvdFactors factors{{length, rank, context}};
   Basis<double> images(length, context);
   BasicMatrix<double> v;
   BasicMatrix<double> u;
@@ -76,7 +76,7 @@ SvdFactors refine(const LinearOperator& a, Transpose side, GramEigenpairs<T>& pa
     const std::vector<double> ones(std::min(line_floats, rank - first), 1);
     if (v.columns() != ones.size()) {
       v = {pairs.vectors.rows(), ones.size()};
-      u = {length, ones.size()};
+      u = {length, ones.size(), context};
     }
     copy_scaled(columns_from(pairs.vectors.view(), first), ones, v.ref(), context);
     a.apply(side, v, u, context);

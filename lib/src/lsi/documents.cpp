@@ -5,7 +5,7 @@
 #include "base/fail.hpp"
 #include "base/memory.hpp"
 #include "base/parallel.hpp"
-#include "data/input.hpp"
+#include "data/text_source.hpp"
 #include "lsi/layouts.hpp"
 #include "sparserec/lsi.hpp"
 #include "storage/container.hpp"
@@ -19,9 +19,9 @@ void require_room(const Context& context, double text_bytes, double lines = 0) {
   require_memory(context, 3 * text_bytes + 80 * lines, "reading the documents");
 }
 
-std::string read_text(const fs::path& path, const std::string& encoding,
+std::string read_text(const fs::path& path, const std::string& encoding, const Context& context,
                       FunctionRef<void(std::size_t, Progress)> on_piece) {
-  TextSource source(path, encoding);
+  TextSource source(path, encoding, context);
   std::string text;
   for (std::string_view piece; !(piece = source.peek(1 << 20)).empty();
        source.advance(piece.size())) {
@@ -63,7 +63,7 @@ Documents read_folder(const fs::path& folder, const DocumentOptions& options,
   };
   const auto read = [&](Block block) {
     for (std::size_t i = block.begin; i < block.end; ++i) {
-      texts[i] = read_text(folder / names[i], options.encoding, on_piece);
+      texts[i] = read_text(folder / names[i], options.encoding, context, on_piece);
     }
   };
   parallel_for(context, names.size(), 16, read, "reading");
@@ -73,7 +73,7 @@ Documents read_folder(const fs::path& folder, const DocumentOptions& options,
 Documents read_file(const fs::path& path, const DocumentOptions& options, const Context& context) {
   std::uint64_t total = 0;
   const std::string text =
-      read_text(path, options.encoding, [&](std::size_t bytes, Progress progress) {
+      read_text(path, options.encoding, context, [&](std::size_t bytes, Progress progress) {
         require_room(context, total += bytes);
         checkpoint(context, progress);
       });

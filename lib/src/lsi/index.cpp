@@ -102,7 +102,7 @@ const Texts& LsiIndex::documents() const { return contents_->documents; }
 std::size_t LsiIndex::term_count() const { return contents_->terms.size(); }
 
 std::size_t LsiIndex::empty_documents() const {
-  return std::ranges::count(column_sizes(contents_->postings), 0U);
+  return std::ranges::count(column_sizes(contents_->postings, {.threads = 1}), 0U);
 }
 
 std::size_t LsiIndex::rank() const {

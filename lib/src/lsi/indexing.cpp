@@ -54,8 +54,9 @@ SparseMatrix merge_words(SparseView word_counts, SparseView term_of_word) {
 }
 
 /// For each term, the word that gives it in the most documents.
-Texts commonest_spellings(const TermCounts& words, SparseView term_of_word) {
-  const std::vector<Index> holders = column_sizes(words.counts);
+Texts commonest_spellings(const TermCounts& words, SparseView term_of_word,
+                          const Context& context) {
+  const std::vector<Index> holders = column_sizes(words.counts, context);
   std::vector<std::string_view> spellings(term_of_word.columns);
   std::vector<Index> most(term_of_word.columns);
   for (Index word = 0; word < term_of_word.rows; ++word) {
@@ -132,7 +133,7 @@ SparseMatrix weigh_documents(const Texts& texts, const std::string& language, Ar
   const TermCounts stems = stem_words(words.terms, language, context);
   TfIdf weighted = tf_idf({stems.terms, merge_words(words.counts, stems.counts)}, context);
   arrays.put("terms", weighted.terms.texts());
-  arrays.put("spellings", commonest_spellings(words, stems.counts));
+  arrays.put("spellings", commonest_spellings(words, stems.counts, context));
   arrays.put("idf", std::move(weighted.idf));
   return std::move(weighted.rows);
 }

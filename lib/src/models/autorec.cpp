@@ -213,7 +213,8 @@ class AutoRec final : public Trainer {
 /// that a typical rating stands in.
 void resolve(Settings& settings, const TrainingData& data) {
   const SparseView ratings = data.rated().matrix();
-  const double pairs = entry_pairs(row_sizes(ratings)) + entry_pairs(column_sizes(ratings));
+  const double pairs =
+      entry_pairs(row_sizes(ratings)) + entry_pairs(column_sizes(ratings, data.context()));
   settings.resolve("encoder_reg", std::max(100.0, pairs / data.shape().entries));
 }
 

@@ -25,7 +25,7 @@ Biases zero_biases(SparseView ratings, const BiasOptions& options, const Context
 Biases descend(SparseView ratings, const BiasOptions& options, double first_step,
                const Context& context) {
   Biases biases = zero_biases(ratings, options, context);
-  const std::vector<Index> counts = column_sizes(ratings);
+  const std::vector<Index> counts = column_sizes(ratings, context);
   std::vector<Index> users(ratings.rows);
   std::iota(users.begin(), users.end(), 0);
   for (std::size_t epoch = 0; epoch < options.sweeps; ++epoch) {
@@ -63,7 +63,7 @@ Biases solve_exactly(SparseView ratings, const BiasOptions& options, const Conte
     lower.offsets.push_back(values.size());
   };
   std::vector<double> sums(size);
-  for (const Index count : column_sizes(ratings)) end_row(count + options.item_reg);
+  for (const Index count : column_sizes(ratings, context)) end_row(count + options.item_reg);
   for (Index user = 0; user < ratings.rows; ++user) {
     const SparseRow row = ratings.row(user);
     for (std::size_t j = 0; j < row.size(); ++j) {

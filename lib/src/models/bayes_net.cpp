@@ -179,7 +179,8 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
 }
 
 void resolve(Settings& settings, const TrainingData& data) {
-  settings.resolve("min_support", std::min(shape_of(data.all().matrix()).users / 10, 5.0));
+  settings.resolve("min_support",
+                   std::min(shape_of(data.all().matrix(), data.context()).users / 10, 5.0));
 }
 
 double memory(const Settings& settings, const TrainingData& data) {

@@ -62,7 +62,7 @@ class BprTrainer final : public Trainer {
         chosen_(data.positives(settings)),
         grid_(chosen_),
         factors_{.users = start(row_sizes(chosen_), "user factors"),
-                 .items = start(column_sizes(chosen_), "item factors")} {}
+                 .items = start(column_sizes(chosen_, context), "item factors")} {}
 
   double run_epoch(std::size_t epoch) override {
     const kernels::Pace pace = Schedule(settings_).at(epoch, settings_.integer("epochs"));

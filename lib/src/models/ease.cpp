@@ -106,12 +106,11 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
 }
 
 void resolve(Settings& settings, const TrainingData& data) {
-  settings.resolve("reg",
-                   30 * std::pow(typical_count(shape_of(data.positives(settings))), 2.0 / 3));
+  settings.resolve("reg", 30 * std::pow(typical_count(data.positive_shape(settings)), 2.0 / 3));
 }
 
 double memory(const Settings& settings, const TrainingData& data) {
-  const Shape shape = shape_of(data.positives(settings));
+  const Shape shape = data.positive_shape(settings);
   const double through_users = shape.users < shape.items ? shape.users * shape.users : 0;
   return sizeof(float) * (shape.items * shape.items + through_users) + 3 * 8 * shape.entries;
 }

@@ -103,7 +103,7 @@ void normalize(GraphFilter& filter, double damping, const Context& context) {
 /// entries is not worth half a vector are left to the polynomial.
 Matrix top_vectors(const GraphFilter& filter, std::size_t rank, const Context& context) {
   const SparseView graph = filter.by_user;
-  const std::vector<Index> components = column_components(graph);
+  const std::vector<Index> components = column_components(graph, context);
   std::vector<Offset> sizes(graph.columns);
   for (const Index item : graph.indices) ++sizes[components[item]];
   const SparseMatrix large = filter_entries(graph, context, [&](Offset at) {
@@ -186,7 +186,8 @@ Preset preset(std::string_view filter, const Shape& shape) {
 }
 
 void resolve(Settings& settings, const TrainingData& data) {
-  const Preset usual = preset(settings.text("filter"), shape_of(data.all().matrix()));
+  const Preset usual =
+      preset(settings.text("filter"), shape_of(data.all().matrix(), data.context()));
   settings.resolve("rank", usual.rank);
   settings.resolve("svd_weight", usual.svd_weight);
   settings.resolve("damping", usual.damping);

@@ -172,7 +172,7 @@ class Features {
 
 Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {
   const Features features(item_features(settings, data.all(), context),
-                          column_sizes(data.all().matrix()), context);
+                          column_sizes(data.all().matrix(), context), context);
   const SparseMatrix factor =
       factor_of(similarity_of(features.rated(), settings, context), context);
   Embedding embedding = decompose(scaled_positives(settings, data, context), factor,

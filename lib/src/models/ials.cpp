@@ -28,17 +28,31 @@ Objective objective(const Settings& settings) {
           .has_confidence = settings.real("confidence") > 0};
 }
 
-/// Replaces counts with confidences. A count below 1 is still one interaction.
-void weigh(double confidence, std::span<float> values) {
-  for (float& value : values) {
-    value = confidence > 0 && value > 1 ? 1 + static_cast<float>(confidence) * std::log(value) : 1;
-  }
+/// A count below 1 is still one interaction.
+float weight_of(double confidence, float count) {
+  return confidence > 0 && count > 1 ? 1 + static_cast<float>(confidence) * std::log(count) : 1;
 }
 
 SparseMatrix weighed_positives(const Settings& settings, const TrainingData& data) {
   SparseMatrix positives = data.positives(settings);
-  weigh(settings.real("confidence"), positives.values);
+  const double confidence = settings.real("confidence");
+  for_each_entry(positives, data.context(), [&](Index /*user*/, Offset at) {
+    positives.values[at] = weight_of(confidence, positives.values[at]);
+  });
   return positives;
+}
+
+/// Of the positives' weights, which are all 1 on explicit data.
+double mean_weight(double confidence, const TrainingData& data, const Shape& positives) {
+  if (data.interpretation().is_explicit()) return 1;
+  const std::span<const float> counts = data.all().matrix().values;
+  const auto total = parallel_sum<double>(data.context(), counts.size(), 1 << 16, [&](Block block) {
+    double sum = 0;
+    for (const float count : counts.subspan(block.begin, block.size()))
+      sum += weight_of(confidence, count);
+    return sum;
+  });
+  return std::max(1.0, over_processes(data.context(), total) / positives.entries);
 }
 
 /// A disconnected group with Σ c² below λ_u λ_i has its minimum at 0, which training would only
@@ -46,8 +60,16 @@ SparseMatrix weighed_positives(const Settings& settings, const TrainingData& dat
 Factors start(SparseView positives, const Settings& settings, const Context& context) {
   const std::vector<Index> groups = column_components(positives, context);
   std::vector<double> squares(positives.columns);
-  for (Offset at = 0; at < positives.entries(); ++at) {
-    squares[groups[positives.indices[at]]] += positives.values[at] * positives.values[at];
+  std::vector<double> user_squares(positives.rows);
+  parallel_for(context, positives.rows, row_grain(positives), [&](Block block) {
+    for (Index user = block.begin; user < block.end; ++user) {
+      const std::span<const float> weights = positives.row(user).values;
+      user_squares[user] = std::inner_product(weights.begin(), weights.end(), weights.begin(), 0.0);
+    }
+  });
+  for (Index user = 0; user < positives.rows; ++user) {
+    const SparseRow row = positives.row(user);
+    if (!row.empty()) squares[groups[row.indices.front()]] += user_squares[user];
   }
   all_reduce(context, squares);
   const Shape shape = shape_of(positives, context);
@@ -99,7 +121,7 @@ class ImplicitFoldIn final : public FoldIn {
  private:
   std::vector<float> confidences(const Query& query) const {
     std::vector<float> weights(query.positive.values.begin(), query.positive.values.end());
-    weigh(confidence_, weights);
+    for (float& weight : weights) weight = weight_of(confidence_, weight);
     return weights;
   }
 
@@ -170,11 +192,9 @@ class ImplicitTrainer final : public Trainer {
 /// The penalty acts as a threshold √(λ_u λ_i) on the singular values of the positives, so the rule
 /// chooses that threshold, and λ follows from it whatever α and ν are.
 void resolve(Settings& settings, const TrainingData& data) {
-  const SparseMatrix positives = weighed_positives(settings, data);
-  const double total = over_processes(
-      data.context(), std::accumulate(positives.values.begin(), positives.values.end(), 0.0));
-  const Shape shape = shape_of(total > 0 ? positives.view() : data.all().matrix(), data.context());
-  const double weight = std::max(1.0, total / shape.entries);
+  Shape shape = data.positive_shape(settings);
+  if (shape.entries == 0) shape = shape_of(data.all().matrix(), data.context());
+  const double weight = mean_weight(settings.real("confidence"), data, shape);
 
   settings.resolve("rank", 32 * std::clamp(std::round(std::sqrt(shape.entries) / 160), 1.0, 6.0));
   settings.resolve("unobserved", 1.6 * weight * std::sqrt(shape.density()));

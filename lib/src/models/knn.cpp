@@ -58,12 +58,12 @@ void resolve_explicit(Settings& settings, const KnnDefaults& defaults) {
   settings.resolve("list_neighbors", defaults.list_neighbors);
 }
 
-std::vector<float> item_means(SparseView ratings, double mean) {
+std::vector<float> item_means(SparseView ratings, double mean, const Context& context) {
   std::vector<double> sums(ratings.columns);
   for (Offset at = 0; at < ratings.entries(); ++at) {
     sums[ratings.indices[at]] += ratings.values[at] - mean;
   }
-  const std::vector<Index> counts = column_sizes(ratings);
+  const std::vector<Index> counts = column_sizes(ratings, context);
   std::vector<float> means(ratings.columns);
   for (Index item = 0; item < ratings.columns; ++item) {
     means[item] = static_cast<float>(sums[item] / std::max(counts[item], 1U));
@@ -76,7 +76,8 @@ Biases simple_center(SparseView ratings, bool by_mean, Between between, const Co
   Biases center{.mean = mean_rating(ratings, context),
                 .items = std::vector<float>(ratings.columns),
                 .user_reg = no_user_bias};
-  if (by_mean && between == Between::items) center.items = item_means(ratings, center.mean);
+  if (by_mean && between == Between::items)
+    center.items = item_means(ratings, center.mean, context);
   if (by_mean && between == Between::users) center.user_reg = 0;
   return center;
 }
@@ -174,7 +175,7 @@ KnnRatings::KnnRatings(const Settings& settings, const Arrays& arrays, Index ite
            settings.real("reg")} {}
 
 std::vector<float> KnnRatings::deviations(SparseView ratings, const Context& context) const {
-  std::vector<float> result(ratings.entries());
+  std::vector<float> result = large_vector<float>(ratings.entries(), context);
   parallel_for(context, ratings.rows, row_grain(ratings), [&](Block block) {
     for (Index user = block.begin; user < block.end; ++user) {
       mean.deviations(ratings.row(user), result.data() + ratings.offsets[user]);

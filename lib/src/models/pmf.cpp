@@ -19,7 +19,7 @@ constexpr DescentDefaults adaptive{
 // One direction has to do the biases' work, and can if all vectors share it: that is, if the mean
 // stands clear of 0. Too far from 0, and the penalty drags every prediction down.
 void resolve(Settings& settings, const TrainingData& data) {
-  const double mean = mean_rating(data.rated().matrix(), {.threads = 1});
+  const double mean = mean_rating(data.rated().matrix(), data.context());
   const double shift = is_adaptive(settings) ? 1.5 * data.deviation() - mean : 0;
   // With more digits than usual, since the mean may be large against the deviation.
   settings.resolve("shift", fmt::format("{:.7g}", shift));

@@ -10,11 +10,12 @@
 namespace sparserec {
 namespace {
 
-Arrays train(const Settings& settings, const TrainingData& data, const Context& /*context*/) {
-  const double users = shape_of(data.all().matrix()).users;
+Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {
+  const double users = shape_of(data.all().matrix(), context).users;
   std::vector<float> shares;
   shares.reserve(data.items());
-  for (const Index count : column_sizes(data.positives(settings))) shares.push_back(count / users);
+  for (const Index count : column_sizes(data.positives(settings), context))
+    shares.push_back(count / users);
   Arrays arrays;
   arrays.put("item.scores", std::move(shares));
   return arrays;

@@ -86,7 +86,7 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
 
 /// On thin data popularity is most of the evidence; on full data it drowns the rest.
 void resolve(Settings& settings, const TrainingData& data) {
-  const double count = typical_count(shape_of(data.positives(settings)));
+  const double count = typical_count(data.positive_shape(settings));
   settings.resolve("beta", std::clamp(0.2 * std::log(count / 3.5), 0.0, 0.6));
 }
 

@@ -68,12 +68,13 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
 }
 
 void resolve(Settings& settings, const TrainingData& data) {
-  settings.resolve("min_support", std::min(shape_of(data.all().matrix()).users / 10, 3.0));
+  settings.resolve("min_support",
+                   std::min(shape_of(data.all().matrix(), data.context()).users / 10, 3.0));
 }
 
 double memory(const Settings& settings, const TrainingData& data) {
   const double frequent = std::ranges::count_if(
-      column_sizes(data.all().matrix()),
+      column_sizes(data.all().matrix(), data.context()),
       [least = settings.integer("min_support")](Index count) { return count >= least; });
   return 24.0 * data.all().size() + 20 * frequent * std::min(settings.real("stored"), frequent);
 }

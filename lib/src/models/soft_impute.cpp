@@ -107,7 +107,7 @@ class SoftImpute final : public Trainer {
                 .item_biases = data_.biases().items,
                 .items = scaled(current_.svd.right, current_.svd.values,
                                 [](double value) { return std::sqrt(value); })};
-    const std::vector<Index> counts = column_sizes(ratings_);
+    const std::vector<Index> counts = column_sizes(ratings_, context_);
     for (Index item = 0; item < ratings_.columns; ++item) {
       if (counts[item] == 0) std::ranges::fill(fit.items.row(item), 0);
     }
@@ -130,7 +130,7 @@ void resolve(Settings& settings, const TrainingData& data) {
   const SparseView ratings = data.rated().matrix();
   const Shape& shape = data.shape();
   const double m = entry_pairs(row_sizes(ratings));
-  const double n = entry_pairs(column_sizes(ratings));
+  const double n = entry_pairs(column_sizes(ratings, data.context()));
   const double noise = data.deviation() * (std::sqrt(m) + std::sqrt(n)) / std::sqrt(shape.entries);
   settings.resolve("reg", 0.53 * noise);
   settings.resolve("rank", std::min(8 * shape.entries / (shape.users + shape.items), 48.0));

@@ -60,7 +60,8 @@ class SerialDescent final : public Descent {
       : Descent(settings, data, context, form),
         seen_(data.all().matrix()),
         own_(factors().users),
-        implicit_(random_factors(column_sizes(seen_), own_.columns(), {0, settings.real("init")},
+        implicit_(random_factors(column_sizes(seen_, context), own_.columns(),
+                                 {0, settings.real("init")},
                                  Random(context.seed, "implicit factors"), context)),
         start_(padded(own_.columns())) {}
 

@@ -113,20 +113,7 @@ BlendPart::BlendPart(Recipe recipe, const Arrays& arrays, const Catalogue& catal
     : recipe_(std::move(recipe)), catalogue_(catalogue), scorer_(recipe_.open(arrays, catalogue)) {}
 
 std::vector<float> BlendPart::predict(const Query& query, std::span<const Index> items) const {
-  const auto is_scorable = [&](Index item) {
-    return catalogue_.ratings[item] > 0 || recipe_.definition().scores_unrated_items;
-  };
-  std::vector<Index> scorable;
-  std::ranges::copy_if(items, std::back_inserter(scorable), is_scorable);
-  std::vector<float> own(scorable.size());
-  if (!scorable.empty()) scorer_->predict(query, scorable, own);
-
-  std::vector<float> ratings(items.size(), no_estimate);
-  auto next = own.begin();
-  for (std::size_t i = 0; i < items.size(); ++i) {
-    if (is_scorable(items[i])) ratings[i] = catalogue_.interpretation.scale.clip(*next++);
-  }
-  return ratings;
+  return recipe_.predict(*scorer_, catalogue_, query, items);
 }
 
 std::vector<BlendPart::Opinion> BlendPart::opinions(std::span<const Query> queries) const {

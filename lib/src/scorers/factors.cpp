@@ -128,7 +128,7 @@ ItemFactors ItemFactors::open(const StoredModel& model) {
 void fold_in_users(const FoldIn& fold_in, const TrainingData& data, const Context& context,
                    Factors& factors) {
   const SparseView seen = data.all().matrix();
-  factors.users = Matrix(seen.rows, factors.items.columns());
+  factors.users = Matrix(seen.rows, factors.items.columns(), context);
   factors.user_biases.assign(seen.rows, 0);
   const auto fold_in_block = [&](Block block) {
     QueryStorage storage;

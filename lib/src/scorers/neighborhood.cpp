@@ -1,7 +1,9 @@
 #include "scorers/neighborhood.hpp"
 
+#include <cstdint>
 #include <vector>
 
+#include "base/matrix.hpp"
 #include "similarity/selection.hpp"
 
 namespace sparserec {
@@ -17,31 +19,43 @@ class Intersector {
   };
 
   Intersector(SparseRow row, Index columns) : row_(row), scratch_(scratch_of_thread()) {
-    if (scratch_.spread.size() < columns) scratch_.spread.resize(columns, unrated);
-    own_ = room_in(scratch_.own, row.size() + 1).data();
-    other_ = room_in(scratch_.other, row.size() + 1).data();
-    for (std::size_t i = 0; i < row.size(); ++i) scratch_.spread[row.indices[i]] = row.values[i];
+    room_in(scratch_.is_own, columns);
+    room_in(scratch_.spread, columns);
+    room_in(scratch_.found, row.size() + 1);
+    room_in(scratch_.own, row.size());
+    room_in(scratch_.other, row.size());
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      scratch_.is_own[row.indices[i]] = 1;
+      scratch_.spread[row.indices[i]] = row.values[i];
+    }
   }
   Intersector(const Intersector&) = delete;
   Intersector& operator=(const Intersector&) = delete;
   ~Intersector() {
-    for (const Index column : row_.indices) scratch_.spread[column] = unrated;
+    for (const Index column : row_.indices) scratch_.is_own[column] = 0;
   }
 
+  // Few entries are shared, so the search reads only indices and flags, which fit the first cache.
   Shared with(SparseRow other) const {
-    const float* spread = scratch_.spread.data();
+    const std::uint8_t* const is_own = scratch_.is_own.data();
+    Index* const found = scratch_.found.data();
     std::size_t count = 0;
-    for (std::size_t i = 0; i < other.size(); ++i) {
-      const float value = spread[other.indices[i]];
-      own_[count] = value;
-      other_[count] = other.values[i];
-      count += is_rated(value);
+#pragma GCC unroll 4
+    for (Index i = 0; i < other.size(); ++i) {
+      found[count] = i;
+      count += is_own[other.indices[i]];
     }
-    return {{own_, count}, {other_, count}};
+    for (std::size_t i = 0; i < count; ++i) {
+      scratch_.own[i] = scratch_.spread[other.indices[found[i]]];
+      scratch_.other[i] = other.values[found[i]];
+    }
+    return {{scratch_.own.data(), count}, {scratch_.other.data(), count}};
   }
 
  private:
   struct Scratch {
+    std::vector<std::uint8_t> is_own;
+    std::vector<Index> found;
     std::vector<float> spread, own, other;
   };
   static Scratch& scratch_of_thread() {
@@ -51,9 +65,14 @@ class Intersector {
 
   SparseRow row_;
   Scratch& scratch_;
-  float* own_;
-  float* other_;
 };
+
+void prefetch(SparseRow row) {
+  for (std::size_t i = 0; i < row.size(); i += line_floats) {
+    __builtin_prefetch(&row.indices[i]);
+    __builtin_prefetch(&row.values[i]);
+  }
+}
 
 double mean_deviation(const NeighborMean& mean, std::span<const float> similarities,
                       std::span<const float> deviations, Selector& selector) {
@@ -86,6 +105,7 @@ void NeighborMean::predict_by_items(SparseRow rated, SparseView similar_items,
   Selector selector;
   for (std::size_t i = 0; i < items.size(); ++i) {
     const auto [deviations, similarities] = history.with(similar_items.row(items[i]));
+    if (i + 1 < items.size()) prefetch(similar_items.row(items[i + 1]));
     const double shift = mean_deviation(*this, similarities, deviations, selector);
     ratings[i] = static_cast<float>(offset + center.items[items[i]] + shift);
   }

@@ -77,21 +77,16 @@ Query FittedModel::query(Index user, QueryStorage& storage) const {
 
 std::vector<Estimate> FittedModel::predict(const Query& query, std::span<const Index> items) const {
   require_ratings(recipe_, catalogue_.interpretation);
-  const auto is_scorable = [&](Index item) {
-    return !query.rated.empty() && item != unknown_item &&
-           (catalogue_.ratings[item] > 0 || recipe_.definition().scores_unrated_items);
-  };
-  std::vector<Index> scorable;
-  std::ranges::copy_if(items, std::back_inserter(scorable), is_scorable);
-  std::vector<float> ratings(scorable.size());
-  if (!scorable.empty()) scorer_->predict(query, scorable, ratings);
+  const std::vector<float> ratings = query.rated.empty()
+                                         ? std::vector<float>(items.size(), no_estimate)
+                                         : recipe_.predict(*scorer_, catalogue_, query, items);
 
   std::vector<Estimate> estimates;
   estimates.reserve(items.size());
   std::optional<double> user_offset;
   auto next = ratings.begin();
   for (const Index item : items) {
-    float rating = is_scorable(item) ? *next++ : no_estimate;
+    float rating = *next++;
     const bool fallback = std::isnan(rating);
     if (fallback) {
       if (!user_offset) user_offset = baseline_->mean + baseline_->user_bias(query.rated);

@@ -109,7 +109,7 @@ std::string default_model(const Ratings& ratings, const Context& context) {
   constexpr double most_items = 8000;
   const TrainingData data(ratings, {}, context);
   Recipe ease = find_recipe("ease");
-  if (shape_of(data.positives(ease.settings())).items > most_items) return "rp3beta";
+  if (data.positive_shape(ease.settings()).items > most_items) return "rp3beta";
   ease.resolve(data);
   return ease.memory(data) <= memory_limit(context) ? "ease" : "rp3beta";
 }

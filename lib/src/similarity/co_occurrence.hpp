@@ -14,7 +14,7 @@ class CoOccurrence {
   /// Only the pattern of `baskets` counts. Items with fewer than `min_count` users are left out.
   CoOccurrence(SparseView baskets, std::size_t min_count, const Context& context)
       : basket_sizes_(baskets.rows) {
-    const std::vector<Index> counts = column_sizes(baskets);
+    const std::vector<Index> counts = column_sizes(baskets, context);
     by_user_ = filter_entries(baskets, context,
                               [&](Offset at) { return counts[baskets.indices[at]] >= min_count; });
     std::ranges::fill(by_user_.values, 1.0F);

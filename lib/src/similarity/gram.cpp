@@ -5,137 +5,146 @@
 
 #include "base/memory.hpp"
 #include "linalg/csr.hpp"
+#include "linalg/sizes.hpp"
+#include "similarity/running_best.hpp"
 
 namespace sparserec {
 namespace {
 
 using kernels::tile_rows;
 
-/// The columns of a tile that are dense at once: 256 kB, which stays in the second-level cache.
+/// The columns of a tile that may be dense at once: 256 kB, which stays in the second-level cache.
 constexpr std::size_t tile_columns = 2048;
 
-/// How many rows are worth a place in a tile, as far as memory allows.
-std::size_t count_heavy(SparseView rows, const Schedule& schedule, const Context& context) {
-  // With tiles every row's scores are dense, which pays only if the product is.
-  const double total = std::accumulate(schedule.work.begin(), schedule.work.end(), 0.0);
-  if (total < 2.0 * rows.rows * rows.rows) return 0;
-  double bytes = std::min(std::max(64e6, 2.0 * rows.entries()), memory_limit(context) / 16);
-  std::size_t heavy = 0;
-  // A tile meets every entry, at about a thirtieth of the cost of meeting one in the sparse
-  // product.
-  while (heavy < rows.rows && 32 * schedule.work[schedule.order[heavy]] > rows.entries()) {
-    bytes -= 1.0 * (rows.rows - heavy) * tile_rows * sizeof(float);
-    if (bytes < 0) break;
-    heavy += tile_rows;
+struct Panel {
+  std::span<const Index> columns;
+  SparseMatrix rows;  ///< Its column c is columns[c].
+};
+
+/// A tile's rows, by their places in the order.
+struct Tile {
+  Index begin = 0;
+  Index end = 0;
+};
+
+class TileScorer {
+ public:
+  struct Workspace {
+    Buffer<float> tile;
+    Buffer<float> sums;
+    Buffer<float> scores;
+    std::vector<kernels::SparseTerm> terms;
+  };
+
+  TileScorer(SparseMatrix rows, std::span<const Index> order, kernels::Formula formula,
+             const kernels::Support& support, const Context& context)
+      : formula_(formula), support_(support), by_column_(transpose(rows, order, context)) {
+    rows = {};
+    cut_panels();
+    parallel_for(context, panels_.size(), 1, [&](Block block) {
+      Panel& panel = panels_[block.number];
+      panel.rows = transpose(by_column_, panel.columns, context);
+    });
   }
-  return std::min<std::size_t>(heavy, rows.rows);
-}
+
+  /// For each place below the tile's end, its scores with the heavier ones of the tile's rows.
+  std::span<float> score(Tile tile, Workspace& workspace) const {
+    workspace.sums.assign(tile.end * tile_rows * kernels::sum_count(formula_), 0);
+    for (const Panel& panel : panels_) {
+      if (is_worth_spreading(tile, panel.rows)) {
+        add_dense(tile, panel.rows, workspace);
+      } else {
+        add_sparse(tile, panel, workspace);
+      }
+    }
+    const std::span<float> scores = room_in(workspace.scores, tile.end * tile_rows);
+    kernels::score_sums(formula_, support_, workspace.sums, scores);
+    return scores;
+  }
+
+ private:
+  /// A panel has an offset for every row. So it takes up to 128 entries a row while it fits a tile,
+  /// and grows wider only to reach 8.
+  void cut_panels() {
+    const std::vector<Index> sizes = row_sizes(by_column_);
+    fullest_first_ = largest_first(sizes);
+    const Offset rows = by_column_.columns;
+    for (std::span<const Index> rest = fullest_first_; !rest.empty();) {
+      std::size_t width = 0;
+      for (Offset entries = 0;
+           width < rest.size() && entries < (width < tile_columns ? 128 : 8) * rows;) {
+        entries += sizes[rest[width++]];
+      }
+      panels_.push_back({rest.first(width)});
+      rest = rest.subspan(width);
+    }
+  }
+
+  /// Measured costs, in entries that stream past a dense tile: 10 to start a row, 2 to visit an
+  /// entry of a column, and 20 to start a column.
+  static bool is_worth_spreading(Tile tile, SparseView panel) {
+    const double met = panel.offsets[tile.end];
+    const double own = met - panel.offsets[tile.begin];
+    return panel.columns <= tile_columns &&
+           met + 10.0 * tile.end < own * (2 * met / panel.columns + 20);
+  }
+
+  void add_dense(Tile tile, SparseView panel, Workspace& workspace) const {
+    workspace.tile.assign(panel.columns * tile_rows, kernels::missing(formula_));
+    for (Index place = tile.begin; place < tile.end; ++place) {
+      const SparseRow row = panel.row(place);
+      for (std::size_t i = 0; i < row.size(); ++i) {
+        workspace.tile[row.indices[i] * tile_rows + place - tile.begin] = row.values[i];
+      }
+    }
+    kernels::add_rows_to_tile(formula_, panel, workspace.tile.data(), workspace.sums);
+  }
+
+  void add_sparse(Tile tile, const Panel& panel, Workspace& workspace) const {
+    for (Index place = tile.begin; place < tile.end; ++place) {
+      const SparseRow row = panel.rows.row(place);
+      const std::span<kernels::SparseTerm> terms = room_in(workspace.terms, row.size());
+      for (std::size_t i = 0; i < row.size(); ++i) {
+        terms[i] = {row.values[i], by_column_.row(panel.columns[row.indices[i]])};
+      }
+      kernels::add_terms_to_tile(formula_, terms, place, place - tile.begin, workspace.sums);
+    }
+  }
+
+  kernels::Formula formula_;
+  kernels::Support support_;
+  SparseMatrix by_column_;  // Its indices are places.
+  std::vector<Index> fullest_first_;
+  std::vector<Panel> panels_;
+};
 
 }  // namespace
 
-Gram::Gram(SparseView rows, const Schedule& schedule, kernels::Formula formula,
-           const kernels::Support& support, const Context& context)
-    : rows_(rows),
-      order_(schedule.order),
-      place_(rows.rows),
-      formula_(formula),
-      support_(support),
-      heavy_(count_heavy(rows, schedule, context)),
-      tile_scores_(block_count(heavy_, tile_rows)) {
-  for (Index place = 0; place < rows.rows; ++place) place_[order_[place]] = place;
-  PerWorker<TileWorkspace> workspaces(context);
-  const auto score_block = [&](Block tile) {
-    tile_scores_[tile.number] = score_tile(tile.begin, workspaces.get(tile));
+bool has_dense_gram(const Schedule& schedule) {
+  const double rows = schedule.work.size();
+  return std::accumulate(schedule.work.begin(), schedule.work.end(), 0.0) > 2 * rows * rows;
+}
+
+SparseMatrix top_k_gram(SparseMatrix rows, const Schedule& schedule, kernels::Formula formula,
+                        const kernels::Support& support, TopK top, const Context& context,
+                        FunctionRef<void(Index, RowScores)> finish) {
+  const std::vector<Index> order(schedule.order.rbegin(), schedule.order.rend());
+  const TileScorer scorer(std::move(rows), order, formula, support, context);
+  RunningBest best(order, top, context);
+  PerWorker<TileScorer::Workspace> workspaces(context);
+  PerWorker<RunningBest::Workspace> selections(context);
+  const auto take_tile = [&](Block block) {
+    const Tile tile{static_cast<Index>(order.size() - block.end),
+                    static_cast<Index>(order.size() - block.begin)};
+    const std::span<float> scores = scorer.score(tile, workspaces.get(block));
+    const auto own = std::span(order).subspan(tile.begin, block.size());
+    for (Index place = 0; place < tile.end; ++place) {
+      finish(order[place], {scores.subspan(place * tile_rows, own.size()), own});
+    }
+    best.offer_tile(tile.begin, scores, selections.get(block));
   };
-  parallel_for(context, heavy_, tile_rows, score_block, "comparing the fullest rows");
-  light_columns_ = heavy_ == 0 ? transpose(rows, context) : transpose(light_rows(context), context);
-  light_ = ProductIndex(light_columns_, formula, support, context);
-}
-
-// Strides rather than bisection: their loads overlap, and fetch what the kernel reads next.
-SparseRow Gram::take_entries_before(std::size_t end_column, Index row, Offset& next) const {
-  constexpr Offset stride = 16;
-  const Offset begin = next;
-  const Offset last = rows_.offsets[row + 1];
-  Offset end = end_column == rows_.columns ? last : begin;
-  while (end + stride < last && rows_.indices[end + stride] < end_column) end += stride;
-  for (const Index column : rows_.indices.subspan(end, std::min(stride, last - end))) {
-    end += column < end_column;
-  }
-  next = end;
-  return {rows_.indices.subspan(begin, end - begin), rows_.values.subspan(begin, end - begin)};
-}
-
-std::vector<float> Gram::score_tile(std::size_t first, TileWorkspace& workspace) const {
-  auto& [tile, sums, next] = workspace;
-  const std::span<const Index> others = order_.subspan(first);
-  const std::size_t width = tile_rows * kernels::sum_count(formula_);
-  sums.assign(others.size() * width, 0);
-  next.resize(others.size());
-  std::ranges::transform(others, next.begin(), [&](Index row) { return rows_.offsets[row]; });
-
-  for (std::size_t column = 0; column < rows_.columns; column += tile_columns) {
-    const std::size_t end = std::min<std::size_t>(column + tile_columns, rows_.columns);
-    tile.assign((end - column) * tile_rows, kernels::missing(formula_));
-    for (std::size_t r = 0; r < std::min(tile_rows, others.size()); ++r) {
-      Offset at = next[r];
-      const SparseRow part = take_entries_before(end, others[r], at);
-      for (std::size_t i = 0; i < part.size(); ++i) {
-        tile[(part.indices[i] - column) * tile_rows + r] = part.values[i];
-      }
-    }
-    for (std::size_t r = 0; r < others.size(); ++r) {
-      kernels::add_dense_terms(formula_, take_entries_before(end, others[r], next[r]),
-                               {tile.data(), column, end - column},
-                               std::span(sums).subspan(r * width, width));
-    }
-  }
-  std::vector<float> scores(others.size() * tile_rows);
-  kernels::score_sums(formula_, support_, sums, scores);
-  return scores;
-}
-
-SparseMatrix Gram::light_rows(const Context& context) const {
-  const std::span<const Index> chosen = order_.subspan(heavy_);
-  SparseMatrix light{static_cast<Index>(chosen.size()), rows_.columns};
-  for (const Index row : chosen)
-    light.offsets.push_back(light.offsets.back() + rows_.row_size(row));
-  resize_large(light.indices, light.offsets.back(), context);
-  resize_large(light.values, light.offsets.back(), context);
-  parallel_for(context, light.rows, row_grain(light), [&](Block block) {
-    for (std::size_t r = block.begin; r < block.end; ++r) {
-      std::ranges::copy(rows_.row(chosen[r]).indices, light.indices.begin() + light.offsets[r]);
-      std::ranges::copy(rows_.row(chosen[r]).values, light.values.begin() + light.offsets[r]);
-    }
-  });
-  return light;
-}
-
-RowScores Gram::score(Index row, Workspace& workspace) const {
-  if (heavy_ == 0) return light_.score(rows_.row(row), workspace.candidates);
-  const std::span<float> scores = room_in(workspace.scores, rows_.rows);
-  const std::size_t place = place_[row];
-  const bool is_heavy = place < heavy_;
-  const std::size_t rest = is_heavy ? place / tile_rows * tile_rows : heavy_;
-
-  for (std::size_t first = 0; first < rest; first += tile_rows) {
-    const float* kept = &tile_scores_[first / tile_rows][(place - first) * tile_rows];
-    for (std::size_t r = 0; r < tile_rows; ++r) scores[order_[first + r]] = kept[r];
-  }
-  const std::span<const Index> others = order_.subspan(rest);
-  if (is_heavy) {
-    const float* kept = &tile_scores_[place / tile_rows][place % tile_rows];
-    for (std::size_t r = 0; r < others.size(); ++r) scores[others[r]] = kept[r * tile_rows];
-  } else {
-    const RowScores light = light_.score(rows_.row(row), workspace.candidates);
-    if (light.values.size() < others.size()) {
-      for (const Index other : others) scores[other] = kernels::no_overlap;
-    }
-    for (std::size_t i = 0; i < light.values.size(); ++i) {
-      scores[others[light.row(i)]] = light.values[i];
-    }
-  }
-  return {scores};
+  parallel_for(context, order.size(), tile_rows, take_tile, "finding neighbours");
+  return std::move(best).finish(context);
 }
 
 }  // namespace sparserec

@@ -1,55 +1,22 @@
-// The product A Aᵀ of a matrix with itself, under an overlap formula, row by row.
+// The best entries of each row of A Aᵀ under an overlap formula, where most pairs of rows overlap.
 //
-// Most of its work lies in the heavy rows, such as popular items, which overlap with almost every
-// other. They are spread out dense, a tile at a time, and each lighter row is scored against a
-// whole tile with vector instructions. Those scores are kept, within a budget, and by symmetry
-// serve both rows of a pair. Only pairs of light rows are left to the sparse product.
+// Rows stand in order of work, and are taken a tile at a time. A tile meets only the lighter rows,
+// and each score serves both rows of its pair. Columns stand in panels, fullest first. Where a
+// tile has many entries in a panel it is spread out dense, and the lighter rows stream past it
+// under vector instructions. Elsewhere each of its entries visits the others of its column.
 #pragma once
 
-#include <vector>
-
-#include "similarity/product.hpp"
+#include "kernels/overlap.hpp"
 #include "similarity/selection.hpp"
 
 namespace sparserec {
 
-class Gram {
- public:
-  struct Workspace {
-    Candidates candidates;
-    std::vector<float> scores;
-  };
+/// Whether scoring every pair costs little beside the multiplications themselves.
+bool has_dense_gram(const Schedule& schedule);
 
-  /// Borrows the rows and their schedule.
-  Gram(SparseView rows, const Schedule& schedule, kernels::Formula formula,
-       const kernels::Support& support, const Context& context);
-  Gram(const Gram&) = delete;
-  Gram& operator=(const Gram&) = delete;
-
-  /// Fastest in the order of the schedule. The scores live in `workspace`.
-  RowScores score(Index row, Workspace& workspace) const;
-
- private:
-  struct TileWorkspace {
-    Buffer<float> tile;
-    Buffer<float> sums;
-    std::vector<Offset> next;
-  };
-
-  std::vector<float> score_tile(std::size_t first, TileWorkspace& workspace) const;
-  SparseRow take_entries_before(std::size_t end_column, Index row, Offset& next) const;
-  SparseMatrix light_rows(const Context& context) const;
-
-  SparseView rows_;
-  std::span<const Index> order_;  // Heaviest first.
-  std::vector<Index> place_;      // The inverse of order_.
-  kernels::Formula formula_;
-  kernels::Support support_;
-  std::size_t heavy_ = 0;
-  // For each tile, the scores of its rows with its first row, then the next in order, and so on.
-  std::vector<std::vector<float>> tile_scores_;
-  SparseMatrix light_columns_;
-  ProductIndex light_;
-};
+/// `finish(row, scores)` may change the scores, by a rule that is the same for both rows of a pair.
+SparseMatrix top_k_gram(SparseMatrix rows, const Schedule& schedule, kernels::Formula formula,
+                        const kernels::Support& support, TopK top, const Context& context,
+                        FunctionRef<void(Index, RowScores)> finish);
 
 }  // namespace sparserec

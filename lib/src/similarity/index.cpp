@@ -44,10 +44,10 @@ RowScores finish(const Measure& measure, std::size_t size, std::span<const Offse
 
 SimilarityIndex::SimilarityIndex(SparseView rows, const Measure& measure, const Context& context)
     : measure_(measure),
-      weighting_(rows, measure),
+      weighting_(rows, measure, context),
       row_offsets_(rows.offsets.begin(), rows.offsets.end()) {
   require_memory(context, 12.0 * rows.entries(), "comparing rows");
-  std::vector<float> weighted(rows.entries());
+  std::vector<float> weighted = large_vector<float>(rows.entries(), context);
   weighting_.weigh(rows, weighted.data(), context);
   columns_ = transpose(rows.with_values(weighted), context);
   if (!is_correlation(measure))
@@ -79,12 +79,20 @@ SparseMatrix row_neighbors(SparseMatrix rows, const Measure& measure, TopK top,
       return index.compare(rows.row(row), workspaces.get(block));
     });
   }
-  Weighting(rows, measure).weigh(rows, rows.values.data(), context);
-  const Gram gram(rows, schedule, formula_of(measure), support_of(measure), context);
-  PerWorker<Gram::Workspace> workspaces(context);
+  Weighting(rows, measure, context).weigh(rows, rows.values.data(), context);
+  const std::vector<Offset> offsets = rows.offsets;
+  const auto finish_row = [&](Index row, RowScores scores) {
+    return finish(measure, offsets[row + 1] - offsets[row], offsets, scores);
+  };
+  if (has_dense_gram(schedule)) {
+    return top_k_gram(std::move(rows), schedule, formula_of(measure), support_of(measure), top,
+                      context, [&](Index row, RowScores scores) { finish_row(row, scores); });
+  }
+  const SparseMatrix columns = transpose(rows, context);
+  const ProductIndex index(columns, formula_of(measure), support_of(measure), context);
+  PerWorker<Candidates> scratch(context);
   return schedule.select(top, context, [&](Index row, Block block) {
-    return finish(measure, rows.row(row).size(), rows.offsets,
-                  gram.score(row, workspaces.get(block)));
+    return finish_row(row, index.score(rows.row(row), scratch.get(block)));
   });
 }
 

@@ -96,7 +96,7 @@ RowScores ProductIndex::score(SparseRow query, Candidates& candidates) const {
   const std::span<float> sums = room_in(candidates.sums, rows * kernels::sum_count(formula_));
   std::ranges::fill(sums, 0.0F);
   kernels::add_dense_terms(formula_, {candidates.dense_columns, candidates.dense_values},
-                           {tiles_.data(), 0, dense_columns_.size()}, sums);
+                           {tiles_.data(), dense_columns_.size()}, sums);
   kernels::add_sparse_terms(formula_, candidates.terms, sums);
   kernels::score_sums(formula_, support_, sums, room_in(candidates.scores, rows));
   return candidates.result();

@@ -11,7 +11,7 @@ namespace sparserec {
 namespace {
 
 template <class T>
-std::vector<Index> largest_first(std::span<const T> values) {
+std::vector<Index> in_falling_order(std::span<const T> values) {
   std::vector<Index> order(values.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, [&](Index a, Index b) {
@@ -65,7 +65,17 @@ SparseRow Selector::select(std::span<const float> scores, std::span<const Index>
   return {{best, count}, {values, count}};
 }
 
-std::vector<Index> best_first(SparseRow row) { return largest_first(row.values); }
+std::vector<Index> best_first(SparseRow row) { return in_falling_order(row.values); }
+
+std::vector<Index> largest_first(std::span<const Index> sizes) {
+  const Index largest = sizes.empty() ? 0 : std::ranges::max(sizes);
+  std::vector<Index> next(largest + std::size_t{2});
+  for (const Index size : sizes) ++next[largest - size + 1];
+  std::partial_sum(next.begin(), next.end(), next.begin());
+  std::vector<Index> order(sizes.size());
+  for (Index i = 0; i < sizes.size(); ++i) order[next[largest - sizes[i]]++] = i;
+  return order;
+}
 
 Schedule::Schedule(SparseView left, std::span<const Index> right_sizes, Index columns,
                    const Context& context)
@@ -77,7 +87,7 @@ Schedule::Schedule(SparseView left, std::span<const Index> right_sizes, Index co
       work[row] = sum;
     }
   });
-  order = largest_first<Offset>(work);
+  order = in_falling_order<Offset>(work);
 }
 
 void Schedule::require_room(TopK top, const Context& context) const {
@@ -112,8 +122,8 @@ SparseMatrix Schedule::select(TopK top, const Context& context,
   parallel_for(context, rows, grain, select_block, "finding neighbours");
 
   std::partial_sum(result.offsets.begin(), result.offsets.end(), result.offsets.begin());
-  result.indices.resize(result.offsets.back());
-  result.values.resize(result.offsets.back());
+  resize_large(result.indices, result.offsets.back(), context);
+  resize_large(result.values, result.offsets.back(), context);
   parallel_for(context, rows, grain, [&](Block block) {
     const SparseMatrix& part = parts[block.number];
     Offset at = 0;

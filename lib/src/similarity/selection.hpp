@@ -51,6 +51,8 @@ class Selector {
 
 /// The positions of a row's entries from the highest value down, with ties in their own order.
 std::vector<Index> best_first(SparseRow row);
+/// The same for sizes, by counting.
+std::vector<Index> largest_first(std::span<const Index> sizes);
 
 /// The rows of a product, to be scored one by one and kept only in part. So memory grows with what
 /// is kept: the product is never whole.

@@ -34,12 +34,12 @@ void write_levels(std::span<const float> values, float* levels) {
 
 }  // namespace
 
-Weighting::Weighting(SparseView rows, const Measure& measure)
+Weighting::Weighting(SparseView rows, const Measure& measure, const Context& context)
     : measure_(measure), column_weights_(rows.columns, 1) {
   const double count = std::max(rows.rows, 1U);
   if (measure.kind == Kind::bm25) mean_length_ = length(rows.values) / count;
   if (!measure.has_full_norms() || (measure.kind == Kind::cosine && measure.damping == 0)) return;
-  std::ranges::transform(column_sizes(rows), column_weights_.begin(), [&](Index entries) {
+  std::ranges::transform(column_sizes(rows, context), column_weights_.begin(), [&](Index entries) {
     const double size = std::max(entries, 1U);
     return inverse_frequency(measure.kind, size, count) * std::pow(size, -measure.damping / 2);
   });

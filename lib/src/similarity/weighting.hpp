@@ -14,7 +14,7 @@ namespace sparserec {
 class Weighting {
  public:
   /// Learns the columns' frequencies and the mean length of a row.
-  Weighting(SparseView rows, const Measure& measure);
+  Weighting(SparseView rows, const Measure& measure, const Context& context);
 
   /// `result` may be the row's own values.
   void weigh(SparseRow row, float* result) const;

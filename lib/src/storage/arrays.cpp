@@ -81,7 +81,7 @@ SparseView Arrays::sparse(const std::string& name, Index rows, Index columns) co
   if (rows == 0) return {0, columns, {&no_entries, 1}};
   const SparseView matrix{rows, columns, vector<Offset>(name + ".offsets"),
                           vector<Index>(name + ".indices"), vector<float>(name + ".values")};
-  validate_structure(matrix);
+  validate_structure(matrix, {.threads = 1});
   return matrix;
 }
 

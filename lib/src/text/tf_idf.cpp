@@ -121,7 +121,7 @@ void weigh_counts(SparseMatrix& counts, std::span<const float> idf, const Contex
 TfIdf tf_idf(TermCounts counted, const Context& context) {
   std::vector<float> idf;
   idf.reserve(counted.terms.size());
-  for (const Index holders : column_sizes(counted.counts)) {
+  for (const Index holders : column_sizes(counted.counts, context)) {
     idf.push_back(std::log((counted.counts.rows + 1.0) / holders));
   }
   weigh_counts(counted.counts, idf, context);

@@ -7,6 +7,7 @@
 #include "base/cluster.hpp"
 #include "kernels/vector.hpp"
 #include "linalg/basis.hpp"
+#include "linalg/csr.hpp"
 #include "linalg/dense.hpp"
 #include "linalg/products.hpp"
 #include "training/lockstep.hpp"
@@ -59,19 +60,31 @@ struct Squares {
   }
 };
 
-Squares sum_squares(MatrixView vectors, SparseView entries, const Objective& objective,
-                    const Context& context) {
+Squares sum_squares(MatrixView vectors, std::span<const double> weights, const Context& context) {
   return parallel_sum<Squares>(context, vectors.rows, 512, [&](Block block) {
     Squares squares{std::vector<float>(vectors.columns)};
     for (Index row = block.begin; row < block.end; ++row) {
-      const float weight = objective.weight_of(entries.row(row));
+      const float weight = static_cast<float>(weights[row]);
       const std::span<const float> v = vectors.row(row);
       for (std::size_t c = 0; c < vectors.columns; ++c) squares.sums[c] += weight * v[c] * v[c];
       squares.weight += weight;
-      squares.rows += entries.row_size(row) > 0;
+      squares.rows += weight > 0;
     }
     return squares;
   });
+}
+
+void add_weights(SparseView entries, const Objective& objective, std::span<double> weights,
+                 const Context& context) {
+  parallel_for(context, entries.rows, row_grain(entries, 1 << 16), [&](Block block) {
+    for (Index row = block.begin; row < block.end; ++row)
+      weights[row] += objective.weight_of(entries.row(row));
+  });
+}
+
+/// Cholesky passes over a row only once, and needs the whole of it.
+std::size_t bytes_to_cache(const Factors& factors, std::size_t steps) {
+  return steps == 0 ? 0 : padded(factors.items.columns()) * sizeof(float);
 }
 
 }  // namespace
@@ -84,16 +97,16 @@ AlternatingLeastSquares::AlternatingLeastSquares(SparseView entries, const Objec
       steps_(settings.text("solver") == "cg" ? settings.integer("steps") : 0),
       relaxation_(static_cast<float>(settings.real("relaxation"))),
       factors_(std::move(start)),
-      by_item_(transpose(entries, context_)),
-      users_{entries, factors_.users, factors_.user_biases},
-      items_{by_item_, factors_.items, factors_.item_biases} {
-  factors_.users = Matrix(entries.rows, factors_.items.columns());
-  if (Cluster::of(context_) == nullptr) return;
+      by_user_(entries),
+      by_item_(transpose_in_stripes(entries, bytes_to_cache(factors_, steps_), context_)),
+      users_{factors_.users, factors_.user_biases, std::vector<double>(entries.rows)},
+      items_{factors_.items, factors_.item_biases, std::vector<double>(entries.columns)} {
   if (steps_ == 0) require_one_machine(context_, "solver=cholesky", "give solver=cg");
-  for (Index item = 0; item < by_item_.rows; ++item) {
-    shared_weights_.push_back(objective_.weight_of(by_item_.row(item)));
-  }
-  all_reduce(context_, shared_weights_);
+  factors_.users = Matrix(entries.rows, factors_.items.columns(), context_);
+  add_weights(by_user_, objective_, users_.weights, context_);
+  for (const SparseView stripe : by_item_)
+    add_weights(stripe, objective_, items_.weights, context_);
+  all_reduce(context_, items_.weights);
 }
 
 void AlternatingLeastSquares::Side::read(Index row, std::span<float> x) const {
@@ -109,11 +122,12 @@ void AlternatingLeastSquares::Side::move(Index row, std::span<const float> x, fl
 }
 
 double AlternatingLeastSquares::run_epoch() {
-  const double users = over_processes(context_, solve_rows(users_, fix(items_, users_)));
+  const double users = over_processes(context_, solve_rows(by_user_, users_, fix(items_, users_)));
   if (!std::isfinite(users)) return users;
   const FixedSide fixed = fix(users_, items_);
-  const double items =
-      shared_weights_.empty() ? solve_rows(items_, fixed) : solve_shared_items(fixed);
+  const bool has_whole_items = by_item_.size() == 1 && Cluster::of(context_) == nullptr;
+  const double items = has_whole_items ? solve_rows(by_item_.front(), items_, fixed)
+                                       : solve_items_in_lockstep(fixed);
   has_started_ = true;
   return items;
 }
@@ -127,29 +141,29 @@ FixedSide AlternatingLeastSquares::fix(const Side& side, const Side& other) {
   turn(other.vectors, basis.vectors, context_);
   eigenvalues_ = std::move(basis.values);
 
-  Squares squares = sum_squares(side.vectors, side.entries, objective_, context_);
-  if (Cluster* const cluster = Cluster::of(context_)) {
+  Squares squares = sum_squares(side.vectors, side.weights, context_);
+  if (Cluster* const cluster = Cluster::of(context_); cluster != nullptr && is_users) {
     cluster->sum(squares.sums);
     squares.weight = over_processes(context_, squares.weight);
-    squares.rows = is_users ? over_processes(context_, squares.rows)
-                            : shared_weights_.size() - std::ranges::count(shared_weights_, 0);
+    squares.rows = over_processes(context_, squares.rows);
   }
   typical_ = std::move(squares.sums);
   for (float& square : typical_) square /= static_cast<float>(std::max(squares.weight, 1.0));
   return {{factors_.mean, side.biases, side.vectors}, squares.rows, eigenvalues_, typical_};
 }
 
-double AlternatingLeastSquares::solve_rows(const Side& side, const FixedSide& fixed) const {
+double AlternatingLeastSquares::solve_rows(SparseView entries, const Side& side,
+                                           const FixedSide& fixed) const {
   PerWorker<RowSolver> solvers(context_);
-  const std::size_t grain = row_grain(side.entries, 4096);
-  return parallel_sum<double>(context_, side.entries.rows, grain, [&](Block block) {
+  const std::size_t grain = row_grain(entries, 4096);
+  return parallel_sum<double>(context_, entries.rows, grain, [&](Block block) {
     RowSolver& solver = solvers.get(block, objective_, fixed);
     const std::span<float> x = solver.unknowns();
     double squares = 0;
     for (Index row = block.begin; row < block.end; ++row) {
-      if (side.entries.row_size(row) == 0) continue;
+      if (entries.row_size(row) == 0) continue;
       side.read(row, x);
-      solver.pose(side.entries.row(row));
+      solver.pose(entries.row(row));
       if (steps_ > 0) {
         solver.improve({steps_, tolerance});
       } else {
@@ -162,12 +176,12 @@ double AlternatingLeastSquares::solve_rows(const Side& side, const FixedSide& fi
   });
 }
 
-double AlternatingLeastSquares::solve_shared_items(const FixedSide& users) const {
+double AlternatingLeastSquares::solve_items_in_lockstep(const FixedSide& users) const {
   constexpr std::size_t batch = 1 << 15;  // Bounds the scratch space.
   double squares = 0;
-  for (Index first = 0; first < by_item_.rows; first += batch) {
-    Matrix x(std::min<std::size_t>(batch, by_item_.rows - first), items_.unknowns());
-    const auto weights = std::span(shared_weights_).subspan(first, x.rows());
+  for (Index first = 0; first < by_user_.columns; first += batch) {
+    Matrix x(std::min<std::size_t>(batch, by_user_.columns - first), items_.unknowns());
+    const auto weights = std::span(items_.weights).subspan(first, x.rows());
     for (Index r = 0; r < x.rows(); ++r) items_.read(first + r, x.row(r));
     improve_in_lockstep({by_item_, first, weights}, objective_, users, {steps_, tolerance}, x,
                         context_);

@@ -29,9 +29,9 @@ class AlternatingLeastSquares {
 
  private:
   struct Side {
-    SparseView entries;
     Matrix& vectors;
     std::vector<float>& biases;
+    std::vector<double> weights;  ///< Each row's Σ w; an item's covers all processes.
 
     std::size_t unknowns() const { return vectors.columns() + (biases.empty() ? 0 : 1); }
     void read(Index row, std::span<float> x) const;
@@ -40,8 +40,8 @@ class AlternatingLeastSquares {
   };
 
   FixedSide fix(const Side& side, const Side& other);
-  double solve_rows(const Side& side, const FixedSide& fixed) const;
-  double solve_shared_items(const FixedSide& users) const;
+  double solve_rows(SparseView entries, const Side& side, const FixedSide& fixed) const;
+  double solve_items_in_lockstep(const FixedSide& users) const;
   /// A move away from the random start is not worth prolonging.
   float stretch() const { return has_started_ ? relaxation_ : 1; }
 
@@ -51,10 +51,10 @@ class AlternatingLeastSquares {
   float relaxation_;
   bool has_started_ = false;
   Factors factors_;
-  SparseMatrix by_item_;
+  SparseView by_user_;
+  std::vector<SparseMatrix> by_item_;  ///< In stripes of users.
   Side users_;
   Side items_;
-  std::vector<double> shared_weights_;  ///< On a cluster, each item's Σ w over all processes.
   std::vector<float> eigenvalues_;
   std::vector<float> typical_;
 };

@@ -154,7 +154,7 @@ void resolve_descent(Settings& settings, const TrainingData& data, FactorForm fo
     const double products =
         form == FactorForm::biased
             ? 0
-            : level(settings, mean_rating(data.rated().matrix(), {.threads = 1}));
+            : level(settings, mean_rating(data.rated().matrix(), data.context()));
     settings.resolve("step", defaults.step / std::max(deviation, products));
   } else {
     settings.resolve("reg", defaults.reg);

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "base/parallel.hpp"
+#include "linalg/csr.hpp"
 
 namespace sparserec {
 namespace {
@@ -19,16 +20,6 @@ std::size_t side_for(SparseView matrix) {
       static_cast<std::size_t>(std::sqrt(matrix.entries() / least_cell_entries));
   const std::size_t fillable = std::min(matrix.rows, matrix.columns) / 16;
   return std::bit_floor(std::clamp<std::size_t>(std::min(affordable, fillable), 1, Grid::max_side));
-}
-
-/// The bounds of `parts` ranges of rows with about equally many entries.
-std::vector<Index> even_bounds(std::span<const Offset> offsets, std::size_t parts) {
-  std::vector<Index> bounds(parts + 1, offsets.size() - 1);
-  for (std::size_t part = 0; part < parts; ++part) {
-    bounds[part] =
-        std::ranges::lower_bound(offsets, offsets.back() * part / parts) - offsets.begin();
-  }
-  return bounds;
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include "base/parallel.hpp"
 #include "kernels/vector.hpp"
+#include "linalg/csr.hpp"
 #include "sparserec/cluster.hpp"
 
 namespace sparserec {
@@ -34,7 +35,7 @@ class Lockstep {
 
   void run(kernels::Stopping stopping) {
     complete(Pass::residual, x_);
-    each_row(Entries::none, [&](std::size_t r, const RidgeProblem& problem, std::span<float> z) {
+    each_row([&](std::size_t r, const RidgeProblem& problem, std::span<float> z) {
       for (std::size_t c = 0; c < x_.columns; ++c) {
         residuals_(r, c) = sums_[r * x_.columns + c] - problem.ridge[c] * x_(r, c);
       }
@@ -46,7 +47,7 @@ class Lockstep {
     for (std::size_t step = 1; std::ranges::any_of(states_, &State::is_active); ++step) {
       const bool is_last = step >= stopping.steps;
       complete(is_last ? Pass::curvature : Pass::product, directions_);
-      each_row(Entries::none, [&](std::size_t r, const RidgeProblem& problem, std::span<float> z) {
+      each_row([&](std::size_t r, const RidgeProblem& problem, std::span<float> z) {
         states_[r].is_active = advance(r, problem, is_last, z);
       });
     }
@@ -58,17 +59,15 @@ class Lockstep {
     float enough = 0;
     bool is_active = false;
   };
-  enum class Entries { none, own };
 
   /// Calls `visit(row, its problem, a row of zeros)` for the rows that are still moving.
   template <class Visit>
-  void each_row(Entries entries, const Visit& visit) {
+  void each_row(const Visit& visit) {
     parallel_for(context_, x_.rows, 16, [&](Block block) {
       RowSolver& solver = solvers_.get(block, objective_, fixed_);
       for (std::size_t r = block.begin; r < block.end; ++r) {
         if (!states_[r].is_active) continue;
-        solver.pose(entries == Entries::own ? rows_.entries.row(rows_.first + r) : SparseRow(),
-                    static_cast<float>(rows_.weights[r]));
+        solver.pose({}, static_cast<float>(rows_.weights[r]));
         std::ranges::fill(solver.unknowns(), 0);
         visit(r, solver.problem(), solver.unknowns());
       }
@@ -79,12 +78,29 @@ class Lockstep {
   void complete(Pass pass, MatrixView vectors) {
     const std::size_t width = pass == Pass::curvature ? 1 : x_.columns;
     sums_.assign(x_.rows * width, 0);
-    each_row(Entries::own, [&](std::size_t r, const RidgeProblem& problem, std::span<float> y) {
-      const float total = kernels::run_pass(pass, problem.observations, vectors.row(r), y);
-      if (pass == Pass::curvature) y[0] = total;
-      std::copy_n(y.begin(), width, &sums_[r * width]);
+    Index first = 0;
+    for (const SparseView stripe : rows_.stripes) {
+      add_stripe(pass, stripe, first, vectors);
+      first += stripe.columns;
+    }
+    if (Cluster* const cluster = Cluster::of(context_)) cluster->sum(sums_);
+  }
+
+  void add_stripe(Pass pass, SparseView stripe, Index first, MatrixView vectors) {
+    const std::size_t width = sums_.size() / x_.rows;
+    parallel_for(context_, x_.rows, row_grain(stripe, 4096), [&](Block block) {
+      RowSolver& solver = solvers_.get(block, objective_, fixed_);
+      const std::span<float> y = solver.unknowns();
+      for (std::size_t r = block.begin; r < block.end; ++r) {
+        const SparseRow row = stripe.row(rows_.first + r);
+        if (!states_[r].is_active || row.empty()) continue;
+        std::ranges::fill(y, 0);
+        const float total =
+            kernels::run_pass(pass, solver.observe(row, first, pass), vectors.row(r), y);
+        if (pass == Pass::curvature) y[0] = total;
+        kernels::add_scaled(1, y.first(width), std::span(sums_).subspan(r * width, width));
+      }
     });
-    Cluster::of(context_)->sum(sums_);
   }
 
   /// z = residual / diagonal. Returns residual · z.

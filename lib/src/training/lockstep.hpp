@@ -1,6 +1,7 @@
-// RowSolver::improve, for rows whose entries are spread over a cluster. The rows take each step
-// together, so that one sum across the processes completes a pass for them all: a vector for each
-// row, where forming the equations would take a matrix.
+// RowSolver::improve, for rows whose entries are spread over stripes of the fixed side, and perhaps
+// over a cluster. The rows take each step together. So a pass fetches each stripe's vectors from
+// memory once for all rows, and one sum across the processes completes it: a vector for each row,
+// where forming the equations would take a matrix.
 #pragma once
 
 #include <span>
@@ -9,9 +10,9 @@
 
 namespace sparserec {
 
-/// Consecutive rows of a matrix, of which every process has some entries.
+/// Consecutive rows of a matrix, of which every stripe and process has some entries.
 struct SharedRows {
-  SparseView entries;
+  std::span<const SparseMatrix> stripes;  ///< As from transpose_in_stripes().
   Index first = 0;
   std::span<const double> weights;  ///< Σ w over all processes, from row `first` on.
 };

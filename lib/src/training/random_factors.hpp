@@ -28,7 +28,7 @@ struct Spread {
 /// A row for each count. Those with no entries stay 0, since nothing would ever move them.
 inline Matrix random_factors(std::span<const Index> counts, std::size_t rank, Spread spread,
                              const Random& streams, const Context& context) {
-  Matrix factors(counts.size(), rank);
+  Matrix factors(counts.size(), rank, context);
   parallel_for(context, counts.size(), 1024, [&](Block block) {
     for (std::size_t row = block.begin; row < block.end; ++row) {
       if (counts[row] == 0) continue;

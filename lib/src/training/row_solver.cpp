@@ -22,12 +22,21 @@ RowSolver::RowSolver(const Objective& objective, const FixedSide& fixed)
 
 void RowSolver::pose(SparseRow row) { pose(row, objective_.weight_of(row)); }
 
-void RowSolver::pose(SparseRow row, float weight) {
-  kernels::Observations& seen = problem_.observations;
-  seen.rows = row.indices;
-  seen.targets = objective_.is_implicit() ? row.values : residuals(row);
+kernels::Observations RowSolver::observe(SparseRow row, Index first, kernels::Pass pass) {
+  const MatrixView vectors = fixed_.factors.vectors;
+  kernels::Observations seen{.vectors = vectors.row_range(first, vectors.rows),
+                             .rows = row.indices,
+                             .has_intercept = objective_.penalties.bias.has_value()};
+  if (pass == kernels::Pass::residual) {
+    seen.targets = objective_.is_implicit() ? row.values : residuals(row, first);
+  }
   if (objective_.has_confidence) seen.weights = row.values;
+  return seen;
+}
 
+void RowSolver::pose(SparseRow row, float weight) {
+  const kernels::Observations& seen = problem_.observations =
+      observe(row, 0, kernels::Pass::residual);
   const std::size_t rank = seen.vectors.columns;
   const std::span<float> ridge = vectors_.row(1);
   std::ranges::fill(ridge,
@@ -43,9 +52,9 @@ void RowSolver::pose(SparseRow row, float weight) {
   problem_.rough_diagonal = diagonal;
 }
 
-std::span<const float> RowSolver::residuals(SparseRow row) {
+std::span<const float> RowSolver::residuals(SparseRow row, Index first) {
   const auto mean = static_cast<float>(fixed_.factors.mean);
-  const std::span<const float> biases = fixed_.factors.biases;
+  const std::span<const float> biases = fixed_.factors.biases.subspan(first);
   residuals_.resize(row.size());
   for (std::size_t j = 0; j < row.size(); ++j) {
     residuals_[j] = row.values[j] - mean - biases[row.indices[j]];

@@ -47,6 +47,8 @@ class RowSolver {
   void pose(SparseRow row);
   /// For a part of a row, whose whole has the given Σ w.
   void pose(SparseRow row, float weight);
+  /// What a pass needs of a row whose columns count from the fixed side's row `first`.
+  kernels::Observations observe(SparseRow row, Index first, kernels::Pass pass);
   const kernels::RidgeProblem& problem() const { return problem_; }
   /// Moves the unknowns towards the solution, and tells whether they reached the tolerance.
   bool improve(kernels::Stopping stopping) {
@@ -56,7 +58,7 @@ class RowSolver {
   const kernels::NormalEquations& solve();
 
  private:
-  std::span<const float> residuals(SparseRow row);
+  std::span<const float> residuals(SparseRow row, Index first);
 
   Objective objective_;
   FixedSide fixed_;

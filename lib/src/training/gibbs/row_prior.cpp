@@ -53,7 +53,7 @@ RowPrior::RowPrior(Features features, std::size_t width, double variance)
       link_precision_(precision_),
       group_precisions_(features_.group_ends.size(), 10) {
   group_precisions_[0] = 1;
-  for (const Index size : column_sizes(features_.rows_with)) rows_ += size > 0;
+  for (const Index size : column_sizes(features_.rows_with, {.threads = 1})) rows_ += size > 0;
   for (Index feature = 0; feature < links_.rows(); ++feature) {
     const std::span<const float> values = features_.rows_with.row(feature).values;
     if (values.empty()) continue;
