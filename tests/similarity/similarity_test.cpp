@@ -159,12 +159,13 @@ TEST_CASE("every measure equals brute force on every instruction set") {
 }
 
 TEST_CASE("tiles give the scores of the sparse product") {
-  // Heavy rows make dense tiles over several panels, and light rows visit their columns.
+  // The full columns make a panel that is spread dense. Tiles of heavy rows spread the thin panels
+  // too, while those of light rows visit their columns, and so mix both kinds of sums.
   Random random(4, "rows");
-  SparseMatrix rows{110, 4200};
+  SparseMatrix rows{270, 4200};
   for (Index r = 0; r < rows.rows; ++r) {
     for (Index c = 0; c < rows.columns; ++c) {
-      if (random.uniform() >= (r % 11 < 4 ? 0.2 : r % 2 == 0 ? 0.02 : 0.001)) continue;
+      if (c >= 128 && random.uniform() >= (r % 8 == 0 ? 0.1 : 0.001)) continue;
       rows.indices.push_back(c);
       rows.values.push_back(static_cast<float>(random.uniform() + 0.1));
     }
@@ -248,6 +249,17 @@ TEST_CASE("the top of a plain product leaves out the diagonal") {
   const SparseMatrix right = to_sparse({{9, 1, 2}, {4, 5, 7}});
   const Dense expected{{0, 0, 16}, {0, 0, 7}, {23, 0, 0}};
   CHECK(to_dense(top_k_product(left, right, {1}, {})) == expected);
+}
+
+TEST_CASE("a sum that passes through 0 on the way is listed once, and one that ends there is not") {
+  Dense right(3, Values(100));
+  right[0][7] = right[1][7] = right[2][7] = right[0][9] = right[1][9] = 2;
+  kernels::for_each_instruction_set([&] {
+    const SparseMatrix top =
+        top_k_product(to_sparse({{1, -1, 3}}), to_sparse(right), {5, TopK::any_score}, {});
+    CHECK(top.indices == std::vector<Index>{7});
+    CHECK(top.values == std::vector<float>{6});
+  });
 }
 
 TEST_CASE("cosine has its textbook value") {

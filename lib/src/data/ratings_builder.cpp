@@ -1,13 +1,13 @@
 #include "data/ratings_builder.hpp"
 
 #include <algorithm>
-#include <array>
 #include <numeric>
 #include <utility>
 
 #include "base/fail.hpp"
 #include "base/memory.hpp"
 #include "base/parallel.hpp"
+#include "base/radix_sort.hpp"
 #include "linalg/counting_sort.hpp"
 #include "linalg/csr.hpp"
 
@@ -113,7 +113,7 @@ class RowSorter {
     if (std::ranges::adjacent_find(items, std::greater_equal()) == items.end()) return items.size();
     order_.resize(items.size());
     for (std::size_t i = 0; i < items.size(); ++i) order_[i] = std::uint64_t{items[i]} << 32 | i;
-    sort_order(std::ranges::max(items));
+    sort_by_upper_half(order_, std::ranges::max(items), spare_);
     values_.assign(values.begin(), values.end());
     times_.assign(times.begin(), times.end());
 
@@ -137,21 +137,6 @@ class RowSorter {
   }
 
  private:
-  /// By radix, a byte of the item at a time, unless the row is too short to pay for the counting.
-  void sort_order(std::uint64_t largest_item) {
-    if (order_.size() < 24) return std::sort(order_.begin(), order_.end());
-    spare_.resize(order_.size());
-    for (int shift = 0; largest_item >> shift > 0; shift += 8) {
-      const auto digit = [&](std::uint64_t key) { return key >> 32 >> shift & 0xFF; };
-      std::array<Index, 256> next{};
-      for (const std::uint64_t key : order_) ++next[digit(key)];
-      Index total = 0;
-      for (Index& count : next) total += std::exchange(count, total);
-      for (const std::uint64_t key : order_) spare_[next[digit(key)]++] = key;
-      order_.swap(spare_);
-    }
-  }
-
   std::vector<std::uint64_t> order_;  // Item, then position in the row.
   std::vector<std::uint64_t> spare_;
   std::vector<float> values_;

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <cstdint>
 #include <type_traits>
-
-#include "base/random.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/overlap.cpp"
@@ -104,14 +104,16 @@ HWY_INLINE void add_all_dense(SparseRow x, const Tiles& tiles, std::span<float> 
 
 /// Each sum gains a polynomial in y, whose coefficients differ from lane to lane: (a y + b) y + c,
 /// or (b y + c)² for a distance, where expanding the square would cancel digits.
-/// In a tile, whose sums are spaced apart, it stops at the row `own`.
-template <Formula formula, std::size_t spacing>
-HWY_INLINE void add_sparse(const SparseTerm& term, float* HWY_RESTRICT sums, Index own) {
+/// It stops at the first row that `admits` turns away.
+template <Formula formula, std::size_t spacing, class Admits>
+HWY_INLINE void add_sparse(const SparseTerm& term, float* sums, const Admits& admits) {
   constexpr std::size_t width = sum_count(formula);
   const float x = term.x;
-  const std::array<float, 4> squares{0, 0, 0, 1};
+  constexpr bool is_swapped = spacing > 1;  // In a tile's sums, the term's own row is the y.
+  const std::array<float, 4> squares{0, 0, is_swapped ? 1 : 0, is_swapped ? 0 : 1};
   const std::array<float, 4> slopes{is_distance(formula) ? 1 : x, 0, 0, 0};
-  const std::array<float, 4> constants{is_distance(formula) ? -x : 0, 1, x * x, 0};
+  const std::array<float, 4> constants{is_distance(formula) ? -x : 0, 1, is_swapped ? 0 : x * x,
+                                       is_swapped ? x * x : 0};
   const Index* HWY_RESTRICT rows = term.y.indices.data();
   const float* HWY_RESTRICT values = term.y.values.data();
   const std::size_t size = term.y.size();
@@ -123,8 +125,9 @@ HWY_INLINE void add_sparse(const SparseTerm& term, float* HWY_RESTRICT sums, Ind
     const auto c = hn::LoadU(d, &constants[lane]);
 #pragma GCC unroll 4
     for (std::size_t i = 0; i < size; ++i) {
-      if (spacing > 1 && rows[i] == own) break;
-      float* at = sums + rows[i] * spacing * width + lane;
+      const Index row = rows[i];
+      if (!admits(row, lane)) break;
+      float* at = sums + row * spacing * width + lane;
       const auto y = hn::Set(d, values[i]);
       auto sum = hn::LoadU(d, at);
       if constexpr (is_distance(formula)) {
@@ -139,23 +142,53 @@ HWY_INLINE void add_sparse(const SparseTerm& term, float* HWY_RESTRICT sums, Ind
   }
 }
 
+HWY_INLINE void prefetch_after(std::span<const SparseTerm> terms, std::size_t t) {
+  const SparseRow& later = terms[std::min(t + 2, terms.size() - 1)].y;
+  hwy::Prefetch(later.indices.data());
+  hwy::Prefetch(later.values.data());
+}
+
 template <Formula formula>
 void add_all_sparse(std::span<const SparseTerm> terms, float* sums) {
   for (std::size_t t = 0; t < terms.size(); ++t) {
-    const SparseRow& next = terms[std::min(t + 1, terms.size() - 1)].y;
-    hwy::Prefetch(next.indices.data());
-    hwy::Prefetch(next.values.data());
-    add_sparse<formula, 1>(terms[t], sums, 0);
+    prefetch_after(terms, t);
+    add_sparse<formula, 1>(terms[t], sums,
+                           [](Index /*row*/, std::size_t /*lane*/) { return true; });
   }
+}
+
+// A row is new while its n is 0. Formula::dot has only its sum to go by, and may list a row twice.
+template <Formula formula>
+std::size_t gather_all(std::span<const SparseTerm> terms, float* blank, Index* rows, float* sums) {
+  constexpr std::size_t width = sum_count(formula);
+  const auto is_blank = [=](Index row) {
+    return std::bit_cast<std::uint32_t>(blank[row * width + (width > 1 ? 1 : 0)]) == 0;
+  };
+  Index* end = rows;
+  for (std::size_t t = 0; t < terms.size(); ++t) {
+    prefetch_after(terms, t);
+    add_sparse<formula, 1>(terms[t], blank, [&](Index row, std::size_t lane) {
+      *end = row;
+      end += lane == 0 && is_blank(row);
+      return true;
+    });
+  }
+  std::size_t count = 0;
+  for (const Index row : std::span(rows, end)) {
+    rows[count] = row;
+    std::copy_n(blank + row * width, width, sums + count * width);
+    count += width > 1 || !is_blank(row);
+    std::fill_n(blank + row * width, width, 0.0F);
+  }
+  return count;
 }
 
 template <Formula formula>
 void add_all_before(std::span<const SparseTerm> terms, Index own, float* sums) {
   for (std::size_t t = 0; t < terms.size(); ++t) {
-    const SparseRow& later = terms[std::min(t + 4, terms.size() - 1)].y;
-    hwy::Prefetch(later.indices.data());
-    hwy::Prefetch(later.values.data());
-    add_sparse<formula, tile_rows>(terms[t], sums, own);
+    prefetch_after(terms, t);
+    add_sparse<formula, tile_rows>(terms[t], sums,
+                                   [=](Index row, std::size_t /*lane*/) { return row != own; });
   }
 }
 
@@ -175,6 +208,14 @@ void add_dense_terms(Formula formula, SparseRow x, const Tiles& tiles, std::span
 
 void add_sparse_terms(Formula formula, std::span<const SparseTerm> terms, std::span<float> sums) {
   with_constant(formula, [&](auto fixed) { add_all_sparse<fixed()>(terms, sums.data()); });
+}
+
+std::size_t gather_sparse_terms(Formula formula, std::span<const SparseTerm> terms, float* blank,
+                                Index* rows, float* sums) {
+  std::size_t count = 0;
+  with_constant(formula,
+                [&](auto fixed) { count = gather_all<fixed()>(terms, blank, rows, sums); });
+  return count;
 }
 
 void add_rows_to_tile(Formula formula, SparseView rows, const float* tile, std::span<float> sums) {
@@ -225,88 +266,6 @@ void score_sums(Formula formula, const Support& support, std::span<const float> 
   }
 }
 
-// Highway 1.0's Compress copies its table to the stack at every call under GCC, so we keep our own.
-using Eight = hn::CappedTag<float, 8>;
-
-/// For each 8-bit mask, the positions of its set bits.
-alignas(32) constexpr auto set_bits = [] {
-  std::array<std::array<Index, 8>, 256> table{};
-  for (Index mask = 0; mask < 256; ++mask) {
-    for (Index bit = 0, count = 0; bit < 8; ++bit) {
-      if ((mask >> bit & 1) != 0) table[mask][count++] = bit;
-    }
-  }
-  return table;
-}();
-
-HWY_INLINE const Index* true_lanes(hn::Mask<Eight> mask) {
-  std::array<std::uint8_t, 8> bits{};
-  hn::StoreMaskBits(Eight(), mask, bits.data());
-  return set_bits[bits[0]].data();
-}
-
-/// Copies the values above, or else below, the pivot to `kept`, which may be where they are.
-template <bool above>
-std::size_t keep_side(std::span<const float> values, float pivot, float* kept) {
-  const Eight d;
-  const auto pivots = hn::Set(d, pivot);
-  std::size_t count = 0;
-  std::size_t i = 0;
-  for (; i + hn::Lanes(d) <= values.size(); i += hn::Lanes(d)) {
-    const auto v = hn::LoadU(d, &values[i]);
-    const auto keeps = above ? hn::Gt(v, pivots) : hn::Lt(v, pivots);
-    hn::StoreU(hn::TableLookupLanes(v, hn::SetTableIndices(d, true_lanes(keeps))), d, kept + count);
-    count += hn::CountTrue(d, keeps);
-  }
-  for (const float value : values.subspan(i)) {
-    kept[count] = value;
-    count += above ? value > pivot : value < pivot;
-  }
-  return count;
-}
-
-// Quickselect with no branch on the values: count each side of a pivot, then keep one of them.
-float kth_largest(std::span<const float> values, std::size_t k, float* scratch) {
-  Random random(0, "");
-  while (k <= values.size()) {
-    const auto draw = [&] { return values[random.below(values.size())]; };
-    const std::array<float, 3> drawn{draw(), draw(), draw()};
-    const float pivot = 4 * k < values.size() ? std::ranges::max(drawn) : drawn[0];
-    Index greater = 0;
-    Index at_least = 0;
-    for (const float value : values) {
-      greater += value > pivot;
-      at_least += value >= pivot;
-    }
-    if (k <= greater) {
-      values = {scratch, keep_side<true>(values, pivot, scratch)};
-    } else if (k > at_least) {
-      values = {scratch, keep_side<false>(values, pivot, scratch)};
-      k -= at_least;
-    } else {
-      return pivot;
-    }
-  }
-  return no_overlap;
-}
-
-std::size_t positions_at_least(std::span<const float> values, float threshold, Index* positions) {
-  const Eight d;
-  const hn::Rebind<Index, Eight> di;
-  std::size_t count = 0;
-  std::size_t i = 0;
-  for (; i + hn::Lanes(d) <= values.size(); i += hn::Lanes(d)) {
-    const auto reaches = hn::Ge(hn::LoadU(d, &values[i]), hn::Set(d, threshold));
-    hn::StoreU(hn::Add(hn::LoadU(di, true_lanes(reaches)), hn::Set(di, i)), di, positions + count);
-    count += hn::CountTrue(d, reaches);
-  }
-  for (; i < values.size(); ++i) {
-    positions[count] = i;
-    count += values[i] >= threshold;
-  }
-  return count;
-}
-
 }  // namespace sparserec::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -315,11 +274,10 @@ namespace sparserec::kernels {
 
 HWY_EXPORT(add_dense_terms);
 HWY_EXPORT(add_sparse_terms);
+HWY_EXPORT(gather_sparse_terms);
 HWY_EXPORT(add_rows_to_tile);
 HWY_EXPORT(add_terms_to_tile);
 HWY_EXPORT(score_sums);
-HWY_EXPORT(kth_largest);
-HWY_EXPORT(positions_at_least);
 
 void add_dense_terms(Formula formula, SparseRow x, const Tiles& tiles, std::span<float> sums) {
   HWY_DYNAMIC_DISPATCH(add_dense_terms)(formula, x, tiles, sums);
@@ -327,6 +285,11 @@ void add_dense_terms(Formula formula, SparseRow x, const Tiles& tiles, std::span
 
 void add_sparse_terms(Formula formula, std::span<const SparseTerm> terms, std::span<float> sums) {
   HWY_DYNAMIC_DISPATCH(add_sparse_terms)(formula, terms, sums);
+}
+
+std::size_t gather_sparse_terms(Formula formula, std::span<const SparseTerm> terms, float* blank,
+                                Index* rows, float* sums) {
+  return HWY_DYNAMIC_DISPATCH(gather_sparse_terms)(formula, terms, blank, rows, sums);
 }
 
 void add_rows_to_tile(Formula formula, SparseView rows, const float* tile, std::span<float> sums) {
@@ -341,14 +304,6 @@ void add_terms_to_tile(Formula formula, std::span<const SparseTerm> terms, Index
 void score_sums(Formula formula, const Support& support, std::span<const float> sums,
                 std::span<float> scores) {
   HWY_DYNAMIC_DISPATCH(score_sums)(formula, support, sums, scores);
-}
-
-float kth_largest(std::span<const float> values, std::size_t k, float* scratch) {
-  return HWY_DYNAMIC_DISPATCH(kth_largest)(values, k, scratch);
-}
-
-std::size_t positions_at_least(std::span<const float> values, float threshold, Index* positions) {
-  return HWY_DYNAMIC_DISPATCH(positions_at_least)(values, threshold, positions);
 }
 
 }  // namespace sparserec::kernels

@@ -1,4 +1,4 @@
-// Kernels that compare one sparse row x with many rows y, column by column, and pick the best.
+// Kernels that compare one sparse row x with many rows y, column by column.
 // The sums of one y lie side by side, so that a shared entry costs one vector load and store.
 #pragma once
 
@@ -62,6 +62,12 @@ void add_dense_terms(Formula formula, SparseRow x, const Tiles& tiles, std::span
 
 void add_sparse_terms(Formula formula, std::span<const SparseTerm> terms, std::span<float> sums);
 
+/// Where the terms reach few of the y: writes which to `rows`, and their sums in the same order,
+/// and returns how many. Both have room for one more than the terms' entries. `blank` has zeros for
+/// the sums of every y, and is left so.
+std::size_t gather_sparse_terms(Formula formula, std::span<const SparseTerm> terms, float* blank,
+                                Index* rows, float* sums);
+
 // Many x against one tile of y: `sums` holds the tile's sums for the first x, then for the next.
 
 /// The x are the first of `rows`, as many as `sums` covers.
@@ -75,13 +81,5 @@ void add_terms_to_tile(Formula formula, std::span<const SparseTerm> terms, Index
 /// Turns sums into scores, for whole tiles.
 void score_sums(Formula formula, const Support& support, std::span<const float> sums,
                 std::span<float> scores);
-
-/// The k-th largest value, counting from 1, or `no_overlap` if there are fewer. A NaN among them
-/// may make the answer too low. `scratch` has room for tile_rows more than the values.
-float kth_largest(std::span<const float> values, std::size_t k, float* scratch);
-
-/// Writes the positions of the values that are at least `threshold`, and returns their number.
-/// `positions` has room for tile_rows more than the values.
-std::size_t positions_at_least(std::span<const float> values, float threshold, Index* positions);
 
 }  // namespace sparserec::kernels

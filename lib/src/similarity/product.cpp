@@ -17,7 +17,7 @@ std::size_t whole_tiles(std::size_t rows) { return block_count(rows, tile_rows) 
 
 }  // namespace
 
-void Candidates::find(SparseRow query, SparseView columns) {
+Offset Candidates::take_terms(SparseRow query, SparseView columns) {
   terms.clear();
   rows.clear();
   Offset work = 0;
@@ -26,6 +26,11 @@ void Candidates::find(SparseRow query, SparseView columns) {
                 .y.size();
   }
   count = columns.columns;
+  return work;
+}
+
+void Candidates::find(SparseRow query, SparseView columns) {
+  const Offset work = take_terms(query, columns);
   if (!is_dense(work, columns.columns)) renumber(columns.columns, work);
   room_in(scores, whole_tiles(count));
 }
@@ -89,16 +94,34 @@ void ProductIndex::separate_dense_terms(SparseRow query, Candidates& candidates)
   candidates.terms.resize(sparse);
 }
 
-RowScores ProductIndex::score(SparseRow query, Candidates& candidates) const {
-  candidates.find(query, columns_);
+std::span<float> ProductIndex::sum_for_all(SparseRow query, Candidates& candidates) const {
   separate_dense_terms(query, candidates);
-  const std::size_t rows = whole_tiles(candidates.count);
-  const std::span<float> sums = room_in(candidates.sums, rows * kernels::sum_count(formula_));
+  const std::span<float> sums =
+      room_in(candidates.sums, whole_tiles(candidates.count) * kernels::sum_count(formula_));
   std::ranges::fill(sums, 0.0F);
   kernels::add_dense_terms(formula_, {candidates.dense_columns, candidates.dense_values},
                            {tiles_.data(), dense_columns_.size()}, sums);
   kernels::add_sparse_terms(formula_, candidates.terms, sums);
-  kernels::score_sums(formula_, support_, sums, room_in(candidates.scores, rows));
+  return sums;
+}
+
+std::span<float> ProductIndex::sum_for_few(Offset work, Candidates& candidates) const {
+  const std::size_t width = kernels::sum_count(formula_);
+  const std::span<float> sums = room_in(candidates.sums, whole_tiles(work + 1) * width);
+  candidates.rows.resize(work + 1);
+  candidates.count = kernels::gather_sparse_terms(
+      formula_, candidates.terms, room_in(candidates.blank, columns_.columns * width).data(),
+      candidates.rows.data(), sums.data());
+  candidates.rows.resize(candidates.count);
+  return sums;
+}
+
+RowScores ProductIndex::score(SparseRow query, Candidates& candidates) const {
+  const Offset work = candidates.take_terms(query, columns_);
+  const std::span<float> sums = is_dense(work, columns_.columns) ? sum_for_all(query, candidates)
+                                                                 : sum_for_few(work, candidates);
+  kernels::score_sums(formula_, support_, sums,
+                      room_in(candidates.scores, whole_tiles(candidates.count)));
   return candidates.result();
 }
 

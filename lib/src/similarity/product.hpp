@@ -22,9 +22,12 @@ struct Candidates {
   std::vector<float> dense_values;         ///< and the query's values there.
   Buffer<float> sums;
   Buffer<float> scores;
+  Buffer<float> blank;  ///< All 0 between calls.
 
   /// Row c of `columns` holds every row's entry in column c.
   void find(SparseRow query, SparseView columns);
+  /// Only the terms, with the rows under their own numbers. Returns their entries.
+  Offset take_terms(SparseRow query, SparseView columns);
   RowScores result() { return {std::span(scores).first(count), rows}; }
 
  private:
@@ -46,6 +49,8 @@ class ProductIndex {
 
  private:
   void separate_dense_terms(SparseRow query, Candidates& candidates) const;
+  std::span<float> sum_for_all(SparseRow query, Candidates& candidates) const;
+  std::span<float> sum_for_few(Offset work, Candidates& candidates) const;
 
   SparseView columns_;
   kernels::Formula formula_ = kernels::Formula::dot;

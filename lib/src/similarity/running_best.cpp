@@ -6,7 +6,7 @@
 #include "base/large_vector.hpp"
 #include "base/matrix.hpp"
 #include "base/memory.hpp"
-#include "kernels/overlap.hpp"
+#include "kernels/selection.hpp"
 
 namespace sparserec {
 namespace {

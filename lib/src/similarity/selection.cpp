@@ -4,7 +4,8 @@
 #include <numeric>
 
 #include "base/memory.hpp"
-#include "kernels/overlap.hpp"
+#include "base/radix_sort.hpp"
+#include "kernels/selection.hpp"
 #include "linalg/csr.hpp"
 
 namespace sparserec {
@@ -20,22 +21,23 @@ std::vector<Index> in_falling_order(std::span<const T> values) {
   return order;
 }
 
-/// Puts in the order of their rows the `certain` first positions, and the `ties` lowest of the
-/// rest. Sparse data has thousands of ties, so the others go before the sort.
-std::span<Index> order_by_row(std::span<Index> found, std::size_t certain, std::size_t ties,
-                              std::span<const Index> rows) {
-  const auto by_row = [&](Index a, Index b) { return rows[a] < rows[b]; };
-  const auto end = found.begin() + certain + std::min(ties, found.size() - certain);
-  std::nth_element(found.begin() + certain, end, found.end(), by_row);
-  std::sort(found.begin(), end, by_row);
-  return {found.begin(), end};
-}
-
 }  // namespace
 
 void RowScores::exclude(Index row) const {
   const std::size_t at = rows.empty() ? row : std::ranges::find(rows, row) - rows.begin();
   if (at < values.size()) values[at] = kernels::no_overlap;
+}
+
+void Selector::order_by_row(std::span<Index> positions, std::span<const Index> rows) {
+  keys_.resize(positions.size());
+  Index largest = 0;
+  for (std::size_t i = 0; i < positions.size(); ++i) {
+    largest = std::max(largest, rows[positions[i]]);
+    keys_[i] = std::uint64_t{rows[positions[i]]} << 32 | positions[i];
+  }
+  sort_by_upper_half(keys_, largest, spare_);
+  std::ranges::transform(keys_, positions.begin(),
+                         [](auto key) { return static_cast<Index>(key); });
 }
 
 SparseRow Selector::select(std::span<const float> scores, std::span<const Index> rows, TopK top) {
@@ -48,9 +50,15 @@ SparseRow Selector::select(std::span<const float> scores, std::span<const Index>
   std::size_t ties = top.count;  // How many of the scores that equal the threshold have a place.
   for (const Index at : found) ties -= scores[at] > threshold;
   if (!rows.empty()) {
-    const auto tied = std::partition(found.begin(), found.end(),
-                                     [&](Index at) { return scores[at] > threshold; });
-    found = order_by_row(found, tied - found.begin(), ties, rows);
+    // Sparse data has thousands of ties. Those without a place go before the sort.
+    if (found.size() / 4 > top.count) {
+      const auto tied = std::partition(found.begin(), found.end(),
+                                       [&](Index at) { return scores[at] > threshold; });
+      std::ranges::nth_element(tied, tied + ties, found.end(), {},
+                               [&](Index at) { return rows[at]; });
+      found = {found.begin(), tied + ties};
+    }
+    order_by_row(found, rows);
   }
 
   std::size_t count = 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <limits>
 #include <span>
 #include <vector>
@@ -45,8 +46,12 @@ class Selector {
   SparseRow select(RowScores scores, TopK top) { return select(scores.values, scores.rows, top); }
 
  private:
+  void order_by_row(std::span<Index> positions, std::span<const Index> rows);
+
   std::vector<Index> rows_;
   std::vector<float> values_;
+  std::vector<std::uint64_t> keys_;
+  std::vector<std::uint64_t> spare_;
 };
 
 /// The positions of a row's entries from the highest value down, with ties in their own order.

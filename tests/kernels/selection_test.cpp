@@ -1,5 +1,4 @@
-// The kernels that sum and score overlaps are judged by brute force in similarity_test.cpp.
-#include "kernels/overlap.hpp"
+#include "kernels/selection.hpp"
 
 #include <algorithm>
 #include <functional>

@@ -1,0 +1,19 @@
+// Kernels that pick the best of a row's scores.
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "kernels/overlap.hpp"
+
+namespace sparserec::kernels {
+
+/// The k-th largest value, counting from 1, or `no_overlap` if there are fewer. A NaN among them
+/// may make the answer too low. `scratch` has room for tile_rows more than the values.
+float kth_largest(std::span<const float> values, std::size_t k, float* scratch);
+
+/// Writes the positions of the values that are at least `threshold`, and returns their number.
+/// `positions` has room for tile_rows more than the values.
+std::size_t positions_at_least(std::span<const float> values, float threshold, Index* positions);
+
+}  // namespace sparserec::kernels
