@@ -65,7 +65,7 @@ def main() -> None:
     if "kernels" in chosen:
         subprocess.run(["sparserec_roofline"], check=True)
     if "scale" in chosen:
-        print_scaling(inputs, options.threads)
+        print_scaling(inputs, options.threads, min(options.rounds, 3))
 
 
 if __name__ == "__main__":

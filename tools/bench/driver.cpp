@@ -7,6 +7,7 @@
 #include <fstream>
 #include <map>
 #include <numeric>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -82,15 +83,29 @@ void read_bytes(const std::string& path, const std::string& /*argument*/) {
   report(seconds, bytes);
 }
 
-/// Writes the factors as raw floats, so that a peer can rank with the very same ones.
-void dump_factors(const std::string& path, const std::string& /*argument*/) {
-  const Model model = Model::load(path);
+/// As raw floats, in PATH.users and PATH.items.
+void write_factors(const Model& model, const std::string& path) {
   for (const char* side : {"user", "item"}) {
     const auto values =
         model.fitted().arrays().vector<float>(fmt::format("model/{}.factors.values", side));
     std::ofstream(fmt::format("{}.{}s", path, side), std::ios::binary)
         .write(reinterpret_cast<const char*>(values.data()), values.size_bytes());
   }
+}
+
+/// So that a peer can rank with the very same ones.
+void dump_factors(const std::string& path, const std::string& /*argument*/) {
+  write_factors(Model::load(path), path);
+}
+
+/// The factors are left for the caller to judge, as it judges the peers'.
+void fit_implicit(const std::string& parts, const std::string& spec) {
+  const std::string path = parts + "/train.csv";
+  const Fold fold =
+      read_fold(path, parts + "/test.csv", {.values = {.feedback = Feedback::implicit}});
+  std::optional<Model> model;
+  fmt::print(R"({{"seconds": {}}})", seconds_of([&] { model = fit(spec, fold.train); }));
+  write_factors(*model, path);
 }
 
 }  // namespace
@@ -105,6 +120,7 @@ int main(int argc, char** argv) try {
       {"list-one", bench::list_one},
       {"open", bench::open},
       {"read-bytes", bench::read_bytes},
+      {"fit-implicit", bench::fit_implicit},
       {"dump-factors", bench::dump_factors}};
   if (argc < 3) return 2;
   jobs.at(argv[1])(argv[2], argc > 3 ? argv[3] : "");

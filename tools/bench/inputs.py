@@ -6,10 +6,14 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.csv as pa_csv
 import scipy.sparse as sp
 
 COLUMNS = ["user", "item", "rating"]
 GENERATED = {"10m": 10_000_000, "100m": 100_000_000}
+# Judging a peer's lists for every user of the largest set would take longer than its training.
+MOST_TESTED_ROWS = 5_000_000
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,8 @@ class Inputs:
                 "train": rows[~is_test],
                 "test": rows[is_test],
             }.items():
-                chosen.to_csv(folder / f"{part}.csv", index=False)
+                table = pa.Table.from_pandas(chosen, preserve_index=False)
+                pa_csv.write_csv(table, folder / f"{part}.csv")
                 entries = (chosen.rating.astype(np.float32), (chosen.user, chosen.item))
                 sp.save_npz(folder / part, sp.csr_matrix(entries, shape), compressed=False)
         return folder
@@ -50,7 +55,9 @@ class Inputs:
             rows["Book-Rating"] = 1
         else:
             rows = pd.read_csv(self.generated(name), usecols=range(3), dtype=np.int32)
-        return rows.set_axis(COLUMNS, axis=1), np.arange(len(rows)) % 10 == 9
+        is_test = np.zeros(len(rows), dtype=bool)
+        is_test[9:MOST_TESTED_ROWS:10] = True
+        return rows.set_axis(COLUMNS, axis=1), is_test
 
     def generated(self, name: str) -> Path:
         path = self.work / f"{name}.csv"
@@ -58,6 +65,14 @@ class Inputs:
             ratings = GENERATED[name]
             shape = ["--ratings", ratings, "--users", ratings * 48 // 10_000, "--items", 18_000]
             run_tool("datasets", "generate", *shape, "--output", path)
+        return path
+
+    def tenth_of_users(self, name: str) -> Path:
+        """Unlike a smaller generated set, it has the same spread of ratings per user."""
+        path = self.work / f"{name}-tenth.csv"
+        if not path.exists():
+            table = pa_csv.read_csv(self.generated(name))
+            pa_csv.write_csv(table.filter(table["userId"].to_numpy() % 10 == 0), path)
         return path
 
     def factor_model(self, name: str, rank: int) -> Path:

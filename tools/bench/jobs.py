@@ -3,18 +3,20 @@
 import math
 import shutil
 import sys
-from collections.abc import Callable, Iterable
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import scipy.sparse as sp
-from inputs import Inputs
+from factor_quality import loss, ndcg
+from inputs import GENERATED, Inputs
 from race import Command, Contender, Job, Report
 from scipy.sparse.linalg import svds
 
 PEERS = Path(__file__).with_name("peers")
+MakeJob = Callable[[Inputs], Job]
 
 
 def peer(module: str, function: str, *arguments: object) -> Command:
@@ -48,7 +50,7 @@ def read_csv(inputs: Inputs) -> Job:
     return Job(driver("read", path), [Contender("pandas", [peer("plain", "read", path)])], same)
 
 
-def svd(name: str, rank: int, inputs: Inputs) -> Job:
+def svd(rank: int, name: str, inputs: Inputs) -> Job:
     parts = inputs.parts(name)
     truth = parts / f"singular-values-{rank}.npy"
     if not truth.exists():
@@ -78,37 +80,63 @@ def similarity(name: str, inputs: Inputs) -> Job:
     return Job(driver("similarity", parts / "all.csv", 100), peers, same)
 
 
-def item_knn(inputs: Inputs) -> Job:
-    parts = inputs.parts("ml-1m")
-    peers = [
-        Contender(p, [peer("neighbors", f"{p.lower()}_knn", parts)])
-        for p in ("Surprise", "LensKit")
-    ]
+def item_knn(name: str, inputs: Inputs) -> Job:
+    parts = inputs.parts(name)
+    # Surprise holds five dense matrices of all pairs of items: 13 GB for the generated sets.
+    libraries, target = (("Surprise", "LensKit"), 0.852) if name == "ml-1m" else (("LensKit",), 0.79)
+    peers = [Contender(p, [peer("neighbors", f"{p.lower()}_knn", parts)]) for p in libraries]
     ours = evaluated(parts, ["item-knn"], "rmse", timed="fit and test")
-    return Job(ours, peers, lambda rmse, _: rmse <= 0.852)
+    return Job(ours, peers, lambda rmse, _: rmse <= target)
 
 
-def sgd(inputs: Inputs) -> Job:
-    parts = inputs.parts("ml-1m")
-    epochs = range(5, 13)
-    peers = [Contender("LIBMF, AVX", [peer("factors", "libmf_sgd", parts, n) for n in epochs])]
-    if shutil.which("Rscript"):
-        ladder = [["Rscript", PEERS / "libmf.R", parts, n] for n in epochs]
-        peers.append(Contender("LIBMF, recosystem", ladder))
-    peers.append(replace(evaluated(parts, ["funk-svd"], "rmse"), name="sparserec, defaults"))
-    ours = evaluated(parts, ["funk-svd:rank=32,epochs=5,reg=0.85,step=0.25"], "rmse")
-    return Job(ours, peers, lambda rmse, _: rmse <= 0.843)
+@dataclass(frozen=True)
+class Training:
+    """An RMSE to reach, with the quickest settings that we found for each side."""
+
+    target: float
+    our_settings: str
+    our_epochs: Sequence[int]
+    peer_settings: Sequence[float]
+    peer_epochs: Sequence[int]
+
+    def job(self, model: str, parts: Path, peers: list[Contender]) -> Job:
+        specs = [f"{model}:{self.our_settings},epochs={n}" for n in self.our_epochs]
+        return Job(evaluated(parts, specs, "rmse"), peers, lambda rmse, _: rmse <= self.target)
+
+    def peer(self, name: str, function: str, parts: Path) -> Contender:
+        ladder = [peer("factors", function, parts, n, *self.peer_settings) for n in self.peer_epochs]
+        return Contender(name, ladder)
 
 
-def als(inputs: Inputs) -> Job:
-    parts = inputs.parts("ml-1m")
-    epochs = (2, 3, 4, 6, 8, 12)
-    peers = [
-        Contender(p, [peer("factors", f"{p.lower()}_als", parts, n) for n in epochs])
-        for p in ("cmfrec", "LensKit")
-    ]
-    ours = evaluated(parts, [f"als:epochs={n}" for n in epochs], "rmse")
-    return Job(ours, peers, lambda rmse, _: rmse <= 0.848)
+# The peers' settings are the rank and then the penalties.
+SGD = {
+    "ml-1m": Training(0.843, "rank=32,reg=0.85,step=0.25", range(4, 13), (64, 0.04), range(5, 13)),
+    "10m": Training(0.72, "rank=16,reg=0.3,step=0.15", range(2, 9), (32, 0.01), range(3, 9)),
+    "100m": Training(0.715, "rank=16,reg=0.3,step=0.15", range(2, 9), (32, 0.01), range(2, 9)),
+}
+EPOCHS = (2, 3, 4, 6, 8, 12)
+ALS = {
+    "ml-1m": Training(0.848, "rank=auto", EPOCHS, (64, 0.1, 0.04), EPOCHS),
+    "10m": Training(0.725, "rank=16,reg=0.6", EPOCHS, (16, 0.03, 0.015), EPOCHS[1:]),
+    "100m": Training(0.725, "rank=16,reg=0.6", EPOCHS, (16, 0.03, 0.015), EPOCHS[1:]),
+}
+
+
+def sgd(name: str, inputs: Inputs) -> Job:
+    parts, training = inputs.parts(name), SGD[name]
+    peers = [training.peer("LIBMF, AVX", "libmf_sgd", parts)]
+    if name == "ml-1m":
+        if shutil.which("Rscript"):
+            ladder = [["Rscript", PEERS / "libmf.R", parts, n] for n in training.peer_epochs]
+            peers.append(Contender("LIBMF, recosystem", ladder))
+        peers.append(replace(evaluated(parts, ["funk-svd"], "rmse"), name="sparserec, defaults"))
+    return training.job("funk-svd", parts, peers)
+
+
+def als(name: str, inputs: Inputs) -> Job:
+    parts, training = inputs.parts(name), ALS[name]
+    peers = [training.peer(p, f"{p.lower()}_als", parts) for p in ("cmfrec", "LensKit")]
+    return training.job("als", parts, peers)
 
 
 def gibbs(inputs: Inputs) -> Job:
@@ -120,17 +148,37 @@ def gibbs(inputs: Inputs) -> Job:
     return Job(ours, [myfm], lambda rmse, _: rmse <= target)
 
 
-def ials(rank: int, inputs: Inputs) -> Job:
+def ials_to_ndcg(rank: int, inputs: Inputs) -> Job:
     """The target is what implicit can reach, whose penalty is the same for every row."""
     parts = inputs.parts("ml-1m")
-    epochs = (2, 3, 4, 6, 8, 12)
+
+    def read(report: Report) -> tuple[float, float]:
+        return report["seconds"], ndcg(parts, rank)
+
     peers = [
-        Contender(p, [peer("factors", f"{p}_ials", parts, rank, n) for n in epochs])
-        for p in ("implicit", "irspack")
+        Contender(p, [peer("ials", f"{p}_ials", parts, rank, n, *settings) for n in EPOCHS], read)
+        for p, settings in {"implicit": (0.32, 8.8), "irspack": (0.32, 0.0067, 1)}.items()
     ]
-    specs = [f"ials:rank={rank},epochs={n}" for n in epochs]
-    ours = evaluated(parts, specs, "ndcg@10", "--feedback=implicit")
-    return Job(ours, peers, lambda ndcg, _: ndcg >= 0.304)
+    specs = [f"ials:rank={rank},epochs={n}" for n in EPOCHS]
+    ours = [["sparserec_bench", "fit-implicit", parts, spec] for spec in specs]
+    return Job(Contender("sparserec", ours, read), peers, lambda quality, _: quality >= 0.304)
+
+
+def ials_to_loss(name: str, rank: int, inputs: Inputs) -> Job:
+    """Generated users choose items by popularity alone, so no training improves on the lists. All
+    minimise one objective instead, to within 1% of where our third epoch ends."""
+    parts, terms = inputs.parts(name), (0.17, 10.0)
+
+    def read(report: Report) -> tuple[float, float]:
+        return report["seconds"], loss(parts, rank, *terms)
+
+    peers = [
+        Contender(p, [peer("ials", f"{p}_ials", parts, rank, n, *terms) for n in EPOCHS[1:]], read)
+        for p in ("irspack", "implicit")
+    ]
+    spec = f"ials:rank={rank},epochs=3,unobserved={terms[0]},reg={terms[1]},reg_exponent=0"
+    ours = [["sparserec_bench", "fit-implicit", parts, spec]]
+    return Job(Contender("sparserec", ours, read), peers, lambda theirs, own: theirs <= 1.01 * own)
 
 
 def list_all(name: str, inputs: Inputs) -> Job:
@@ -159,22 +207,25 @@ def bspm(inputs: Inputs) -> Job:
     return Job(ours, [scipy], lambda recall, _: recall >= 0.1915)
 
 
-JOBS: dict[str, Callable[[Inputs], Job]] = {
+def on_sets(job: str, make: Callable[[str, Inputs], Job], *more: str) -> dict[str, MakeJob]:
+    """On MovieLens 1M, on any further sets, and on the generated ones."""
+    others = {f"{job}-{name}": partial(make, name) for name in (*more, *GENERATED)}
+    return {job: partial(make, "ml-1m"), **others}
+
+
+JOBS: dict[str, MakeJob] = {
     "read": read_csv,
-    "svd-50": partial(svd, "ml-1m", 50),
-    "svd-200": partial(svd, "ml-1m", 200),
-    "svd-50-10m": partial(svd, "10m", 50),
-    "svd-448-gowalla": partial(svd, "gowalla", 448),
-    "similarity": partial(similarity, "ml-1m"),
-    "similarity-gowalla": partial(similarity, "gowalla"),
-    "similarity-10m": partial(similarity, "10m"),
-    "item-knn": item_knn,
-    "sgd": sgd,
-    "als": als,
+    **on_sets("svd-50", partial(svd, 50)),
+    "svd-200": partial(svd, 200, "ml-1m"),
+    "svd-448-gowalla": partial(svd, 448, "gowalla"),
+    **on_sets("similarity", similarity, "gowalla"),
+    **on_sets("item-knn", item_knn),
+    **on_sets("sgd", sgd),
+    **on_sets("als", als),
     "gibbs": gibbs,
-    **{f"ials-{rank}": partial(ials, rank) for rank in (64, 128, 256)},
-    "list-all": partial(list_all, "ml-1m"),
-    "list-all-gowalla": partial(list_all, "gowalla"),
+    **{f"ials-{rank}": partial(ials_to_ndcg, rank) for rank in (64, 128, 256)},
+    **{f"ials-64-{name}": partial(ials_to_loss, name, 64) for name in GENERATED},
+    **on_sets("list-all", list_all, "gowalla"),
     "list-one": partial(list_one, "ml-1m"),
     "list-one-340k": partial(list_one, "book-crossing"),
     "open": open_model,

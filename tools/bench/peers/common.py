@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-THREADS = int(os.environ["OMP_NUM_THREADS"])
+THREADS = int(os.environ.get("OMP_NUM_THREADS", "1"))
 Report = dict[str, Any]
 T = TypeVar("T")
 
@@ -45,17 +45,6 @@ def hits(scores: np.ndarray, seen: sp.csr_matrix, test: sp.csr_matrix, count: in
     top = np.argpartition(-scores, count, axis=1)[:, :count]
     top = np.take_along_axis(top, np.argsort(-np.take_along_axis(scores, top, 1), axis=1), 1)
     return np.take_along_axis(test.toarray() > 0, top, 1)
-
-
-def ndcg(users: np.ndarray, items: np.ndarray, parts: Path) -> float:
-    """NDCG@10 of these factors."""
-    train, test = load(parts, "train"), load(parts, "test")
-    discounts = 1 / np.log2(np.arange(2, 12))
-    blocks = [slice(first, first + 1024) for first in range(0, len(users), 1024)]
-    gains = np.vstack([hits(users[b] @ items.T, train[b], test[b], 10) for b in blocks]) @ discounts
-    relevant = test.getnnz(axis=1)
-    ideal = np.cumsum(discounts)[np.minimum(relevant, 10) - 1]
-    return float(np.mean((gains / ideal)[relevant > 0]))
 
 
 def main(functions: dict[str, Any]) -> None:

@@ -1,4 +1,4 @@
-"""Peers for matrix factorisation."""
+"""Peers for matrix factorisation of ratings."""
 
 import time
 from pathlib import Path
@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
-from common import THREADS, Report, frame, load, main, ndcg, rmse, timed
-from threadpoolctl import threadpool_limits
+from common import THREADS, Report, frame, load, main, rmse, timed
 
 
 def lenskit_race(scorer: Any, parts: Path) -> tuple[float, float, float]:
@@ -29,23 +28,23 @@ def lenskit_race(scorer: Any, parts: Path) -> tuple[float, float, float]:
     return fit, predict, rmse(np.concatenate(answers), test)
 
 
-def lenskit_als(parts: Path, epochs: int) -> Report:
+def lenskit_als(parts: Path, epochs: int, rank: int, user_reg: float, item_reg: float) -> Report:
     from lenskit.als import BiasedMFScorer
 
     scorer = BiasedMFScorer(
-        embedding_size=64, epochs=epochs, regularization=dict(user=0.1, item=0.04)
+        embedding_size=rank, epochs=epochs, regularization=dict(user=user_reg, item=item_reg)
     )
     fit, _, error = lenskit_race(scorer, parts)
     return {"seconds": fit, "quality": error}
 
 
-def cmfrec_als(parts: Path, epochs: int) -> Report:
+def cmfrec_als(parts: Path, epochs: int, rank: int, user_reg: float, item_reg: float) -> Report:
     from cmfrec import CMF
 
     train, test = load(parts, "train").tocoo(), frame(load(parts, "test"))
     model = CMF(
-        k=64,
-        lambda_=np.array([0.02, 0.02, 0.1, 0.04, 1, 1]),
+        k=rank,
+        lambda_=np.array([0.02, 0.02, user_reg, item_reg, 1, 1]),
         scale_lam=True,
         niter=epochs,
         finalize_chol=False,
@@ -56,42 +55,15 @@ def cmfrec_als(parts: Path, epochs: int) -> Report:
     return {"seconds": seconds, "quality": rmse(model.predict(test.user_id, test.item_id), test)}
 
 
-def libmf_sgd(parts: Path, epochs: int) -> Report:
+def libmf_sgd(parts: Path, epochs: int, rank: int, reg: float) -> Report:
     from libmf.mf import MF
 
     train, test = frame(load(parts, "train")).to_numpy(np.float32), frame(load(parts, "test"))
-    penalties = {"lambda_p1": 0, "lambda_q1": 0, "lambda_p2": 0.04, "lambda_q2": 0.04}
-    model = MF(k=64, nr_threads=THREADS, nr_bins=20, nr_iters=epochs, quiet=True, **penalties)
+    penalties = {"lambda_p1": 0, "lambda_q1": 0, "lambda_p2": reg, "lambda_q2": reg}
+    model = MF(k=rank, nr_threads=THREADS, nr_bins=20, nr_iters=epochs, quiet=True, **penalties)
     seconds, _ = timed(lambda: model.fit(np.ascontiguousarray(train)))
     predicted = model.predict(np.asfortranarray(test[["user_id", "item_id"]]))
     return {"seconds": seconds, "quality": rmse(predicted, test)}
-
-
-def implicit_ials(parts: Path, rank: int, epochs: int) -> Report:
-    from implicit.cpu.als import AlternatingLeastSquares
-
-    train = load(parts, "train").sign()
-    with threadpool_limits(1, "blas"):
-        model = AlternatingLeastSquares(
-            rank,
-            regularization=36,
-            alpha=4.1,
-            iterations=epochs,
-            num_threads=THREADS,
-            random_state=0,
-        )
-        seconds, _ = timed(lambda: model.fit(train, show_progress=False))
-    return {"seconds": seconds, "quality": ndcg(model.user_factors, model.item_factors, parts)}
-
-
-def irspack_ials(parts: Path, rank: int, epochs: int) -> Report:
-    from irspack import IALSRecommender
-
-    train = load(parts, "train").sign()
-    options = {"alpha0": 0.32, "reg": 0.0067, "train_epochs": epochs, "n_threads": THREADS}
-    seconds, model = timed(lambda: IALSRecommender(train, n_components=rank, **options).learn())
-    quality = ndcg(model.get_user_embedding(), model.get_item_embedding(), parts)
-    return {"seconds": seconds, "quality": quality}
 
 
 def myfm_gibbs(parts: Path, target: float) -> Report:
