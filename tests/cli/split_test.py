@@ -1,6 +1,7 @@
 """The split command, and a folder's own folds."""
 
 import csv
+import shutil
 import unittest
 
 from tool import ToolTest
@@ -42,6 +43,16 @@ class SplitTest(ToolTest):
         self.assertEqual(self.json("inspect", "parts")["ratings"], 3000)
         self.split("--split", "kfold", output="folds")
         self.assert_fails(["evaluate", "folds"], 1, "--split given")
+
+    def test_a_zipped_split_gives_what_its_folder_does(self):
+        for spec in ("users", "kfold:folds=2"):
+            self.split("--split", spec, "--liked", 3)
+            zipped = shutil.make_archive(self.scratch / "zipped", "zip", self.scratch, "parts")
+            values = [
+                self.measure(data, "item-knn", "ndcg@10", "--split", "given")
+                for data in ("parts", zipped)
+            ]
+            self.assertEqual(*values)
 
     def test_test_ratings_off_the_training_scale_are_reported(self):
         self.write("high.csv", "ann,a,5\nann,b,3\nbob,a,4\n")

@@ -100,8 +100,7 @@ DataFiles find_data_files(const fs::path& path) {
     return {std::move(ratings), metadata_in(*files)};
   }
   if (files->empty()) fail(ErrorCode::bad_data, "the folder {} holds no files", path.string());
-  if (!files->front().member && !named(*files, "train1.csv").empty() &&
-      !named(*files, "split.txt").empty()) {
+  if (!named(*files, "train1.csv").empty() && !named(*files, "split.txt").empty()) {
     fail(ErrorCode::bad_data, "{} holds several folds. Give --split given, or name one file",
          path.string());
   }

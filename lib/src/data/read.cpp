@@ -118,7 +118,10 @@ Fold read_parts(const DataFiles& train_files, std::span<const Location> test_fil
 }  // namespace
 
 Ratings read_ratings(const fs::path& path, const ReadOptions& options, const Context& context) {
-  const DataFiles files = find_data_files(path);
+  return read_ratings(find_data_files(path), options, context);
+}
+
+Ratings read_ratings(const DataFiles& files, const ReadOptions& options, const Context& context) {
   UserRanges ranges;
   Ratings::Contents contents =
       read_files(files.ratings, nullptr, ranges, options, context).contents;

@@ -43,6 +43,33 @@ SplitRecord parse_record(const Settings& settings) {
   return record;
 }
 
+/// The file of this name in a folder or in an archive. If there is none, a path that does not open.
+Location locate(const fs::path& folder, std::string_view name) {
+  std::error_code ignored;
+  if (!fs::is_regular_file(folder, ignored)) return folder / name;
+  std::vector<Location> found = files_in(folder).value_or(std::vector<Location>());
+  std::erase_if(found, [&](const Location& file) { return file.plain_name() != name; });
+  if (found.size() > 1) {
+    fail(ErrorCode::bad_data, "{} holds several files named {}. Unpack it, and name one folder",
+         folder.string(), name);
+  }
+  return found.empty() ? folder / name : found.front();
+}
+
+/// Empty if it cannot be read.
+std::string first_line(const Location& file) {
+  constexpr std::size_t max_bytes = 1000;
+  std::string line(max_bytes, '\n');
+  if (file.member) {
+    Archive archive(file.path);
+    for (std::size_t i = 0; i <= file.member->number; ++i) archive.next_file();
+    archive.read().copy(line.data(), max_bytes - 1);
+  } else {
+    std::ifstream(file.path).read(line.data(), max_bytes - 1);
+  }
+  return line.substr(0, line.find_first_of("\r\n"));
+}
+
 /// Moves the pairs of `revealed` out of the fold's test part, into its histories.
 void separate_histories(Fold& fold, const Ratings& revealed, const Context& context) {
   const SparseView both = fold.test.matrix();
@@ -62,15 +89,17 @@ Fold read_written_fold(const fs::path& folder, const SplitRecord& record, std::s
   const ValueOptions& given = options.values;
   if (!given.feedback && !given.scale && !given.liked && !given.zero)
     options.values = record.values;
-  const auto part = [&](std::string_view name) { return folder / record.part_file(name, number); };
-  DataFiles files{{{part("train")}, {part("test")}}};
-  if (record.has_items) files.metadata.push_back({folder / SplitRecord::items_file});
+  const auto part = [&](std::string_view name) {
+    return locate(folder, record.part_file(name, number));
+  };
+  DataFiles files{{part("train"), part("test")}};
+  if (record.has_items) files.metadata.push_back(locate(folder, SplitRecord::items_file));
   if (!record.has_histories) return read_fold(files, options, context);
 
   // Read along with the test part, the histories come under the same ids.
-  files.ratings.push_back({part("histories")});
+  files.ratings.push_back(part("histories"));
   Fold fold = read_fold(files, options, context);
-  separate_histories(fold, read_ratings(part("histories"), {}, context), context);
+  separate_histories(fold, read_ratings(DataFiles{{files.ratings.back()}}, {}, context), context);
   return fold;
 }
 
@@ -101,10 +130,7 @@ Split all_folds(const fs::path& folder, const ReadOptions& options, const std::s
 }  // namespace
 
 std::optional<SplitRecord> SplitRecord::read(const fs::path& folder) {
-  constexpr std::size_t max_bytes = 1000;
-  std::string line(max_bytes, '\n');
-  std::ifstream(folder / file).read(line.data(), max_bytes - 1);
-  line.resize(line.find_first_of("\r\n"));
+  const std::string line = first_line(locate(folder, file));
   if (spec_name(line) != record_name) return std::nullopt;
   try {
     return parse_record(Settings(line, record_parameters()));

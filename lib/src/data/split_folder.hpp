@@ -24,7 +24,7 @@ struct SplitRecord {
   bool has_items = false;
   ValueOptions values;
 
-  /// Nothing if the folder has no file of ours under that name.
+  /// Nothing if the folder, or the archive of one, has no file of ours under that name.
   static std::optional<SplitRecord> read(const std::filesystem::path& folder);
   std::string text() const;
 
