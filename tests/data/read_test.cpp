@@ -211,6 +211,16 @@ TEST_CASE("what comes megabytes into a file is read as it would be at the start"
   }
 }
 
+TEST_CASE("of two faults the earlier is reported, however far the threads read ahead") {
+  std::string text = "user,item,rating,remark\n";
+  for (int i = 0; i < 5000; ++i)
+    text += fmt::format("{},a,{},{}\n", i, i == 300 ? "x" : "1", std::string(1000, '.'));
+  for (const int threads : {1, 16}) {
+    check_error([&] { read_text(text + "\xFF", {}, {.threads = threads}); }, ErrorCode::bad_data,
+                {"line 302,"});
+  }
+}
+
 TEST_CASE("rows in any order are grouped by user, and the last of a pair still wins") {
   std::string text = "user,item,rating\n";
   for (int i = 0; i < 60'000; ++i) text += fmt::format("{},{},{}\n", i % 3, i % 2, i);

@@ -83,7 +83,9 @@ def similarity(name: str, inputs: Inputs) -> Job:
 def item_knn(name: str, inputs: Inputs) -> Job:
     parts = inputs.parts(name)
     # Surprise holds five dense matrices of all pairs of items: 13 GB for the generated sets.
-    libraries, target = (("Surprise", "LensKit"), 0.852) if name == "ml-1m" else (("LensKit",), 0.79)
+    libraries, target = (
+        (("Surprise", "LensKit"), 0.852) if name == "ml-1m" else (("LensKit",), 0.79)
+    )
     peers = [Contender(p, [peer("neighbors", f"{p.lower()}_knn", parts)]) for p in libraries]
     ours = evaluated(parts, ["item-knn"], "rmse", timed="fit and test")
     return Job(ours, peers, lambda rmse, _: rmse <= target)
@@ -104,11 +106,13 @@ class Training:
         return Job(evaluated(parts, specs, "rmse"), peers, lambda rmse, _: rmse <= self.target)
 
     def peer(self, name: str, function: str, parts: Path) -> Contender:
-        ladder = [peer("factors", function, parts, n, *self.peer_settings) for n in self.peer_epochs]
+        ladder = [
+            peer("factors", function, parts, n, *self.peer_settings) for n in self.peer_epochs
+        ]
         return Contender(name, ladder)
 
 
-# The peers' settings are the rank and then the penalties.
+# The peers' settings are the rank and then the penalties. A ladder should start below the target.
 SGD = {
     "ml-1m": Training(0.843, "rank=32,reg=0.85,step=0.25", range(4, 13), (64, 0.04), range(5, 13)),
     "10m": Training(0.72, "rank=16,reg=0.3,step=0.15", range(2, 9), (32, 0.01), range(3, 9)),
@@ -117,8 +121,8 @@ SGD = {
 EPOCHS = (2, 3, 4, 6, 8, 12)
 ALS = {
     "ml-1m": Training(0.848, "rank=auto", EPOCHS, (64, 0.1, 0.04), EPOCHS),
-    "10m": Training(0.725, "rank=16,reg=0.6", EPOCHS, (16, 0.03, 0.015), EPOCHS[1:]),
-    "100m": Training(0.725, "rank=16,reg=0.6", EPOCHS, (16, 0.03, 0.015), EPOCHS[1:]),
+    "10m": Training(0.725, "rank=16,reg=0.6", EPOCHS, (16, 0.03, 0.015), range(3, 9)),
+    "100m": Training(0.725, "rank=16,reg=0.6", EPOCHS, (16, 0.03, 0.015), range(3, 9)),
 }
 
 
@@ -165,15 +169,15 @@ def ials_to_ndcg(rank: int, inputs: Inputs) -> Job:
 
 
 def ials_to_loss(name: str, rank: int, inputs: Inputs) -> Job:
-    """Generated users choose items by popularity alone, so no training improves on the lists. All
-    minimise one objective instead, to within 1% of where our third epoch ends."""
-    parts, terms = inputs.parts(name), (0.17, 10.0)
+    """On generated data NDCG falls with each epoch, for every contender. So all minimise one
+    objective instead, to within 1% of where our third epoch ends."""
+    parts, terms, steps = inputs.parts(name), (0.17, 10.0), range(4, 13)
 
     def read(report: Report) -> tuple[float, float]:
         return report["seconds"], loss(parts, rank, *terms)
 
     peers = [
-        Contender(p, [peer("ials", f"{p}_ials", parts, rank, n, *terms) for n in EPOCHS[1:]], read)
+        Contender(p, [peer("ials", f"{p}_ials", parts, rank, n, *terms) for n in steps], read)
         for p in ("irspack", "implicit")
     ]
     spec = f"ials:rank={rank},epochs=3,unobserved={terms[0]},reg={terms[1]},reg_exponent=0"

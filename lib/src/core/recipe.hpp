@@ -25,8 +25,7 @@ class Recipe {
   Arrays train(const TrainingData& data, const Context& context) const;
   std::unique_ptr<Scorer> open(const Arrays& arrays, const Catalogue& catalogue) const;
 
-  /// The scorer's ratings, on the scale; `no_estimate` for an item that it has nothing to go on
-  /// for.
+  /// The scorer's ratings, clipped to the scale. An item that it cannot score has `no_estimate`.
   std::vector<float> predict(const Scorer& scorer, const Catalogue& catalogue, const Query& query,
                              std::span<const Index> items) const;
   /// Whether the scorer has anything to go on for this query's list.

@@ -137,6 +137,7 @@ Layout find_layout(const TableReader& table, const ReadOptions& options) {
 void Parsing::collect(Order order, FunctionRef<void(Records&, RawEntries&)> parse) const {
   const std::size_t pieces_at_once = std::clamp<std::size_t>(4 * worker_count(context), 16, 512);
   table.take_share();
+  builder.begin_input();
   std::vector<Records> pieces(pieces_at_once);
   std::vector<RawEntries> batches(pieces_at_once);
   while (const std::size_t count = table.next(pieces)) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <optional>
 #include <utility>
 
 #include "base/fail.hpp"
@@ -44,15 +45,17 @@ void insert(IdTable& table, std::span<const std::vector<NewId>> batches) {
 /// column runs ahead of its entries, up to halfway to the expected end, so that its pages come many
 /// at a time.
 template <class T>
-void grow(std::vector<T>& column, Offset size, const Progress& progress, const Context& context) {
+void grow(std::vector<T>& column, Offset size, std::optional<double> expected,
+          const Context& context) {
   if (size <= column.size()) return;
-  const double expected = 1.0 * progress.total / std::max<std::uint64_t>(progress.done, 1);
+  const double now = size;
   if (size > column.capacity()) {
-    const double boldest = std::max(4.0, 2.5e8 / size);
-    column.reserve(size * (progress.total == 0 ? 2 : std::clamp(1.1 * expected, 1.25, boldest)));
+    column.reserve(expected ? std::clamp(1.1 * *expected, 1.25 * now, std::max(4 * now, 2.5e8))
+                            : 2 * now);
   }
-  const Offset ahead = size * std::clamp((1 + expected) / 2, 1.0, 16.0);
-  resize_large(column, std::min(ahead, column.capacity()), context);
+  const double ahead = std::min(
+      {(now + expected.value_or(now)) / 2, 16 * now, memory_limit(context) / peak_bytes_per_entry});
+  resize_large(column, std::clamp<Offset>(ahead, size, column.capacity()), context);
 }
 
 Ids codes_to_indices(IdTable& table, std::span<Index> codes, const Context& context) {
@@ -205,10 +208,14 @@ void RatingsBuilder::add(std::span<const RawEntries> batches, const Progress& pr
   size_ = starts.back();
   require_memory(context_, peak_bytes_per_entry * size_ + user_ids_.bytes() + item_ids_.bytes(),
                  fmt::format("reading {} ratings or more", size_));
-  grow(users_, size_, progress, context_);
-  grow(items_, size_, progress, context_);
-  grow(values_, size_, progress, context_);
-  grow(times_, has_times_ ? size_ : 0, progress, context_);
+  std::optional<double> expected;
+  if (progress.done > 0 && progress.total > 0) {
+    expected = earlier_inputs_ + 1.0 * (size_ - earlier_inputs_) * progress.total / progress.done;
+  }
+  grow(users_, size_, expected, context_);
+  grow(items_, size_, expected, context_);
+  grow(values_, size_, expected, context_);
+  grow(times_, has_times_ ? size_ : 0, expected, context_);
 
   std::vector<std::vector<NewId>> new_users(batches.size());
   std::vector<std::vector<NewId>> new_items(batches.size());

@@ -37,6 +37,8 @@ class RatingsBuilder {
  public:
   explicit RatingsBuilder(const Context& context) : context_(context) {}
 
+  /// From now on, progress is that of another input.
+  void begin_input() { earlier_inputs_ = size_; }
   /// Appends the batches in their order. Their text is not needed afterwards. How far the input has
   /// got tells how much room to set aside.
   void add(std::span<const RawEntries> batches, const Progress& progress);
@@ -54,6 +56,7 @@ class RatingsBuilder {
   IdTable user_ids_;
   IdTable item_ids_;
   Offset size_ = 0;
+  Offset earlier_inputs_ = 0;
   bool has_times_ = true;
   // Until the end, these may be longer than size_.
   std::vector<Index> users_;

@@ -212,15 +212,24 @@ std::size_t TableReader::piece_size(std::size_t ahead) {
   fail_as_too_long(ahead);
 }
 
+// A fault waits until its piece is the first. So the one that is reported does not depend on how
+// many pieces are taken at once.
+std::vector<std::size_t> TableReader::piece_bounds(std::size_t count) {
+  source_.read_ahead(count * piece_bytes);
+  std::vector<std::size_t> bounds{0};
+  try {
+    for (std::size_t size = 0; bounds.size() <= count && (size = piece_size(bounds.back())) > 0;) {
+      bounds.push_back(bounds.back() + size);
+    }
+  } catch (const Error& error) {
+    if (bounds.size() == 1 || error.code() != ErrorCode::bad_data) throw;
+  }
+  return bounds;
+}
+
 std::size_t TableReader::next(std::span<Records> pieces) {
   checkpoint(context_, source_.progress());
-  source_.peek(pieces.size() * piece_bytes);  // In one go, which all threads can share.
-  std::vector<std::size_t> bounds{0};
-  for (std::size_t size = 0;
-       bounds.size() <= pieces.size() && (size = piece_size(bounds.back())) > 0;) {
-    bounds.push_back(bounds.back() + size);
-  }
-
+  const std::vector<std::size_t> bounds = piece_bounds(pieces.size());
   const std::string_view text = source_.peek(bounds.back());
   std::vector<std::uint64_t> line_ends(bounds.size() - 1);
   parallel_for(context_, line_ends.size(), 1, [&](Block block) {

@@ -57,6 +57,7 @@ class TableReader {
   void resample();
   Separator find_separator(bool spaces_may_separate);
   std::size_t piece_size(std::size_t ahead);
+  std::vector<std::size_t> piece_bounds(std::size_t count);
   [[noreturn]] void fail_as_too_long(std::size_t ahead = 0) const;
 
   const Context& context_;

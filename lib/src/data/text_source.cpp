@@ -70,30 +70,40 @@ void TextSource::decode(std::string_view bytes) {
   const std::size_t size = std::min(decoded_.find('\0'), decoded_.size());
   decoded_.copy(room_for(size).data(), size);
   end_ += size;
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  if (is_at_start_ && window().starts_with(byte_order_mark)) start_ = byte_order_mark.size();
+  is_at_start_ &= size == 0;
   if (!is_valid || size < decoded_.size()) {
     fail(ErrorCode::bad_data,
          "{}, line {}: this is not {} text. If it is text, give its --encoding, such as "
          "windows-1252, or utf-16 for what Windows calls Unicode",
          name_, line(window().size()), decoder_->encoding());
   }
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (is_at_start_ && window().starts_with(byte_order_mark)) start_ = byte_order_mark.size();
-  is_at_start_ &= size == 0;
 }
 
-std::string_view TextSource::peek(std::size_t size) {
-  const auto needs_more = [&] { return !has_ended_ && window().size() < size; };
+void TextSource::read_ahead(std::size_t size) {
+  const auto needs_more = [&] { return !has_ended_ && !fault_ && window().size() < size; };
   if (needs_more() && start_ > 0) {
     std::memmove(text_.data(), window().data(), window().size());
     end_ -= std::exchange(start_, 0);
   }
-  while (needs_more()) {
-    if (range_) {
-      read_from_range(*range_, size - window().size());
-    } else {
-      read_from_archive();
+  try {
+    while (needs_more()) {
+      if (range_) {
+        read_from_range(*range_, size - window().size());
+      } else {
+        read_from_archive();
+      }
     }
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::bad_data) throw;
+    fault_ = std::current_exception();
   }
+}
+
+std::string_view TextSource::peek(std::size_t size) {
+  read_ahead(size);
+  if (fault_ && window().size() < size) std::rethrow_exception(fault_);
   return window().substr(0, size);
 }
 
@@ -120,6 +130,7 @@ void TextSource::take_share() {
   range_.emplace(path_, share.begin, share.end);
   decoder_.emplace(encoding);
   has_ended_ = false;
+  fault_ = nullptr;
   is_at_start_ = share.begin == 0;
   start_ = end_ = 0;
   line_ = share.first_line;

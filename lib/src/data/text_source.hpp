@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <filesystem>
 #include <optional>
 #include <span>
@@ -20,6 +21,8 @@ class TextSource {
 
   /// The next `size` bytes, or all that are left. Valid until the next call.
   std::string_view peek(std::size_t size);
+  /// Reads that far in one go, which all threads can share. A fault waits until `peek` reaches it.
+  void read_ahead(std::size_t size);
   /// Moves past bytes that `peek` gave.
   void advance(std::size_t size);
   /// The same, where their line ends have been counted.
@@ -36,7 +39,7 @@ class TextSource {
   std::span<char> room_for(std::size_t size);
   void read_from_range(FileRange& range, std::size_t wanted);
   void read_from_archive();
-  /// No bytes end the text.
+  /// Empty `bytes` mark the end of the text.
   void decode(std::string_view bytes);
 
   const Context& context_;
@@ -48,6 +51,7 @@ class TextSource {
   bool must_be_alone_;
   bool has_ended_ = false;
   bool is_at_start_ = true;
+  std::exception_ptr fault_;  // It lies at the end of the window.
   std::string decoded_;
   std::string text_;  // It only grows. The window is [start_, end_).
   std::size_t start_ = 0;

@@ -102,14 +102,18 @@ HWY_INLINE void add_all_dense(SparseRow x, const Tiles& tiles, std::span<float> 
   }
 }
 
+/// Whose sums a term goes to. Those of a tile's row lie among the others', and take that row for y.
+enum class Target { row, tile };
+
 /// Each sum gains a polynomial in y, whose coefficients differ from lane to lane: (a y + b) y + c,
 /// or (b y + c)² for a distance, where expanding the square would cancel digits.
 /// It stops at the first row that `admits` turns away.
-template <Formula formula, std::size_t spacing, class Admits>
+template <Formula formula, Target target, class Admits>
 HWY_INLINE void add_sparse(const SparseTerm& term, float* sums, const Admits& admits) {
   constexpr std::size_t width = sum_count(formula);
   const float x = term.x;
-  constexpr bool is_swapped = spacing > 1;  // In a tile's sums, the term's own row is the y.
+  constexpr bool is_swapped = target == Target::tile;
+  constexpr std::size_t spacing = target == Target::tile ? tile_rows : 1;
   const std::array<float, 4> squares{0, 0, is_swapped ? 1 : 0, is_swapped ? 0 : 1};
   const std::array<float, 4> slopes{is_distance(formula) ? 1 : x, 0, 0, 0};
   const std::array<float, 4> constants{is_distance(formula) ? -x : 0, 1, is_swapped ? 0 : x * x,
@@ -152,8 +156,8 @@ template <Formula formula>
 void add_all_sparse(std::span<const SparseTerm> terms, float* sums) {
   for (std::size_t t = 0; t < terms.size(); ++t) {
     prefetch_after(terms, t);
-    add_sparse<formula, 1>(terms[t], sums,
-                           [](Index /*row*/, std::size_t /*lane*/) { return true; });
+    add_sparse<formula, Target::row>(terms[t], sums,
+                                     [](Index /*row*/, std::size_t /*lane*/) { return true; });
   }
 }
 
@@ -167,7 +171,7 @@ std::size_t gather_all(std::span<const SparseTerm> terms, float* blank, Index* r
   Index* end = rows;
   for (std::size_t t = 0; t < terms.size(); ++t) {
     prefetch_after(terms, t);
-    add_sparse<formula, 1>(terms[t], blank, [&](Index row, std::size_t lane) {
+    add_sparse<formula, Target::row>(terms[t], blank, [&](Index row, std::size_t lane) {
       *end = row;
       end += lane == 0 && is_blank(row);
       return true;
@@ -187,8 +191,8 @@ template <Formula formula>
 void add_all_before(std::span<const SparseTerm> terms, Index own, float* sums) {
   for (std::size_t t = 0; t < terms.size(); ++t) {
     prefetch_after(terms, t);
-    add_sparse<formula, tile_rows>(terms[t], sums,
-                                   [=](Index row, std::size_t /*lane*/) { return row != own; });
+    add_sparse<formula, Target::tile>(terms[t], sums,
+                                      [=](Index row, std::size_t /*lane*/) { return row != own; });
   }
 }
 

@@ -118,6 +118,15 @@ class TileScorer {
   std::vector<Panel> panels_;
 };
 
+/// Each thread holds a tile's sums and scores for every row, so memory may allow fewer threads.
+Context with_affordable_threads(Context context, Index rows, kernels::Formula formula) {
+  const double bytes = 1.0 * rows * tile_rows * (kernels::sum_count(formula) + 2) * sizeof(float);
+  require_memory(context, bytes, "comparing rows");
+  const double most = worker_count(context);
+  context.threads = static_cast<int>(std::clamp(memory_limit(context) / 4 / bytes, 1.0, most));
+  return context;
+}
+
 }  // namespace
 
 bool has_dense_gram(const Schedule& schedule) {
@@ -129,10 +138,11 @@ SparseMatrix top_k_gram(SparseMatrix rows, const Schedule& schedule, kernels::Fo
                         const kernels::Support& support, TopK top, const Context& context,
                         FunctionRef<void(Index, RowScores)> finish) {
   const std::vector<Index> order(schedule.order.rbegin(), schedule.order.rend());
+  const Context limited = with_affordable_threads(context, rows.rows, formula);
   const TileScorer scorer(std::move(rows), order, formula, support, context);
   RunningBest best(order, top, context);
-  PerWorker<TileScorer::Workspace> workspaces(context);
-  PerWorker<RunningBest::Workspace> selections(context);
+  PerWorker<TileScorer::Workspace> workspaces(limited);
+  PerWorker<RunningBest::Workspace> selections(limited);
   const auto take_tile = [&](Block block) {
     const Tile tile{static_cast<Index>(order.size() - block.end),
                     static_cast<Index>(order.size() - block.begin)};
@@ -143,7 +153,7 @@ SparseMatrix top_k_gram(SparseMatrix rows, const Schedule& schedule, kernels::Fo
     }
     best.offer_tile(tile.begin, scores, selections.get(block));
   };
-  parallel_for(context, order.size(), tile_rows, take_tile, "finding neighbours");
+  parallel_for(limited, order.size(), tile_rows, take_tile, "finding neighbours");
   return std::move(best).finish(context);
 }
 

@@ -12,8 +12,8 @@
 namespace sparserec {
 
 /// The rows that share a column with a query, and one thread's scratch space for scoring them.
-/// Where they are few they are renumbered from 0, so that the cost follows their count and their
-/// sums stay in cache. Where they are many, every row is a candidate under its own number.
+/// Where they are few they are listed in `rows` and numbered by that list, so that the cost follows
+/// their count. Where they are many, every row is a candidate under its own number.
 struct Candidates {
   std::size_t count = 0;
   std::vector<Index> rows;                 ///< As in RowScores.

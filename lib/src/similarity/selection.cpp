@@ -54,9 +54,9 @@ SparseRow Selector::select(std::span<const float> scores, std::span<const Index>
     if (found.size() / 4 > top.count) {
       const auto tied = std::partition(found.begin(), found.end(),
                                        [&](Index at) { return scores[at] > threshold; });
-      std::ranges::nth_element(tied, tied + ties, found.end(), {},
-                               [&](Index at) { return rows[at]; });
-      found = {found.begin(), tied + ties};
+      const auto end = tied + std::min<std::size_t>(ties, found.end() - tied);
+      std::ranges::nth_element(tied, end, found.end(), {}, [&](Index at) { return rows[at]; });
+      found = {found.begin(), end};
     }
     order_by_row(found, rows);
   }
