@@ -2,6 +2,7 @@
 
 import math
 import shutil
+import subprocess
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -10,7 +11,6 @@ from pathlib import Path
 
 import numpy as np
 import scipy.sparse as sp
-from factor_quality import loss, ndcg
 from inputs import GENERATED, Inputs
 from race import Command, Contender, Job, Report
 from scipy.sparse.linalg import svds
@@ -152,13 +152,15 @@ def gibbs(inputs: Inputs) -> Job:
     return Job(ours, [myfm], lambda rmse, _: rmse <= target)
 
 
+def judged(*call: object) -> Callable[[Report], tuple[float, float]]:
+    command = [str(word) for word in (sys.executable, PEERS / "judge.py", *call)]
+    return lambda report: (report["seconds"], float(subprocess.check_output(command)))
+
+
 def ials_to_ndcg(rank: int, inputs: Inputs) -> Job:
     """The target is what implicit can reach, whose penalty is the same for every row."""
     parts = inputs.parts("ml-1m")
-
-    def read(report: Report) -> tuple[float, float]:
-        return report["seconds"], ndcg(parts, rank)
-
+    read = judged("ndcg", parts, rank)
     peers = [
         Contender(p, [peer("ials", f"{p}_ials", parts, rank, n, *settings) for n in EPOCHS], read)
         for p, settings in {"implicit": (0.32, 8.8), "irspack": (0.32, 0.0067, 1)}.items()
@@ -172,10 +174,7 @@ def ials_to_loss(name: str, rank: int, inputs: Inputs) -> Job:
     """On generated data NDCG falls with each epoch, for every contender. So all minimise one
     objective instead, to within 1% of where our third epoch ends."""
     parts, terms, steps = inputs.parts(name), (0.17, 10.0), range(4, 13)
-
-    def read(report: Report) -> tuple[float, float]:
-        return report["seconds"], loss(parts, rank, *terms)
-
+    read = judged("loss", parts, rank, *terms)
     peers = [
         Contender(p, [peer("ials", f"{p}_ials", parts, rank, n, *terms) for n in steps], read)
         for p in ("irspack", "implicit")

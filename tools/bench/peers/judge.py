@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import numpy as np
-from peers.common import hits, load
+from common import hits, load, main
 
 # The loss is taken over the first users, who have this many entries.
 SAMPLED_ENTRIES = 5_000_000
@@ -27,7 +27,7 @@ def ndcg(parts: Path, rank: int) -> float:
 
 
 def loss(parts: Path, rank: int, unobserved: float, reg: float) -> float:
-    """The objective of peers/ials.py, for each entry."""
+    """The objective of ials.py, for each entry."""
     users, items = (factors.astype(float) for factors in last_factors(parts, rank))
     train = load(parts, "train")
     sample = train[: np.searchsorted(train.indptr, SAMPLED_ENTRIES)]
@@ -38,3 +38,7 @@ def loss(parts: Path, rank: int, unobserved: float, reg: float) -> float:
     users = users[: sample.shape[0]]
     rest = unobserved * np.vdot(users.T @ users, items.T @ items) + reg * np.vdot(users, users)
     return float((errors + rest) / sample.nnz + reg * np.vdot(items, items) / train.nnz)
+
+
+if __name__ == "__main__":
+    main(globals())
