@@ -94,9 +94,8 @@ TEST_CASE("items that step together over stripes of users reach what Cholesky gi
       AlternatingLeastSquares training(entries, objective, start_for(entries, objective, 2),
                                        settings_of(solver), {.threads = threads});
       training.run_epoch();
-      std::vector<double> scores;
-      for (Index at = 0; at < 60; ++at)
-        scores.push_back(score(training.factors(), at * 2000, at % 6));
+      std::vector<double> scores(60);
+      for (Index at = 0; at < 60; ++at) scores[at] = score(training.factors(), at * 2000, at % 6);
       return scores;
     };
     const std::vector<double> stepped = train("steps=10", 1);
