@@ -1,5 +1,6 @@
 #include "base/memory.hpp"
 
+#include <malloc.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -32,6 +33,12 @@ void require_memory(const Context& context, double bytes, std::string_view task)
   if (bytes <= memory_limit(context)) return;
   fail(ErrorCode::out_of_memory, "{} needs about {}, and the memory limit is {}", task,
        format_bytes(bytes), format_bytes(memory_limit(context)));
+}
+
+void release_free_memory() {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
 }
 
 std::string format_bytes(double bytes) {

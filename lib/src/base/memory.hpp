@@ -13,6 +13,9 @@ double memory_limit(const Context& context);
 /// Refuses `task` if it needs more than the limit. Sizes are doubles so that they cannot overflow.
 void require_memory(const Context& context, double bytes, std::string_view task);
 
+/// Hands the heap's free pages back. Large arrays are mapped apart, and could not use them.
+void release_free_memory();
+
 /// "1.5 GB"
 std::string format_bytes(double bytes);
 

@@ -5,6 +5,7 @@
 
 #include "base/cluster.hpp"
 #include "base/fail.hpp"
+#include "base/memory.hpp"
 #include "base/parallel.hpp"
 #include "eval/answers.hpp"
 #include "eval/checksum.hpp"
@@ -104,6 +105,7 @@ Evaluation run(const Split& split, const EvaluationOptions& options, SvdMemo* me
       .data = record_of(*first, context), .split = split.spec(), .rank_among = among};
   UserNumbers numbering;
   for (std::size_t f = 0; f < split.size(); ++f) {
+    if (f > 0) release_free_memory();
     const Protocol protocol(f == 0 ? *std::exchange(first, {}) : split.fold(f, context),
                             plan.uses(), options.candidates, context, among);
     if (plan.uses().lists) require_relevant_items(protocol, "test", context);

@@ -37,10 +37,14 @@ double Grid::sweep(Random random, const Context& context, FunctionRef<double(Cel
   std::vector<std::size_t> diagonals(side_);
   std::iota(diagonals.begin(), diagonals.end(), 0);
   random.shuffle(std::span(diagonals));
+  // Neighbouring bands share a cache line of biases, so cells that run at once are kept apart. An
+  // odd stride reaches every stripe, since the side is a power of two.
+  const std::size_t stride = side_ * 3 / 8 | 1;
   double sum = 0;
   for (const std::size_t diagonal : diagonals) {
-    sum += parallel_sum<double>(context, side_, 1, [&](Block stripe) {
-      return work({stripe.number, (stripe.number + diagonal) % side_});
+    sum += parallel_sum<double>(context, side_, 1, [&](Block turn) {
+      const std::size_t stripe = turn.number * stride % side_;
+      return work({stripe, (stripe + diagonal) % side_});
     });
   }
   return sum;

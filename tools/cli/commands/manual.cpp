@@ -113,6 +113,9 @@ void run(const Call& /*call*/) {
       "and notices go to standard error.");
   print_commands(all_commands());
   print_models();
+  print_request("SH", "ENVIRONMENT");
+  print_entry("SPARSEREC_INSTRUCTION_SET", "",
+              "the kernels to use, such as AVX2 (default: the best)");
   print_request("SH", "EXIT STATUS");
   print_entry("0", "", "success");
   print_entry("1", "", "bad data, or a run that failed");
