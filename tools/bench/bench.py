@@ -38,8 +38,9 @@ def print_races(names: list[str], inputs: Inputs, options: argparse.Namespace) -
         print("|---" * 8 + "|")
     for name in names:
         job = JOBS[name](inputs)
-        if options.alone:
-            job = dataclasses.replace(job, peers=[])
+        if options.against is not None:
+            peers = [peer for peer in job.peers if peer.name in options.against]
+            job = dataclasses.replace(job, peers=peers)
         entries = race(job, options.threads, options.rounds, options.patience)
         for entry in entries:
             print(row(name, entry, entries[0]), flush=True)
@@ -54,7 +55,7 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=os.cpu_count())
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--patience", type=float, default=10, help="seconds for each contender")
-    parser.add_argument("--alone", action="store_true", help="leave the peers out")
+    parser.add_argument("--against", nargs="*", metavar="PEER", help="only these peers, or none")
     options = parser.parse_args()
     if unknown := set(options.jobs) - set(known):
         parser.error(f"unknown jobs: {', '.join(unknown)}")

@@ -64,7 +64,9 @@ def svd(rank: int, name: str, inputs: Inputs) -> Job:
     ours = ["sparserec", "svd", parts / "all.csv", "--rank", rank, "--format=json"]
     tolerances = (1e-2, 1e-3, 1e-4, 1e-6)
     stock = [["sparserec_stock_spectra", parts / "all.csv", rank, t] for t in tolerances]
-    settings = [(p, t) for p in ("float32", "float64") for t in (1e-3, 1e-6)]
+    # On the largest set PROPACK does not converge in single precision.
+    precisions = ("float64",) if name == "100m" else ("float32", "float64")
+    settings = [(p, t) for p in precisions for t in (1e-3, 1e-6)]
     peers = [
         Contender(s.upper(), [peer("plain", "svd", parts, rank, s, *x) for x in settings], read)
         for s in ("propack", "arpack")
@@ -120,7 +122,7 @@ SGD = {
 }
 EPOCHS = (2, 3, 4, 6, 8, 12)
 ALS = {
-    "ml-1m": Training(0.848, "rank=auto", EPOCHS, (64, 0.1, 0.04), EPOCHS),
+    "ml-1m": Training(0.848, "solver=cg", EPOCHS, (64, 0.1, 0.04), EPOCHS),
     "10m": Training(0.725, "rank=16,reg=0.6", EPOCHS, (16, 0.03, 0.015), range(3, 9)),
     "100m": Training(0.725, "rank=16,reg=0.6", EPOCHS, (16, 0.03, 0.015), range(3, 9)),
 }
@@ -147,8 +149,7 @@ def gibbs(inputs: Inputs) -> Job:
     parts = inputs.parts("ml-1m")
     target = 0.822
     ours = evaluated(parts, [f"bayes:epochs={n}" for n in (13, 14, 16, 24, 32)], "rmse")
-    old_numpy = ["env", f"PYTHONPATH={sys.prefix}/numpy1"]
-    myfm = Contender("myFM", [[*old_numpy, *peer("factors", "myfm_gibbs", parts, target)]])
+    myfm = Contender("myFM", [peer("factors", "myfm_gibbs", parts, target)])
     return Job(ours, [myfm], lambda rmse, _: rmse <= target)
 
 

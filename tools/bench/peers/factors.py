@@ -94,9 +94,9 @@ def myfm_gibbs(parts: Path, target: float) -> Report:
 
     users, items = matrix.shape
     options = {"n_iter": 512, "n_kept_samples": 1, "group_shapes": [users, items, items, users]}
-    model = MyFMRegressor(rank=32)
+    model, ratings = MyFMRegressor(rank=32), np.array(train.rating, dtype=float)
     seconds, _ = timed(
-        lambda: model.fit(None, train.rating, X_rel=blocks(train), callback=after_sweep, **options)
+        lambda: model.fit(None, ratings, X_rel=blocks(train), callback=after_sweep, **options)
     )
     return {"seconds": seconds - uncounted, "quality": error}
 
