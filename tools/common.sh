@@ -29,7 +29,8 @@ build_packages=(
 test_packages=(doctest-dev dpkg-dev file groff-base python3)
 # The report is tested in a browser. Ubuntu's is a snap, so there that test is skipped.
 if grep -qsx ID=debian /etc/os-release; then test_packages+=(chromium); fi
-clang_packages=(clang-19 libclang-rt-19-dev libomp-19-dev)
+# Only one release of LLVM's OpenMP can be installed, and any will do.
+clang_packages=(clang-19 libclang-rt-19-dev 'libomp-19-dev|libomp-x.y-dev')
 export build_packages test_packages clang_packages
 
 # Prints those of the given packages that are neither installed nor provided by one that is.
@@ -62,6 +63,13 @@ require_packages() {
 # configure FOLDER [CMAKE OPTIONS]
 configure() {
   cmake -S "$root" -B "$1" -G Ninja --log-level=WARNING "${@:2}" >/dev/null
+}
+
+# configure_clang FOLDER [CMAKE OPTIONS]: with Clang 19, and the OpenMP that is installed.
+configure_clang() {
+  local headers=(/usr/lib/llvm-*/lib/clang/*/include/omp.h) libraries=(/usr/lib/llvm-*/lib/libomp.so)
+  CXX=clang++-19 configure "$@" -DOpenMP_CXX_FLAGS="-fopenmp -idirafter ${headers[0]%/*}" \
+    -DOpenMP_CXX_LIB_NAMES=omp -DOpenMP_omp_LIBRARY="${libraries[0]}"
 }
 
 # build FOLDER [CMAKE BUILD OPTIONS]: standard output is kept for results.
