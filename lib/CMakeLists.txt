@@ -9,7 +9,7 @@ find_path(FAST_FLOAT_INCLUDE_DIR fast_float/fast_float.h REQUIRED)
 find_path(STB_INCLUDE_DIR stb/stb_easy_font.h REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/src/mpi/[^/]*$")
+list(FILTER sources EXCLUDE REGEX "/src/distributed/mpi/[^/]*$")
 add_library(sparserec ${sources})
 add_library(sparserec::sparserec ALIAS sparserec)
 sparserec_compiler_options(sparserec)
@@ -72,7 +72,7 @@ target_link_libraries(sparserec_internals INTERFACE
 # The only target that links MPI. The tool loads it when a launcher has started several processes.
 if(SPARSEREC_MPI)
   find_package(MPI REQUIRED COMPONENTS CXX)
-  add_library(sparserec_mpi SHARED src/mpi/transport.cpp)
+  add_library(sparserec_mpi SHARED src/distributed/mpi/transport.cpp)
   sparserec_compiler_options(sparserec_mpi)
   set_target_properties(sparserec_mpi PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR})

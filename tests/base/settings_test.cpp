@@ -6,10 +6,10 @@ namespace sparserec::testing {
 namespace {
 
 const std::vector<Parameter> parameters{
-    {.name = "rank", .domain = integers(1, 100), .preset = "auto"},
-    {.name = "reg", .domain = positive_reals(), .preset = "0.5"},
-    {.name = "solver", .domain = one_of({"als", "exact"}), .preset = "als"},
-    {.name = "parts", .preset = "[]"}};
+    {.name = "rank", .domain = integers(1, 100), .default_value = "auto"},
+    {.name = "reg", .domain = positive_reals(), .default_value = "0.5"},
+    {.name = "solver", .domain = one_of({"als", "exact"}), .default_value = "als"},
+    {.name = "parts", .default_value = "[]"}};
 
 void check_refused(const char* spec, const std::vector<std::string_view>& words) {
   check_error([&] { Settings(spec, parameters).spec(); }, ErrorCode::invalid_argument, words);

@@ -29,7 +29,7 @@ std::map<float, int> each_of(int first, int last, int count) {
 }
 
 bool has_doubt(const Ratings& ratings, std::string_view word) {
-  const std::vector<std::string>& doubts = ratings.provenance().doubts;
+  const std::vector<Message>& doubts = ratings.provenance().doubts;
   return doubts.size() == 1 && doubts.front().find(word) != std::string::npos;
 }
 
@@ -95,7 +95,7 @@ TEST_CASE("a stray value is reported, and moves neither the scale nor what is li
 TEST_CASE("ambiguous values raise a doubt that names its remedy") {
   std::map<float, int> counts = each_of(1, 10, 3);
   counts[0] = 40;
-  CHECK(has_doubt(with_values(counts), "--zero"));
+  CHECK(has_doubt(with_values(counts), "zero"));
   CHECK(with_values(counts, {.zero = ZeroMeans::rating}).provenance().doubts.empty());
   const Ratings seen = with_values(counts, {.zero = ZeroMeans::unrated});
   CHECK(seen.size() == 70);
@@ -103,10 +103,10 @@ TEST_CASE("ambiguous values raise a doubt that names its remedy") {
   CHECK(seen.interpretation().scale.min == 1);
 
   const std::map<float, int> plays{{1, 200}, {2, 90}, {5, 30}, {40, 4}, {70, 1}, {100, 1}};
-  CHECK(has_doubt(with_values(plays), "--feedback implicit"));
+  CHECK(has_doubt(with_values(plays), "feedback=implicit"));
   CHECK(with_values(plays, {Feedback::implicit}).provenance().doubts.empty());
-  CHECK(has_doubt(with_values({{1, 5}, {5, 5}, {99, 20}}), "--missing 99"));
-  CHECK(has_doubt(with_values({{-1, 1}, {3, 1}}, {Feedback::implicit}), "--feedback explicit"));
+  CHECK(has_doubt(with_values({{1, 5}, {5, 5}, {99, 20}}), "missing=99"));
+  CHECK(has_doubt(with_values({{-1, 1}, {3, 1}}, {Feedback::implicit}), "feedback=explicit"));
 }
 
 TEST_CASE("small or plain data raises no doubt") {

@@ -14,12 +14,12 @@
 #include <map>
 
 #include "base/function_ref.hpp"
-#include "models/table.hpp"
-#include "serving/fitted_model.hpp"
+#include "io/container.hpp"
+#include "recommend/fitted_model.hpp"
+#include "recommend/models/table.hpp"
 #include "sparserec/error.hpp"
 #include "sparserec/learnt.hpp"
 #include "sparserec/requests.hpp"
-#include "storage/container.hpp"
 
 namespace sparserec {
 namespace {
@@ -152,9 +152,9 @@ Target target = nullptr;
 }  // namespace
 
 extern "C" int LLVMFuzzerInitialize(int* count, char*** arguments) {
-  const std::map<std::string, Target> targets{{"--parser=model", fuzz_model},
-                                              {"--parser=container", fuzz_container},
-                                              {"--parser=requests", fuzz_requests}};
+  const std::map<std::string, Target> targets{{"parser=model", fuzz_model},
+                                              {"parser=container", fuzz_container},
+                                              {"parser=requests", fuzz_requests}};
   for (const char* argument : std::span(*arguments, *count)) {
     if (targets.contains(argument)) target = targets.at(argument);
   }

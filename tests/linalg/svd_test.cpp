@@ -3,15 +3,14 @@
 #include <Eigen/SVD>
 #include <algorithm>
 #include <array>
-#include <barrier>
 #include <cmath>
 #include <limits>
 #include <numeric>
-#include <thread>
 
 #include "base/random.hpp"
 #include "kernels/instruction_sets.hpp"
 #include "linalg/truncated_svd.hpp"
+#include "support/ranks.hpp"
 #include "support/testing.hpp"
 
 namespace sparserec::testing {
@@ -297,22 +296,11 @@ TEST_CASE("processes that each hold some rows find the SVD of the whole") {
   const Dense whole = to_dense(random_sparse(20, 30, 0.3, 5));
   const std::array parts{to_sparse({whole.begin(), whole.begin() + 6}),
                          to_sparse({whole.begin() + 6, whole.end()})};
-  std::array<std::span<double>, 2> shares;
-  std::barrier meeting(2, [&]() noexcept {
-    for (std::size_t i = 0; i < shares[0].size(); ++i) shares[1][i] = shares[0][i] += shares[1][i];
-  });
+
   std::array<Svd, 2> found;
-  const auto work = [&](int process) {
-    const auto all_reduce = [&](std::span<double> sums) {
-      shares[process] = sums;
-      meeting.arrive_and_wait();
-    };
-    found[process] = truncated_svd(parts[process], {.rank = 20, .center = true},
-                                   {.threads = 1, .all_reduce = all_reduce});
-  };
-  std::thread other(work, 1);
-  work(0);
-  other.join();
+  on_two_ranks([&](int rank, const Context& context) {
+    found[rank] = truncated_svd(parts[rank], {.rank = 20, .center = true}, context);
+  });
 
   check_values(found[0].singular_values,
                truncated_svd(to_sparse(whole), {.rank = 20, .center = true}).singular_values);

@@ -28,9 +28,9 @@ TEST_CASE("one sweep gives the biases worked out by hand") {
       fit_model("baseline:epochs=1,user_reg=2,item_reg=1", ratings_of(to_sparse({{5, 1}, {3, 0}})));
   QueryStorage storage;
   const std::vector<Index> items{0, unknown_item};
-  const std::vector<Estimate> estimates = model.predict(model.query(0, storage), items);
-  CHECK(estimates[0].rating == doctest::Approx(3 + 1.0 / 12 + 2.0 / 3));
-  CHECK(estimates[1].rating == doctest::Approx(3 + 1.0 / 12));
+  const std::vector<Prediction> estimates = model.predict(model.query(0, storage), items);
+  CHECK(estimates[0].score == doctest::Approx(3 + 1.0 / 12 + 2.0 / 3));
+  CHECK(estimates[1].score == doctest::Approx(3 + 1.0 / 12));
 }
 
 TEST_CASE("each solver reaches the objective's minimum") {

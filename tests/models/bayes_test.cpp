@@ -2,7 +2,7 @@
 #include <string>
 
 #include "base/random.hpp"
-#include "serving/fitted_model.hpp"
+#include "recommend/fitted_model.hpp"
 #include "sparserec/model.hpp"
 #include "support/samples.hpp"
 

@@ -6,7 +6,7 @@
 namespace sparserec::testing {
 namespace {
 
-Estimate estimate(const FittedModel& model, Index user, Index item) {
+Prediction estimate(const FittedModel& model, Index user, Index item) {
   QueryStorage storage;
   return model.predict(model.query(user, storage), {&item, 1}).front();
 }
@@ -49,7 +49,7 @@ double error_on_planted_blocks(const char* spec) {
   for (Index user = 0; user < 20; ++user) {
     for (Index item = 0; item < 120; ++item) {
       if (ratings[user][item] > 0) continue;
-      sum += std::abs(estimate(model, user, item).rating - planted(user, item));
+      sum += std::abs(estimate(model, user, item).score - planted(user, item));
       ++count;
     }
   }
@@ -65,9 +65,9 @@ TEST_CASE("slope-one equals brute force") {
   for (Index user = 0; user < 25; ++user) {
     for (Index item = 0; item < 30; ++item) {
       const double expected = slope_one_by_brute_force(ratings, user, item);
-      const Estimate found = estimate(model, user, item);
+      const Prediction found = estimate(model, user, item);
       CHECK(found.fallback == std::isnan(expected));
-      if (!found.fallback) CHECK(found.rating == doctest::Approx(std::clamp(expected, 1.0, 5.0)));
+      if (!found.fallback) CHECK(found.score == doctest::Approx(std::clamp(expected, 1.0, 5.0)));
     }
   }
 }

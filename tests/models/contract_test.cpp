@@ -7,7 +7,7 @@
 
 #include "eval/measure.hpp"
 #include "linalg/csr.hpp"
-#include "models/table.hpp"
+#include "recommend/models/table.hpp"
 #include "support/samples.hpp"
 
 namespace sparserec::testing {
@@ -69,8 +69,8 @@ void check_answers_everyone(const FittedModel& model) {
     CHECK(covered == items);
     if (!model.predicts_ratings()) continue;
     QueryStorage storage;
-    CHECK(std::ranges::all_of(model.predict(model.query(user, storage), items), [&](Estimate e) {
-      return e.rating == catalogue.interpretation.scale.clip(e.rating);
+    CHECK(std::ranges::all_of(model.predict(model.query(user, storage), items), [&](Prediction e) {
+      return e.score == catalogue.interpretation.scale.clip(e.score);
     }));
   }
 }
@@ -185,7 +185,7 @@ TEST_CASE("an unknown user or item gets a flagged fallback") {
     }
     QueryStorage storage;
     CHECK(model.predict(model.query(0, storage), items)[1].fallback);
-    CHECK(std::ranges::count_if(model.predict({}, items), &Estimate::fallback) == 2);
+    CHECK(std::ranges::count_if(model.predict({}, items), &Prediction::fallback) == 2);
   });
 }
 

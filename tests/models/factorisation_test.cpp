@@ -8,10 +8,10 @@
 
 #include "kernels/vector.hpp"
 #include "linalg/csr.hpp"
+#include "recommend/training/implicit_factors.hpp"
+#include "recommend/training/random_factors.hpp"
 #include "sparserec/generate.hpp"
 #include "support/samples.hpp"
-#include "training/implicit_factors.hpp"
-#include "training/random_factors.hpp"
 
 namespace sparserec::testing {
 namespace {
@@ -49,10 +49,10 @@ double hidden_error(const FittedModel& model, const Dense& full) {
   for (Index user = 0; user < full.size(); ++user) {
     QueryStorage storage;
     const Query query = model.query(user, storage);
-    const std::vector<Estimate> estimates = model.predict(query, items);
+    const std::vector<Prediction> estimates = model.predict(query, items);
     for (const Index item : items) {
       if (find_entry(query.seen, item)) continue;
-      squares += std::pow(estimates[item].rating - full[user][item], 2);
+      squares += std::pow(estimates[item].score - full[user][item], 2);
       ++count;
     }
   }

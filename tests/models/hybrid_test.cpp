@@ -4,11 +4,11 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/item_features.hpp"
+#include "data/item_features.hpp"
 #include "linalg/csr.hpp"
 #include "linalg/dense.hpp"
 #include "linalg/ridge.hpp"
-#include "models/table.hpp"
+#include "recommend/models/table.hpp"
 #include "support/samples.hpp"
 
 namespace sparserec::testing {
@@ -52,7 +52,7 @@ std::vector<double> centered(std::vector<double> a) {
   return a;
 }
 
-Estimate score_of(const FittedModel& model, Index user, Index item) {
+Prediction score_of(const FittedModel& model, Index user, Index item) {
   QueryStorage storage;
   return model.score(model.query(user, storage), {&item, 1})[0];
 }
@@ -100,7 +100,7 @@ TEST_CASE("labels are whole and caseless, words are stems, and fields can be cho
 TEST_CASE("missing metadata and misspelt fields are named") {
   const Ratings bare = Ratings::from_csr(to_sparse({{5, 3}, {4, 0}}));
   for (const char* spec : {"content", "hybrid-svd", "blend:parts=[popular;content]"}) {
-    check_error([&] { fit_model(spec, bare); }, ErrorCode::bad_data, {"--items"});
+    check_error([&] { fit_model(spec, bare); }, ErrorCode::bad_data, {"items"});
   }
   check_error([] { fit_model("content:fields=genre", films()); }, ErrorCode::invalid_argument,
               {"'genre'", "genres"});
@@ -112,8 +112,7 @@ TEST_CASE("content compares the profile with each item, rated or not") {
   std::vector<double> profile(x[0].size());
   for (std::size_t t = 0; t < profile.size(); ++t) profile[t] = x[0][t] + x[1][t] - 0.5 * x[2][t];
   const auto score = [](const std::string& similarity) {
-    return score_of(fit_model("content:dislike=0.5,similarity=" + similarity, films()), 0, 3)
-        .rating;
+    return score_of(fit_model("content:dislike=0.5,similarity=" + similarity, films()), 0, 3).score;
   };
   CHECK(score("cosine") == doctest::Approx(cosine(profile, x[3])));
   CHECK(score("pearson") == doctest::Approx(cosine(centered(profile), centered(x[3]))));
@@ -175,13 +174,13 @@ TEST_CASE("hybrid-svd equals the dense formula") {
       for (std::size_t v = 0; v < 9; ++v)
         expected += gram[9 * k + 2] * gram[9 * k + v] * r[v][item];
     }
-    CHECK(std::abs(score_of(model, 2, item).rating - expected) < 2e-3);
+    CHECK(std::abs(score_of(model, 2, item).score - expected) < 2e-3);
   }
 }
 
 TEST_CASE("hybrid-svd places unrated items by their features") {
   check_places_unrated_items("hybrid-svd:rank=4");
-  CHECK(std::isfinite(score_of(fit_model("hybrid-svd", films()), 0, 5).rating));
+  CHECK(std::isfinite(score_of(fit_model("hybrid-svd", films()), 0, 5).score));
 }
 #else
 TEST_CASE("hybrid-svd says how to get CHOLMOD") {

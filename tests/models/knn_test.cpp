@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "linalg/csr.hpp"
-#include "models/table.hpp"
+#include "recommend/models/table.hpp"
 #include "support/samples.hpp"
 
 namespace sparserec::testing {
@@ -11,7 +11,7 @@ namespace {
 
 using doctest::Approx;
 
-Estimate estimate(const FittedModel& model, Index user, Index item) {
+Prediction estimate(const FittedModel& model, Index user, Index item) {
   QueryStorage storage;
   return model.predict(model.query(user, storage), std::vector{item})[0];
 }
@@ -71,17 +71,17 @@ TEST_CASE("ratings are weighted means of the nearest neighbours that have one to
     const FittedModel by_items = fit_model("item-knn" + settings, ratings);
     // Some of these cells are rated, where a row must not be its own neighbour.
     for (Index i = 0; i < 24; ++i) {
-      CHECK(estimate(by_users, i, i).rating == Approx(by_nearest_rows(users, i, i, 4, centered)));
-      CHECK(estimate(by_items, i, i).rating == Approx(by_nearest_rows(items, i, i, 4, centered)));
+      CHECK(estimate(by_users, i, i).score == Approx(by_nearest_rows(users, i, i, 4, centered)));
+      CHECK(estimate(by_items, i, i).score == Approx(by_nearest_rows(items, i, i, 4, centered)));
     }
   }
 }
 
 TEST_CASE("with no neighbour the baseline answers, flagged") {
   const Ratings islands = ratings_of(to_sparse({{5, 4, 0}, {4, 5, 0}, {0, 0, 2}}));
-  const float baseline = estimate(fit_model("baseline", islands), 0, 2).rating;
+  const float baseline = estimate(fit_model("baseline", islands), 0, 2).score;
   for (const char* spec : {"item-knn", "user-knn:center=raw", "classic-knn"}) {
-    CHECK(estimate(fit_model(spec, islands), 0, 2) == Estimate{baseline, true});
+    CHECK(estimate(fit_model(spec, islands), 0, 2) == Prediction{baseline, true});
   }
 }
 
@@ -123,7 +123,7 @@ TEST_CASE("many users with two ratings each need no table of users by users") {
   const Ratings ratings = ratings_of(std::move(matrix));
   for (const char* spec : {"item-knn", "user-knn"}) {
     const FittedModel model = fit_model(spec, ratings, {.memory_limit = 4'000'000});
-    CHECK(estimate(model, 4, 0).rating > estimate(model, 0, 4).rating);
+    CHECK(estimate(model, 4, 0).score > estimate(model, 0, 4).score);
     CHECK_FALSE(estimate(model, 4, 0).fallback);
   }
 }
@@ -136,7 +136,7 @@ TEST_CASE("classic-knn follows its three definitions") {
     const FittedModel model =
         fit_model(std::string("classic-knn:similarity=") + similarity, ratings);
     const double expected = (5 * with_0 + with_1) / (with_0 + with_1);
-    CHECK(estimate(model, 0, 3).rating == Approx(expected));
+    CHECK(estimate(model, 0, 3).score == Approx(expected));
     CHECK(list_for(model, 0, 1)[0].score == Approx(expected));
   };
   check("cosine", 0.5 + 7 / std::sqrt(20 * 26), 0.5 + 9 / std::sqrt(12 * 35));

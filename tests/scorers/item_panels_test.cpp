@@ -1,10 +1,10 @@
-#include "scorers/item_panels.hpp"
+#include "recommend/scorers/item_panels.hpp"
 
 #include <algorithm>
 
 #include "base/random.hpp"
 #include "kernels/instruction_sets.hpp"
-#include "serving/shortlist.hpp"
+#include "recommend/shortlist.hpp"
 #include "support/testing.hpp"
 
 namespace sparserec::testing {

@@ -1,4 +1,4 @@
-#include "scorers/ridge_fold_in.hpp"
+#include "recommend/scorers/ridge_fold_in.hpp"
 
 #include "kernels/vector.hpp"
 #include "support/least_squares.hpp"

@@ -1,6 +1,6 @@
 #include "support/samples.hpp"
 
-#include "models/table.hpp"
+#include "recommend/models/table.hpp"
 #include "sparserec/generate.hpp"
 
 namespace sparserec::testing {

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "serving/fitted_model.hpp"
+#include "recommend/fitted_model.hpp"
 #include "support/testing.hpp"
 
 namespace sparserec::testing {

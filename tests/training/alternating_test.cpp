@@ -1,4 +1,4 @@
-#include "training/alternating.hpp"
+#include "recommend/training/alternating.hpp"
 
 #include <utility>
 

@@ -1,4 +1,4 @@
-#include "training/epochs.hpp"
+#include "recommend/training/epochs.hpp"
 
 #include <cmath>
 

@@ -3,9 +3,9 @@
 
 #include "linalg/csr.hpp"
 #include "linalg/dense.hpp"
+#include "recommend/training/gibbs/posterior_mean.hpp"
+#include "recommend/training/gibbs/side.hpp"
 #include "support/testing.hpp"
-#include "training/gibbs/posterior_mean.hpp"
-#include "training/gibbs/side.hpp"
 
 namespace sparserec::testing {
 namespace {

@@ -1,10 +1,10 @@
-#include "training/grid.hpp"
+#include "recommend/training/grid.hpp"
 
 #include <algorithm>
 
 #include "linalg/csr.hpp"
+#include "recommend/training/preferences.hpp"
 #include "support/testing.hpp"
-#include "training/preferences.hpp"
 
 namespace sparserec::testing {
 namespace {

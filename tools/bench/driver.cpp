@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-#include "serving/fitted_model.hpp"
+#include "recommend/fitted_model.hpp"
 #include "sparserec/model.hpp"
 #include "sparserec/read.hpp"
 #include "sparserec/similarity.hpp"

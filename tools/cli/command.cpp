@@ -135,7 +135,7 @@ Call::Call(const Command& command, std::span<const std::string> words) {
   context_.threads = static_cast<int>(integer("threads", 1, 4096).value_or(0));
   context_.seed = integer("seed", 0, std::numeric_limits<std::uint64_t>::max()).value_or(0);
   if (has("memory")) context_.memory_limit = parse_bytes(required("memory"));
-  if (!has("quiet") && is_spokesman()) context_.progress = show_progress;
+  if (!has("quiet") && is_root_rank()) context_.progress = show_progress;
   if (Cluster* const cluster = job_cluster()) cluster->attach(context_);
   context_.cancelled = was_interrupted;
 }
@@ -188,8 +188,8 @@ Format Call::format() const {
   return text("format") == "csv" ? Format::csv : Format::table;
 }
 
-void Call::notice(const std::string& message) const {
-  if (!has("quiet") && is_spokesman()) print_message(message);
+void Call::notice(const Message& message) const {
+  if (!has("quiet") && is_root_rank()) print_message(with_flags(message));
 }
 
 }  // namespace sparserec::cli

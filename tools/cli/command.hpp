@@ -11,6 +11,7 @@
 
 #include "output.hpp"
 #include "sparserec/context.hpp"
+#include "sparserec/message.hpp"
 
 namespace sparserec::cli {
 
@@ -74,7 +75,7 @@ class Call {
   const Context& context() const { return context_; }
   Format format() const;
   /// Tells the user something on standard error, unless --quiet.
-  void notice(const std::string& message) const;
+  void notice(const Message& message) const;
 
  private:
   std::vector<std::string> arguments_;

@@ -115,11 +115,10 @@ std::string describe(const Interpretation& interpretation) {
                      interpretation.scale.min, interpretation.scale.max, interpretation.liked);
 }
 
-std::vector<std::string> reading_notices(const Ratings& ratings) {
+std::vector<Message> reading_notices(const Ratings& ratings) {
   const Provenance& provenance = ratings.provenance();
-  std::vector<std::string> notices{
-      fmt::format("read {} as {}", provenance.source, provenance.format),
-      "taken as " + describe(ratings.interpretation())};
+  std::vector<Message> notices{fmt::format("read {} as {}", provenance.source, provenance.format),
+                               "taken as " + describe(ratings.interpretation())};
   if (provenance.duplicates > 0) {
     notices.push_back(fmt::format(
         "duplicates merged: {} ({})", provenance.duplicates,

@@ -23,6 +23,6 @@ Ratings load_ratings(const Call& call, const std::string& name);
 std::string describe(const Interpretation& interpretation);
 
 /// How the ratings were read, what was assumed and what was merged, a line each. No doubts.
-std::vector<std::string> reading_notices(const Ratings& ratings);
+std::vector<Message> reading_notices(const Ratings& ratings);
 
 }  // namespace sparserec::cli

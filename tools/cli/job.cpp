@@ -60,7 +60,7 @@ void join_job() {
                 "the launcher started several processes, but MPI does not connect them. Use the "
                 "mpirun of the MPI that sparserec was built with, or srun --mpi=pmix");
   }
-  if (!is_spokesman() && std::freopen("/dev/null", "w", stdout) == nullptr) {
+  if (!is_root_rank() && std::freopen("/dev/null", "w", stdout) == nullptr) {
     throw Error(ErrorCode::io, "cannot open /dev/null");
   }
   require_one_kind_of_process();
@@ -68,7 +68,7 @@ void join_job() {
 
 Cluster* job_cluster() { return cluster ? &*cluster : nullptr; }
 
-bool is_spokesman() { return !cluster || cluster->number() == 0; }
+bool is_root_rank() { return !cluster || cluster->number() == 0; }
 
 std::uint64_t job_total(std::uint64_t own) {
   double total = own;
@@ -78,10 +78,10 @@ std::uint64_t job_total(std::uint64_t own) {
 
 std::optional<Error> leave_job(const std::optional<Error>& failure) {
   if (!cluster) return failure;
-  std::optional<Error> verdict = cluster->finish(failure);
-  if (!is_spokesman()) verdict.reset();
+  std::optional<Error> first = cluster->finish(failure);
+  if (!is_root_rank()) first.reset();
   cluster.reset();
-  return verdict;
+  return first;
 }
 
 }  // namespace sparserec::cli

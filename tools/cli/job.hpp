@@ -15,7 +15,7 @@ void join_job();
 Cluster* job_cluster();
 
 /// Whether this process prints and writes files: the first of a job, or one on its own.
-bool is_spokesman();
+bool is_root_rank();
 
 /// A count of users or of ratings, over all the processes.
 std::uint64_t job_total(std::uint64_t own);

@@ -87,6 +87,6 @@ int main(int argc, char** argv) {
   using namespace sparserec::cli;
   const auto failure = leave_job(run(std::vector<std::string>(argv + 1, argv + argc)));
   if (!failure) return 0;
-  print_message(failure->what());
+  print_message(with_flags(failure->message()));
   return exit_status(failure->code());
 }

@@ -16,8 +16,9 @@ namespace {
 std::string describe(const SplitKind& kind) {
   std::string spec = kind.name;
   for (const Parameter& parameter : kind.parameters) {
-    if (parameter.preset.empty()) continue;
-    spec += fmt::format("{}{}={}", spec == kind.name ? ':' : ',', parameter.name, parameter.preset);
+    if (parameter.default_value.empty()) continue;
+    spec += fmt::format("{}{}={}", spec == kind.name ? ':' : ',', parameter.name,
+                        parameter.default_value);
   }
   return fmt::format("{} ({})", spec, kind.summary);
 }
@@ -35,8 +36,8 @@ class Notices {
  public:
   explicit Notices(const Call& call) : call_(call) {}
 
-  void give(const std::vector<std::string>& notices) {
-    for (const std::string& notice : notices) {
+  void give(const std::vector<Message>& notices) {
+    for (const Message& notice : notices) {
       if (given_.insert(notice).second) call_.notice(notice);
     }
   }

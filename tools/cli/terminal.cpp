@@ -54,6 +54,13 @@ std::size_t display_width(std::string_view text) {
   return width;
 }
 
+std::string with_flags(const Message& message) {
+  return message.spell([](OptionMention option) {
+    std::ranges::replace(option.name, '_', '-');
+    return "--" + option.name + (option.value.empty() ? "" : " " + option.value);
+  });
+}
+
 void print_message(std::string_view message) {
   clear_progress();
   std::fflush(stdout);

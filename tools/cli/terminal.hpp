@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "sparserec/context.hpp"
+#include "sparserec/message.hpp"
 
 namespace sparserec::cli {
 
@@ -14,6 +15,9 @@ std::string printable(std::string_view text);
 
 /// The columns that printable text takes.
 std::size_t display_width(std::string_view text);
+
+/// With each option as its flag: "--skip-lines 2".
+std::string with_flags(const Message& message);
 
 /// One line on standard error.
 void print_message(std::string_view message);

@@ -23,7 +23,7 @@ struct Partners {
   int from = nobody;
 };
 
-/// How the processes of one job reach each other. They are numbered from 0.
+/// How the processes of one job reach each other. They are numbered from 0, the root.
 class Transport {
  public:
   virtual ~Transport() = default;
@@ -35,6 +35,22 @@ class Transport {
   virtual void sum(std::span<float> values) = 0;
   virtual void exchange(Partners partners, std::span<const std::byte> sent,
                         std::span<std::byte> received) = 0;
+
+  /// The same, where the receiver does not know how much is coming.
+  template <class T>
+  std::vector<T> exchange(Partners partners, std::span<const T> sent) {
+    const std::uint64_t count = sent.size();
+    std::uint64_t coming = 0;
+    exchange(partners, std::as_bytes(std::span(&count, 1)),
+             std::as_writable_bytes(std::span(&coming, 1)));
+    std::vector<T> received(coming);
+    exchange(partners, std::as_bytes(sent), std::as_writable_bytes(std::span(received)));
+    return received;
+  }
+  /// Turns in which each process sends once to every process, itself included.
+  std::vector<Partners> turns() const;
+  /// On the root, `take` gets the bytes of all, in their order and a piece at a time.
+  void funnel(std::string_view bytes, const std::function<void(std::string_view)>& take);
 };
 
 /// Processes that each hold a range of the users, and all of the items. Under a context that is
@@ -42,45 +58,32 @@ class Transport {
 /// order: read_ratings, read_fold, split, Split::fold, truncated_svd, fit, Model::save and
 /// evaluate.
 ///
-/// Every step starts with a roll call, so once a process has failed, the others throw and never
-/// wait.
-class Cluster {
+/// Every step starts with a check of all the processes' status, so once one has failed, the others
+/// throw and never wait.
+class Cluster final : public Transport {
  public:
-  explicit Cluster(std::unique_ptr<Transport> transport);
+  explicit Cluster(std::unique_ptr<Transport> transport) : transport_(std::move(transport)) {}
 
   /// The cluster must outlive the context.
-  void attach(Context& context);
-  /// Null for one process.
-  static Cluster* of(const Context& context);
+  void attach(Context& context) { context.cluster = this; }
 
-  int number() const { return transport_->number(); }
-  int size() const { return transport_->size(); }
-
-  void sum(std::span<double> values);
-  void sum(std::span<float> values);
-
-  /// Turns in which each process sends once to every process, itself included.
-  std::vector<Partners> turns() const;
-  template <class T>
-  std::vector<T> exchange(Partners partners, std::span<const T> sent) {
-    std::vector<T> received(announce(partners, sent.size()));
-    deliver(partners, std::as_bytes(sent), std::as_writable_bytes(std::span(received)));
-    return received;
-  }
-  /// On the first process, `take` gets the bytes of all, in their order and a piece at a time.
-  void funnel(std::string_view bytes, const std::function<void(std::string_view)>& take);
+  int number() const override { return transport_->number(); }
+  int size() const override { return transport_->size(); }
+  void sum(std::span<double> values) override;
+  void sum(std::span<float> values) override;
+  using Transport::exchange;
+  void exchange(Partners partners, std::span<const std::byte> sent,
+                std::span<std::byte> received) override;
 
   /// Each process calls this last, with what it caught. If any failed, all return an error, and the
-  /// first process returns that of the lowest one to fail.
+  /// root returns that of the lowest one to fail.
   std::optional<Error> finish(const std::optional<Error>& failure);
 
  private:
-  void roll_call(std::uint64_t step, const std::optional<Error>& failure = {});
-  std::uint64_t announce(Partners partners, std::uint64_t count);
-  void deliver(Partners partners, std::span<const std::byte> sent, std::span<std::byte> received);
+  void check_status(std::uint64_t step, const std::optional<Error>& failure = {});
 
   std::unique_ptr<Transport> transport_;
-  std::optional<Error> verdict_;
+  std::optional<Error> failure_;
 };
 
 /// Throws ErrorCode::unsupported if the context has a cluster, and the model does not run on one.

@@ -2,11 +2,12 @@
 
 #include <cstdint>
 #include <functional>
-#include <span>
 #include <string_view>
 
 #pragma GCC visibility push(default)
 namespace sparserec {
+
+class Transport;
 
 struct Progress {
   std::string_view task;
@@ -24,8 +25,8 @@ struct Context {
   std::function<void(const Progress&)> progress;
   /// Polled between blocks of work. When it returns true, the call throws ErrorCode::cancelled.
   std::function<bool()> cancelled;
-  /// Adds partial sums over users across processes, in place. One process leaves it empty.
-  std::function<void(std::span<double>)> all_reduce;
+  /// The processes that share the users: see cluster.hpp. One process leaves it null.
+  Transport* cluster = nullptr;
 };
 
 }  // namespace sparserec

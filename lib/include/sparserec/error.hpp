@@ -1,7 +1,9 @@
 #pragma once
 
+#include <memory>
 #include <stdexcept>
-#include <string>
+
+#include "sparserec/message.hpp"
 
 #pragma GCC visibility push(default)
 namespace sparserec {
@@ -19,12 +21,16 @@ enum class ErrorCode {
 /// The library's one exception. Its message says where, what, and what to do.
 class Error : public std::runtime_error {
  public:
-  Error(ErrorCode code, const std::string& message) : std::runtime_error(message), code_(code) {}
+  Error(ErrorCode code, const Message& message)
+      : std::runtime_error(message), code_(code), message_(std::make_shared<Message>(message)) {}
 
   ErrorCode code() const noexcept { return code_; }
+  /// What what() says, with the options that it names.
+  const Message& message() const noexcept { return *message_; }
 
  private:
   ErrorCode code_;
+  std::shared_ptr<const Message> message_;  // Shared, so that a copy cannot throw.
 };
 
 }  // namespace sparserec

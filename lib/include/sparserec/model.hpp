@@ -38,13 +38,6 @@ struct Pair {
   std::string item;
 };
 
-struct Prediction {
-  float score = 0;
-  bool fallback = false;  ///< The model knew too little of the user or the item.
-
-  bool operator==(const Prediction&) const = default;
-};
-
 struct Similar {
   std::string id;
   float score = 0;

@@ -35,7 +35,7 @@ struct Parameter {
   std::string name;
   Domain domain;
   /// The default, as one would type it. "auto" stands for a rule on the data's size and scale.
-  std::string preset;
+  std::string default_value;
   std::optional<SearchRange> search;
   std::string help;
 };

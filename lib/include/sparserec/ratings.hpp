@@ -13,6 +13,7 @@
 
 #include "sparserec/context.hpp"
 #include "sparserec/ids.hpp"
+#include "sparserec/message.hpp"
 #include "sparserec/sparse_matrix.hpp"
 
 #pragma GCC visibility push(default)
@@ -75,10 +76,10 @@ struct ItemMetadata {
 /// How the ratings were read, and what was assumed.
 struct Provenance {
   std::string source;
-  std::string format;               ///< In words: the layout, the separator, the columns.
-  std::uint64_t duplicates = 0;     ///< Rows merged into another of the same user and item.
-  std::vector<std::string> notes;   ///< Worth telling the user; they stop nothing.
-  std::vector<std::string> doubts;  ///< Ambiguities that stop fitting, each with its remedy.
+  std::string format;            ///< In words: the layout, the separator, the columns.
+  std::uint64_t duplicates = 0;  ///< Rows merged into another of the same user and item.
+  std::vector<Message> notes;    ///< Worth telling the user; they stop nothing.
+  std::vector<Message> doubts;   ///< Ambiguities that stop fitting, each with its remedy.
 };
 
 template <class Id>

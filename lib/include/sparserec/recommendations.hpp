@@ -19,6 +19,13 @@ struct ListOptions {
   bool explain = false;
 };
 
+struct Prediction {
+  float score = 0;
+  bool fallback = false;  ///< The model knew too little of the user or the item.
+
+  bool operator==(const Prediction&) const = default;
+};
+
 /// A score as a sum: `base`, which no history changes, plus the contributions.
 struct Reasons {
   struct Term {

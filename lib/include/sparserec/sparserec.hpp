@@ -11,6 +11,7 @@
 #include "sparserec/image.hpp"
 #include "sparserec/learnt.hpp"
 #include "sparserec/lsi.hpp"
+#include "sparserec/message.hpp"
 #include "sparserec/model.hpp"
 #include "sparserec/models.hpp"
 #include "sparserec/output_file.hpp"

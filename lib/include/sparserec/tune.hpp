@@ -16,7 +16,7 @@ namespace sparserec {
 struct Trial {
   std::string model;              ///< The SPEC, with every parameter resolved.
   std::optional<Interval> value;  ///< On the validation part. Nothing if the trial failed.
-  std::string error;              ///< Why it failed.
+  Message error;                  ///< Why it failed.
   double seconds = 0;
 };
 

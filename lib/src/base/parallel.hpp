@@ -67,9 +67,4 @@ class PerWorker {
 /// Throws if the caller has cancelled, and otherwise reports progress. Not for use inside a loop.
 void checkpoint(const Context& context, const Progress& progress = {});
 
-/// Completes sums over users, of which other processes may hold a share.
-inline void all_reduce(const Context& context, std::span<double> sums) {
-  if (context.all_reduce) context.all_reduce(sums);
-}
-
 }  // namespace sparserec

@@ -73,7 +73,7 @@ std::vector<std::string_view> split_outside_brackets(std::string_view text, char
 
 Settings::Settings(std::string_view spec, std::span<const Parameter> parameters)
     : name_(spec_name(spec)), parameters_(parameters) {
-  for (const Parameter& parameter : parameters) values_.push_back(parameter.preset);
+  for (const Parameter& parameter : parameters) values_.push_back(parameter.default_value);
   const std::size_t colon = spec.find(':');
   if (colon == std::string_view::npos) return;
 
@@ -111,11 +111,12 @@ std::vector<std::string_view> Settings::list(std::string_view key) const {
 void Settings::set(std::string_view key, std::string_view value) {
   const std::size_t at = position(key);
   const Parameter& parameter = parameters_[at];
-  const std::optional<std::string> spelt =
-      value == parameter.preset ? parameter.preset : canonical(parameter.domain, value);
+  const std::optional<std::string> spelt = value == parameter.default_value
+                                               ? parameter.default_value
+                                               : canonical(parameter.domain, value);
   if (!spelt) {
     fail(ErrorCode::invalid_argument, "{}: {} must be {}{}; got '{}'.{}", name_, key,
-         parameter.domain.rule(), parameter.preset == "auto" ? ", or auto" : "", value,
+         parameter.domain.rule(), parameter.default_value == "auto" ? ", or auto" : "", value,
          did_you_mean(value, parameter.domain.choices));
   }
   values_[at] = *spelt;

@@ -10,9 +10,9 @@
 
 #include "base/fail.hpp"
 #include "base/memory.hpp"
+#include "base/ordered_text.hpp"
 #include "base/parallel.hpp"
 #include "data/generator.hpp"
-#include "data/ordered_text.hpp"
 
 namespace sparserec {
 namespace {

@@ -5,7 +5,7 @@
 #include <bit>
 #include <cmath>
 
-#include "base/cluster.hpp"
+#include "base/all_reduce.hpp"
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
 
@@ -99,7 +99,7 @@ void examine_ratings(Ratings::Contents& contents, Bins bins, const ValueOptions&
     const auto own = parallel_sum<Offset>(context, values.size(), grain, [&](Block block) {
       return std::ranges::count_if(values.subspan(block.begin, block.size()), holds);
     });
-    return stretch_of(context, own).total;
+    return shard_of(context, own).total;
   };
   const Offset outside =
       count([&](float value) { return value < meaning.scale.min || value > meaning.scale.max; });
@@ -107,40 +107,41 @@ void examine_ratings(Ratings::Contents& contents, Bins bins, const ValueOptions&
   if (outside > 0) {
     provenance.notes.push_back(fmt::format(
         "ratings outside the scale {} to {}: {} (values run from {} to {}). They are kept, and do "
-        "not move the scale; --scale sets it",
+        "not move the scale; ⟦scale⟧ sets it",
         meaning.scale.min, meaning.scale.max, outside, bins.front().low, bins.back().high));
   }
   if (!provenance.doubts.empty()) return;  // The file's own doubt may explain the values.
   if (const ValueRange* const mark = find_missing_mark(bins); mark != nullptr && !options.scale) {
-    provenance.doubts.push_back(fmt::format(
-        "{0} is by far the commonest value, and may not be a rating. Give --missing {0} if it "
-        "means unrated, or else --scale",
-        mark->low));
+    provenance.doubts.push_back(
+        fmt::format("{0} is by far the commonest value, and may not be a rating. Give "
+                    "⟦missing={0}⟧ if it means unrated, or else ⟦scale⟧",
+                    mark->low));
   } else if (!options.zero && zero_dominates(bins)) {
     provenance.doubts.push_back(fmt::format(
-        "0 is the commonest value ({} of {}), and may not be a rating. Give --zero unrated if it "
-        "means seen but not rated, --missing 0 if it means not seen, or --zero rating",
+        "0 is the commonest value ({} of {}), and may not be a rating. Give ⟦zero=unrated⟧ if it "
+        "means seen but not rated, ⟦missing=0⟧ if it means not seen, or ⟦zero=rating⟧",
         bins.front().count, size));
   } else if (!options.liked && size >= 100 && liked * 50 < size) {
-    provenance.doubts.push_back(fmt::format(
-        "only {} of {} ratings are liked ({} and up, the top third of {} to {}). Give --feedback "
-        "implicit if the values are counts, or else --liked with the lowest liked rating",
-        liked, size, meaning.liked, meaning.scale.min, meaning.scale.max));
+    provenance.doubts.push_back(
+        fmt::format("only {} of {} ratings are liked ({} and up, the top third of {} to {}). Give "
+                    "⟦feedback=implicit⟧ if the values are counts, or else ⟦liked⟧ with the lowest "
+                    "liked rating",
+                    liked, size, meaning.liked, meaning.scale.min, meaning.scale.max));
   }
 }
 
 void examine_counts(Provenance& provenance, Bins bins, const ValueOptions& options) {
   if (bins.front().low < 0) {
-    provenance.doubts.push_back(fmt::format(
-        "the values are read as counts, but go down to {}. Give --feedback explicit if they are "
-        "ratings, or leave their column out with --columns",
-        bins.front().low));
+    provenance.doubts.push_back(
+        fmt::format("the values are read as counts, but go down to {}. Give ⟦feedback=explicit⟧ if "
+                    "they are ratings, or leave their column out with ⟦columns⟧",
+                    bins.front().low));
   } else if (bins.front().low == 0 && !options.zero) {
     (options.feedback ? provenance.notes : provenance.doubts)
-        .push_back(fmt::format(
-            "counts of 0 are read as interactions, and there are {}. Give --missing 0 to leave "
-            "them out, or --zero unrated to count each once",
-            bins.front().count));
+        .push_back(
+            fmt::format("counts of 0 are read as interactions, and there are {}. Give ⟦missing=0⟧ "
+                        "to leave them out, or ⟦zero=unrated⟧ to count each once",
+                        bins.front().count));
   }
 }
 
@@ -152,9 +153,7 @@ std::vector<ValueRange> all_bins(std::span<const float> values, const Context& c
   });
   std::vector<ValueRange> own;
   for (const Bins part : parts) own.insert(own.end(), part.begin(), part.end());
-  std::vector<ValueRange> all = own;
-  visit_other_processes(context, own,
-                        [&](Bins bins) { all.insert(all.end(), bins.begin(), bins.end()); });
+  std::vector<ValueRange> all = all_gather(context, std::move(own));
   std::ranges::sort(all, {}, &ValueRange::low);
   const auto key = [](const ValueRange& bin) {
     return std::bit_cast<std::uint32_t>(bin.low) >> 16;
@@ -233,6 +232,13 @@ void interpret(Ratings::Contents& contents, const ValueOptions& options, const C
     meaning.liked = meaning.scale.min;
     examine_counts(contents.provenance, bins, options);
   }
+}
+
+void require_no_doubts(const Ratings& ratings) {
+  std::string all;
+  for (const Message& doubt : ratings.provenance().doubts)
+    all += (all.empty() ? "" : " ") + doubt.marked();
+  if (!all.empty()) throw Error(ErrorCode::bad_data, all);
 }
 
 }  // namespace sparserec

@@ -24,4 +24,7 @@ void apply_zero_option(Ratings::Contents& contents, const ValueOptions& options,
 void interpret(Ratings::Contents& contents, const ValueOptions& options,
                const Context& context = {});
 
+/// Throws ErrorCode::bad_data with the doubts, if there are any.
+void require_no_doubts(const Ratings& ratings);
+
 }  // namespace sparserec

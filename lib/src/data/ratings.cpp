@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "base/cluster.hpp"
+#include "base/all_reduce.hpp"
 #include "base/fail.hpp"
 #include "data/interpret.hpp"
 #include "data/ratings_builder.hpp"

@@ -3,22 +3,22 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/cluster.hpp"
+#include "base/all_reduce.hpp"
 #include "base/fail.hpp"
 #include "base/large_vector.hpp"
 #include "base/memory.hpp"
 #include "base/parallel.hpp"
 #include "base/settings.hpp"
 #include "base/strings.hpp"
-#include "data/fields.hpp"
-#include "data/split_folder.hpp"
 #include "data/split_rules.hpp"
+#include "io/split_folder.hpp"
+#include "io/tables/fields.hpp"
 
 namespace sparserec {
 namespace {
 
-Parameter share(std::string name, std::string preset, std::string help) {
-  return {std::move(name), positive_reals(1), std::move(preset), {}, std::move(help)};
+Parameter share(std::string name, std::string default_value, std::string help) {
+  return {std::move(name), positive_reals(1), std::move(default_value), {}, std::move(help)};
 }
 
 bool is_by_date(const Settings& settings) {
@@ -57,7 +57,7 @@ Ratings select_part(const Ratings& ratings, const Parts& parts, Part wanted,
 }
 
 Offset whole_size(const Ratings& ratings, const Context& context) {
-  return stretch_of(context, ratings.size()).total;
+  return shard_of(context, ratings.size()).total;
 }
 
 [[noreturn]] void fail_as_empty(Offset size, std::string_view spec, std::string_view part) {

@@ -6,10 +6,11 @@
 #include <span>
 #include <utility>
 
-#include "base/cluster.hpp"
+#include "base/all_reduce.hpp"
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
 #include "base/random.hpp"
+#include "data/counts.hpp"
 #include "data/permutation.hpp"
 #include "linalg/csr.hpp"
 
@@ -69,7 +70,8 @@ bool varies(std::span<const Time> times) {
 std::span<const Time> usable_times(const Ratings& ratings, const Context& context) {
   const std::span<const Time> times = ratings.times();
   if (times.empty()) fail_for_times(ratings, "there is no time column");
-  const std::vector<double> own = from_each_process(context, varies(times) ? -1.0 : times[0]);
+  const std::vector<double> own =
+      all_gather<double>(context, {static_cast<double>(varies(times) ? -1.0 : times[0])});
   if (own[0] >= 0 && std::ranges::min(own) == std::ranges::max(own)) {
     fail_for_times(ratings, fmt::format("every time is {}", times[0]));
   }
@@ -118,7 +120,7 @@ Offset share_of(Offset count, double share) {
 }
 
 Parts hold_out_entries(const Ratings& ratings, Offset begin, Offset end, const Context& context) {
-  const Stretch own = stretch_of(context, ratings.size());
+  const Shard own = shard_of(context, ratings.size());
   const Permutation shuffle(own.total, Random(context.seed, "held-out entries"));
   return test_where(ratings, context,
                     [&](Offset at) { return shuffle(own.first + at) - begin < end - begin; });
@@ -126,10 +128,10 @@ Parts hold_out_entries(const Ratings& ratings, Offset begin, Offset end, const C
 
 Parts hold_out_last(const Ratings& ratings, std::size_t count, const Context& context) {
   const std::span<const Time> times = usable_times(ratings, context);
-  if (over_processes(context, some_user_has_two_times(ratings) ? 1 : 0) == 0) {
+  if (sum_over_ranks(context, some_user_has_two_times(ratings) ? 1 : 0) == 0) {
     fail_for_times(ratings, "no user has two different times");
   }
-  const Offset first = stretch_of(context, ratings.size()).first;
+  const Offset first = shard_of(context, ratings.size()).first;
   const Random ties(context.seed, "equal times");
   const auto key = [&](Offset at) {
     return Offset{times[at]} << 32 | ties.at(first + at).bits() >> 32;
@@ -149,7 +151,7 @@ Parts hold_out_latest(const Ratings& ratings, Offset count, const Context& conte
   const Boundary boundary = find_boundary(times, count, context);
   Parts parts = test_where(ratings, context, [&](Offset at) { return times[at] > boundary.time; });
   const Permutation shuffle(boundary.ties, Random(context.seed, "equal times"));
-  Offset tie = stretch_of(context, std::ranges::count(times, boundary.time)).first;
+  Offset tie = shard_of(context, std::ranges::count(times, boundary.time)).first;
   for (Offset at = 0; at < times.size(); ++at) {
     if (times[at] == boundary.time && shuffle(tie++) < boundary.wanted) parts[at] = Part::test;
   }
@@ -184,7 +186,7 @@ Parts hold_out_users(const Ratings& ratings, double share, double history, const
 
 Parts hold_out_items(const Ratings& ratings, double share, const Context& context) {
   const SparseView matrix = ratings.matrix();
-  const std::vector<Index> sizes = over_processes(context, column_sizes(matrix, context));
+  const std::vector<Index> sizes = count_entries(matrix, context).by_item;
   const std::vector<bool> is_held =
       choose(matrix.columns, share, Random(context.seed, "held-out items"),
              [&](Index item) { return sizes[item] > 0; });

@@ -1,6 +1,6 @@
 #include "eval/answers.hpp"
 
-#include "base/cluster.hpp"
+#include "base/all_reduce.hpp"
 #include "base/fail.hpp"
 
 namespace sparserec {
@@ -23,16 +23,16 @@ Answers fit_and_ask(const Recipe& recipe, const Plan& plan, const Protocol& prot
 std::optional<Measurement> measure(const Metric& metric, const Answers& answers,
                                    const Protocol& protocol, const Context& context) {
   const std::size_t given = metric.is_error() ? answers.estimates.size() : answers.lists.size();
-  if (over_processes(context, given) == 0) return std::nullopt;
+  if (sum_over_ranks(context, given) == 0) return std::nullopt;
   return metric.is_error() ? measure(metric, std::span(answers.estimates), protocol, context)
                            : measure(metric, answers.lists, protocol, context);
 }
 
 void require_relevant_items(const Protocol& protocol, std::string_view part,
                             const Context& context) {
-  if (over_processes(context, protocol.listed_users().size()) > 0) return;
+  if (sum_over_ranks(context, protocol.listed_users().size()) > 0) return;
   fail(ErrorCode::bad_data,
-       "no {} rating is liked ({} and up), so lists cannot be judged; see --liked", part,
+       "no {} rating is liked ({} and up), so lists cannot be judged; see ⟦liked⟧", part,
        protocol.fold().train.interpretation().liked);
 }
 

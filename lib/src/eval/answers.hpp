@@ -22,7 +22,7 @@ class Stopwatch {
 
 /// As Protocol::predict and Protocol::recommend give them. A kind that was not given is empty.
 struct Answers {
-  std::vector<Estimate> estimates;
+  std::vector<Prediction> estimates;
   Lists lists;
   double fit_seconds = 0;
   double test_seconds = 0;

@@ -3,9 +3,10 @@
 #include <xxhash.h>
 
 #include <bit>
+#include <numeric>
 #include <vector>
 
-#include "base/cluster.hpp"
+#include "base/all_reduce.hpp"
 #include "base/parallel.hpp"
 #include "base/random.hpp"
 
@@ -27,7 +28,7 @@ std::uint64_t checksum(const Ratings& ratings, const Context& context) {
   std::vector<std::uint64_t> items(matrix.columns);
   for (Index item = 0; item < matrix.columns; ++item)
     items[item] = hash_text(ratings.items()[item]);
-  auto total = parallel_sum<std::uint64_t>(context, matrix.rows, 1024, [&](Block block) {
+  const auto total = parallel_sum<std::uint64_t>(context, matrix.rows, 1024, [&](Block block) {
     std::uint64_t sum = 0;
     for (Index user = block.begin; user < block.end; ++user) {
       const std::uint64_t who = scramble(hash_text(ratings.users()[user]));
@@ -39,19 +40,17 @@ std::uint64_t checksum(const Ratings& ratings, const Context& context) {
     }
     return sum;
   });
-  visit_other_processes(context, std::vector{total},
-                        [&](const auto& theirs) { total += theirs[0]; });
-  return total;
+  const std::vector<std::uint64_t> totals = all_gather(context, std::vector{total});
+  return std::reduce(totals.begin(), totals.end());
 }
 
 DataRecord record_of(const Fold& fold, const Context& context) {
-  DataRecord record{
-      .users = static_cast<Index>(stretch_of(context, fold.train.users().size()).total),
-      .items = fold.train.items().size(),
-      .interpretation = fold.train.interpretation()};
+  DataRecord record{.users = static_cast<Index>(shard_of(context, fold.train.users().size()).total),
+                    .items = fold.train.items().size(),
+                    .interpretation = fold.train.interpretation()};
   const auto add = [&](const Ratings& part) {
     record.checksum += checksum(part, context);
-    record.ratings += stretch_of(context, part.size()).total;
+    record.ratings += shard_of(context, part.size()).total;
   };
   add(fold.train);
   add(fold.test);

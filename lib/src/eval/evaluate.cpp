@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/cluster.hpp"
+#include "base/all_reduce.hpp"
 #include "base/fail.hpp"
 #include "base/memory.hpp"
 #include "base/parallel.hpp"
@@ -34,12 +34,13 @@ void judge(const Answers& answers, const Plan& plan, const Protocol& protocol,
   if (!result.is_outside) result.test_seconds += answers.test_seconds + stopwatch.seconds();
   std::uint64_t fillers = 0;
   for (const auto& list : answers.lists) fillers += std::ranges::count_if(list, &Ranked::fallback);
-  result.list_fallbacks += stretch_of(context, fillers).total;
-  const std::span<const Estimate> estimates = answers.estimates;
+  result.list_fallbacks += shard_of(context, fillers).total;
+  const std::span<const Prediction> estimates = answers.estimates;
   const auto fallbacks = parallel_sum<Offset>(context, estimates.size(), 1 << 16, [&](Block block) {
-    return std::ranges::count_if(estimates.subspan(block.begin, block.size()), &Estimate::fallback);
+    return std::ranges::count_if(estimates.subspan(block.begin, block.size()),
+                                 &Prediction::fallback);
   });
-  result.rating_fallbacks += stretch_of(context, fallbacks).total;
+  result.rating_fallbacks += shard_of(context, fallbacks).total;
 }
 
 /// Adds metric `m` to the results that have it, and returns the best of them.
@@ -110,9 +111,9 @@ Evaluation run(const Split& split, const EvaluationOptions& options, SvdMemo* me
                             plan.uses(), options.candidates, context, among);
     if (plan.uses().lists) require_relevant_items(protocol, "test", context);
     evaluation.test_checksums.push_back(checksum(protocol.fold().test, context));
-    evaluation.test_ratings += stretch_of(context, protocol.fold().test.size()).total;
-    evaluation.listed_users += stretch_of(context, protocol.listed_users().size()).total;
-    evaluation.skipped_users += stretch_of(context, protocol.skipped_users()).total;
+    evaluation.test_ratings += shard_of(context, protocol.fold().test.size()).total;
+    evaluation.listed_users += shard_of(context, protocol.listed_users().size()).total;
+    evaluation.skipped_users += shard_of(context, protocol.skipped_users()).total;
     const std::vector<Index> user_numbers = numbering.of(protocol.fold().test.users());
     // Scores come first: a fault in them should not wait for the models.
     for (std::size_t t = 0; t < options.scores.size(); ++t) {
@@ -145,7 +146,7 @@ Evaluation evaluate_ranks(const Split& split, const std::string& metric,
                           const EvaluationOptions& options, const Context& context) {
   require_one_machine(context, "a sweep of ranks", "name each as a model");
   const Fold first = split.fold(0, context);
-  const Shape shape = shape_of(first.train.matrix(), context);
+  const Shape shape = count_entries(first.train.matrix(), context).shape;
   const char* const model = Metric::parse(metric).is_error() ? "svd" : "pure-svd";
   EvaluationOptions sweep{
       .metrics = {metric}, .candidates = options.candidates, .rank_among = options.rank_among};

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <utility>
 
-#include "base/cluster.hpp"
+#include "base/all_reduce.hpp"
 #include "linalg/csr.hpp"
 
 namespace sparserec {
@@ -48,15 +48,15 @@ Measurement coverage(const Metric& metric, const Lists& lists, const Protocol& p
   for (const std::vector<Ranked>& list : lists) {
     for (const Ranked& entry : head(list, metric)) ++appearances[entry.item];
   }
-  appearances = over_processes(context, std::move(appearances));
+  appearances = total_counts(appearances, 0, context).by_item;
   const double items = appearances.size();
   std::vector<double> own(lists.size());
   for (std::size_t u = 0; u < lists.size(); ++u) {
     for (const Ranked& entry : head(lists[u], metric)) own[u] += appearances[entry.item] == 1;
   }
-  const double users = over_processes(context, own.size());
+  const double users = sum_over_ranks(context, own.size());
   const double usual =
-      over_processes(context, std::accumulate(own.begin(), own.end(), 0.0)) / users;
+      sum_over_ranks(context, std::accumulate(own.begin(), own.end(), 0.0)) / users;
   for (double& count : own) count = (count - usual) / items;
   return {1 - std::ranges::count(appearances, 0U) / items, listed_users(protocol), std::move(own)};
 }
@@ -66,8 +66,8 @@ Measurement coverage(const Metric& metric, const Lists& lists, const Protocol& p
 Measurement novelty(const Metric& metric, const Lists& lists, const Protocol& protocol,
                     const Context& context) {
   const SparseView train = protocol.fold().train.matrix();
-  const std::vector<Index> support = over_processes(context, column_sizes(train, context));
-  const double users = shape_of(train, context).users;
+  const std::vector<Index> support = count_entries(train, context).by_item;
+  const double users = count_entries(train, context).shape.users;
   std::vector<double> bits(lists.size());
   std::vector<double> counts(lists.size());
   for (std::size_t u = 0; u < lists.size(); ++u) {
@@ -81,7 +81,7 @@ Measurement novelty(const Metric& metric, const Lists& lists, const Protocol& pr
 
 }  // namespace
 
-Measurement measure(const Metric& metric, std::span<const Estimate> estimates,
+Measurement measure(const Metric& metric, std::span<const Prediction> estimates,
                     const Protocol& protocol, const Context& context) {
   const SparseView targets = protocol.targets();
   std::vector<Index> users;
@@ -94,7 +94,7 @@ Measurement measure(const Metric& metric, std::span<const Estimate> estimates,
   parallel_for(context, users.size(), users_in_block, [&](Block block) {
     for (std::size_t u = block.begin; u < block.end; ++u) {
       for (Offset at = targets.offsets[users[u]]; at < targets.offsets[users[u] + 1]; ++at) {
-        const double error = double{estimates[at].rating} - targets.values[at];
+        const double error = double{estimates[at].score} - targets.values[at];
         sums[u] += is_squared ? error * error : std::abs(error);
       }
       counts[u] = targets.row_size(users[u]);

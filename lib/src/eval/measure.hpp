@@ -9,7 +9,7 @@
 
 namespace sparserec {
 
-Measurement measure(const Metric& metric, std::span<const Estimate> estimates,
+Measurement measure(const Metric& metric, std::span<const Prediction> estimates,
                     const Protocol& protocol, const Context& context);
 
 Measurement measure(const Metric& metric, const Lists& lists, const Protocol& protocol,

@@ -6,7 +6,7 @@
 
 #include "base/fail.hpp"
 #include "linalg/csr.hpp"
-#include "models/table.hpp"
+#include "recommend/models/table.hpp"
 
 namespace sparserec {
 namespace {
@@ -86,12 +86,12 @@ void OutsideScores::compare_with_parts(const Fold& fold) {
 
 // The baseline answers where the program gave no estimate, and where, like a model, it could not
 // have known the user or the item. Any other gap is a sign of another split.
-std::vector<Estimate> OutsideScores::predict(const Protocol& protocol,
-                                             const Context& context) const {
+std::vector<Prediction> OutsideScores::predict(const Protocol& protocol,
+                                               const Context& context) const {
   const Ratings& train = protocol.fold().train;
   const TrainingData data(train, {.lists = false}, context);
   const FittedModel baseline = FittedModel::fit(find_recipe("baseline"), data, context);
-  std::vector<Estimate> estimates = protocol.predict(baseline, context);
+  std::vector<Prediction> estimates = protocol.predict(baseline, context);
   const SparseView targets = protocol.targets();
   std::size_t missing = 0;
   std::pair<Index, Index> example;

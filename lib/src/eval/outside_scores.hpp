@@ -25,7 +25,7 @@ class OutsideScores {
  private:
   void sort_rows(const Ratings& ids);
   void compare_with_parts(const Fold& fold);
-  std::vector<Estimate> predict(const Protocol& protocol, const Context& context) const;
+  std::vector<Prediction> predict(const Protocol& protocol, const Context& context) const;
   Lists recommend(const Protocol& protocol, std::size_t count, const Context& context) const;
 
   std::string name_;

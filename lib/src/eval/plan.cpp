@@ -3,14 +3,15 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/cluster.hpp"
+#include "base/all_reduce.hpp"
 #include "base/fail.hpp"
 #include "base/memory.hpp"
 #include "base/strings.hpp"
-#include "core/item_features.hpp"
+#include "data/interpret.hpp"
+#include "data/item_features.hpp"
 #include "eval/outside_scores.hpp"
-#include "models/table.hpp"
-#include "serving/fitted_model.hpp"
+#include "recommend/fitted_model.hpp"
+#include "recommend/models/table.hpp"
 
 namespace sparserec {
 namespace {
@@ -45,7 +46,7 @@ std::vector<Metric> usual_metrics(const std::vector<bool>& named, const Fold& fo
   const bool wants_lists = named.empty() || predictors < named.size();
   const bool has_relevant = std::ranges::any_of(
       fold.test.matrix().values, [&](float value) { return meaning.is_liked(value); });
-  if (wants_lists && over_processes(context, has_relevant ? 1 : 0) > 0) {
+  if (wants_lists && sum_over_ranks(context, has_relevant ? 1 : 0) > 0) {
     return parse_metrics({"rmse", "mae", "ndcg@10"});
   }
   return parse_metrics({"rmse", "mae"});
@@ -53,7 +54,7 @@ std::vector<Metric> usual_metrics(const std::vector<bool>& named, const Fold& fo
 
 std::vector<Recipe> usual_recipes(const TrainingData& data, RankAmong among,
                                   const Context& context) {
-  if (context.all_reduce) return cluster_recipes(data.uses());
+  if (is_distributed(context)) return cluster_recipes(data.uses());
   std::vector<std::string> names;
   if (data.uses().ratings) names = {"baseline", "svd", "funk-svd"};
   names.emplace_back("item-knn");
@@ -101,7 +102,7 @@ Plan make_plan(const EvaluationOptions& options, const Fold& first, RankAmong am
   predicts.reserve(plan.recipes.size() + options.scores.size());
   for (const Recipe& recipe : plan.recipes) predicts.push_back(recipe.predicts_ratings(meaning));
   for (const ScoreTable& table : options.scores) {
-    require_one_machine(context, "judging another program's scores", "leave out --scores");
+    require_one_machine(context, "judging another program's scores", "leave out ⟦scores⟧");
     predicts.push_back(OutsideScores(table, first, 1).are_predictions());
   }
   if (plan.metrics.empty()) {
@@ -123,8 +124,7 @@ Plan make_plan(const EvaluationOptions& options, const Fold& first, RankAmong am
     plan.score_uses.push_back(wanted.ratings && wanted.lists ? Uses{predicts[t], !predicts[t]}
                                                              : wanted);
   }
-  const std::vector<std::string>& doubts = first.train.provenance().doubts;
-  if (!doubts.empty()) fail(ErrorCode::bad_data, "{}", join(doubts, " "));
+  require_no_doubts(first.train);
 
   const TrainingData data(first.train, wanted, context);
   if (predicts.empty()) plan.recipes = usual_recipes(data, among, context);

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "core/recipe.hpp"
 #include "metrics/metric.hpp"
+#include "recommend/recipe.hpp"
 #include "sparserec/evaluate.hpp"
 
 namespace sparserec {

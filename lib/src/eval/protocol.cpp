@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/cluster.hpp"
+#include "base/all_reduce.hpp"
 #include "base/fail.hpp"
 #include "base/memory.hpp"
 #include "base/random.hpp"
@@ -46,7 +46,7 @@ void require_same_ids(const Ratings& train, const Ratings& other) {
 }
 
 std::vector<Index> cold_items(const Ratings& train, const Context& context) {
-  const std::vector<Index> counts = over_processes(context, column_sizes(train.matrix(), context));
+  const std::vector<Index> counts = count_entries(train.matrix(), context).by_item;
   std::vector<Index> cold;
   for (Index item = 0; item < counts.size(); ++item) {
     if (counts[item] == 0) cold.push_back(item);
@@ -71,10 +71,10 @@ Protocol::Protocol(Fold fold, Uses uses, std::span<const CandidateList> candidat
     : fold_(std::move(fold)),
       targets_(fold_.test.rated(context)),
       seed_(context.seed),
-      first_user_(stretch_of(context, fold_.train.users().size()).first) {
+      first_user_(shard_of(context, fold_.train.users().size()).first) {
   require_same_ids(fold_.train, fold_.test);
   if (fold_.histories) require_same_ids(fold_.train, *fold_.histories);
-  if (uses.ratings && over_processes(context, targets_.size()) == 0) {
+  if (uses.ratings && sum_over_ranks(context, targets_.size()) == 0) {
     fail(ErrorCode::bad_data, "the test part has no ratings to predict");
   }
   if (uses.lists) prepare_lists(candidates, among, context);
@@ -86,13 +86,13 @@ void Protocol::prepare_lists(std::span<const CandidateList> candidates, RankAmon
   const Interpretation& meaning = fold_.train.interpretation();
   if (among == RankAmong::cold) {
     if (!candidates.empty()) {
-      fail(ErrorCode::invalid_argument, "give --candidates or --rank-among cold, not both");
+      fail(ErrorCode::invalid_argument, "give ⟦candidates⟧ or ⟦rank_among=cold⟧, not both");
     }
     cold_items_ = cold_items(fold_.train, context);
-    if (over_processes(context, count_among(test.indices, *cold_items_)) == 0) {
+    if (sum_over_ranks(context, count_among(test.indices, *cold_items_)) == 0) {
       fail(ErrorCode::bad_data,
-           "every test item has training data, so none is cold. Use --split items, or --rank-among "
-           "all");
+           "every test item has training data, so none is cold. Use ⟦split=items⟧, or "
+           "⟦rank_among=all⟧");
     }
   }
   relevant_ = filter_entries(test, context, [&](Offset at) {
@@ -133,9 +133,9 @@ Query Protocol::query(Index user, QueryStorage& storage) const {
                       fold_.train.interpretation());
 }
 
-std::vector<Estimate> Protocol::predict(const FittedModel& model, const Context& context) const {
+std::vector<Prediction> Protocol::predict(const FittedModel& model, const Context& context) const {
   const SparseView test = targets();
-  std::vector<Estimate> estimates = large_vector<Estimate>(test.entries(), context);
+  std::vector<Prediction> estimates = large_vector<Prediction>(test.entries(), context);
   const auto predict_block = [&](Block block) {
     QueryStorage storage;
     for (Index user = block.begin; user < block.end; ++user) {
@@ -143,7 +143,7 @@ std::vector<Estimate> Protocol::predict(const FittedModel& model, const Context&
       const std::span<const Index> items = test.row(user).indices;
       Query asked = query(user, storage);
       if (!targets_.times().empty()) {
-        asked.occasions = {items, targets_.times().subspan(test.offsets[user], items.size())};
+        asked.timestamps = {items, targets_.times().subspan(test.offsets[user], items.size())};
       }
       std::ranges::copy(model.predict(asked, items), estimates.begin() + test.offsets[user]);
     }

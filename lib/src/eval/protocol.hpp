@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "serving/fitted_model.hpp"
+#include "recommend/fitted_model.hpp"
 #include "sparserec/evaluate.hpp"
 
 namespace sparserec {
@@ -35,7 +35,7 @@ class Protocol {
   std::uint64_t tie_seed(Index user) const;
 
   /// One for each target, in their order.
-  std::vector<Estimate> predict(const FittedModel& model, const Context& context) const;
+  std::vector<Prediction> predict(const FittedModel& model, const Context& context) const;
   /// One for each listed user.
   Lists recommend(const FittedModel& model, std::size_t count, const Context& context) const;
 

@@ -6,17 +6,17 @@
 #include <numeric>
 #include <utility>
 
-#include "base/cluster.hpp"
+#include "base/all_reduce.hpp"
 
 namespace sparserec {
 
 // With m = Σ a / Σ n, the influence of user u is (a_u − m n_u) / Σ n.
 Measurement ratio_of_sums(std::vector<Index> users, std::span<const double> sums,
                           std::span<const double> counts, const Context& context) {
-  const double total = over_processes(context, std::accumulate(counts.begin(), counts.end(), 0.0));
+  const double total = sum_over_ranks(context, std::accumulate(counts.begin(), counts.end(), 0.0));
   Measurement ratio{0, std::move(users), std::vector<double>(sums.size())};
   if (total == 0) return ratio;
-  ratio.value = over_processes(context, std::accumulate(sums.begin(), sums.end(), 0.0)) / total;
+  ratio.value = sum_over_ranks(context, std::accumulate(sums.begin(), sums.end(), 0.0)) / total;
   for (std::size_t u = 0; u < sums.size(); ++u) {
     ratio.influences[u] = (sums[u] - ratio.value * counts[u]) / total;
   }
@@ -57,9 +57,9 @@ void Tally::add(const Measurement& fold, std::span<const Index> user_numbers) {
 Interval Tally::interval(const Context& context) const {
   const double mean = sum_ / folds_;
   const double users =
-      over_processes(context, std::count(is_counted_.begin(), is_counted_.end(), true));
+      sum_over_ranks(context, std::count(is_counted_.begin(), is_counted_.end(), true));
   if (users < 2) return {mean, NAN, NAN};
-  const double squares = over_processes(
+  const double squares = sum_over_ranks(
       context,
       std::inner_product(influences_.begin(), influences_.end(), influences_.begin(), 0.0));
   const double standard_error = std::sqrt(squares * users / (users - 1)) / folds_;

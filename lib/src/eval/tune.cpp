@@ -8,11 +8,11 @@
 #include "base/strings.hpp"
 #include "eval/answers.hpp"
 #include "eval/checksum.hpp"
-#include "eval/journal.hpp"
 #include "eval/search.hpp"
 #include "eval/validation.hpp"
+#include "io/journal.hpp"
 #include "linalg/subspace.hpp"
-#include "models/table.hpp"
+#include "recommend/models/table.hpp"
 #include "sparserec/build_info.hpp"
 
 namespace sparserec {
@@ -128,7 +128,7 @@ class Tuner {
       trial.value = tally.interval();
     } catch (const Error& error) {
       if (error.code() == ErrorCode::cancelled) throw;
-      trial.error = error.what();
+      trial.error = error.message().marked();
     }
     trial.seconds = stopwatch.seconds();
     return trial;
@@ -223,7 +223,8 @@ Tuning tune(const Split& split, const TuningOptions& options, const Context& con
   tuning.trials.resize(std::min(tuning.trials.size(), options.trials));
   const auto best = std::ranges::min_element(tuning.trials, {},
                                              [&](const Trial& trial) { return tuner.loss(trial); });
-  if (!best->value) fail(ErrorCode::numerical, "every trial failed. The first: {}", best->error);
+  if (!best->value)
+    fail(ErrorCode::numerical, "every trial failed. The first: {}", best->error.marked());
   tuning.best = best - tuning.trials.begin();
   return tuning;
 }

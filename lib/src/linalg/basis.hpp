@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "base/all_reduce.hpp"
 #include "base/matrix.hpp"
 #include "base/parallel.hpp"
 #include "base/random.hpp"
@@ -16,7 +17,7 @@ namespace sparserec {
 /// The all_reduce of a matrix, in place.
 template <class T>
 void complete_sums(BasicMatrix<T>& sums, const Context& context) {
-  if (!context.all_reduce) return;
+  if (!is_distributed(context)) return;
   BasicMatrix<double> exact = converted<double>(sums.view());
   all_reduce(context, {exact.ref().data, exact.rows() * padded(exact.columns())});
   for (std::size_t r = 0; r < sums.rows(); ++r) {

@@ -17,7 +17,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "base/cluster.hpp"
+#include "base/all_reduce.hpp"
 #include "base/fail.hpp"
 #include "base/memory.hpp"
 #include "base/parallel.hpp"
@@ -45,7 +45,7 @@ BasicMatrix<T> with_columns(MatrixSpan<const T> from, std::size_t rows, std::siz
 
 /// For work on vectors of which every process has the whole.
 Context without_all_reduce(Context context) {
-  context.all_reduce = nullptr;
+  context.cluster = nullptr;
   return context;
 }
 
@@ -105,7 +105,7 @@ class BlockLanczos {
     // Half, to leave room for Ritz vectors beyond those counted, and for the caller's own data.
     const double own_room = (memory_limit(context_) - fixed) / 2 / (length * sizeof(T));
     // Processes must restart at the same step.
-    const double room = std::ranges::min(from_each_process(context_, own_room));
+    const double room = std::ranges::min(all_gather<double>(context_, {own_room}));
     return std::max(least, std::min(room, 6.0 * request_.rank + 1024));
   }
 

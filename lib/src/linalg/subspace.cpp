@@ -6,7 +6,7 @@
 #include <numeric>
 #include <utility>
 
-#include "base/cluster.hpp"
+#include "base/all_reduce.hpp"
 #include "base/memory.hpp"
 #include "kernels/vector.hpp"
 #include "linalg/csr.hpp"
@@ -27,7 +27,7 @@ class Components {
     parents_[second] = first;
   }
 
-  void merge(const std::vector<Index>& roots) {
+  void merge(std::span<const Index> roots) {
     for (Index column = 0; column < roots.size(); ++column) connect(column, roots[column]);
   }
 
@@ -61,7 +61,9 @@ std::vector<Index> column_components(SparseView matrix, const Context& context) 
   });
   Components all(matrix.columns);
   for (const std::vector<Index>& roots : stripes) all.merge(roots);
-  visit_other_processes(context, all.roots(), [&](const auto& theirs) { all.merge(theirs); });
+  const std::vector<Index> roots = all_gather(context, all.roots());
+  for (std::size_t at = 0; at < roots.size(); at += matrix.columns)
+    all.merge(std::span(roots).subspan(at, matrix.columns));
   return all.roots();
 }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <span>
 
+#include "base/all_reduce.hpp"
 #include "base/fail.hpp"
 #include "base/memory.hpp"
 #include "base/parallel.hpp"

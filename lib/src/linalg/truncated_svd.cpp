@@ -11,6 +11,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "base/all_reduce.hpp"
 #include "base/memory.hpp"
 #include "base/parallel.hpp"
 #include "linalg/basis.hpp"
@@ -168,7 +169,7 @@ SvdFactors truncated_svd(const LinearOperator& a, const SvdRequest& request,
   capped.rank = std::min({request.rank, static_cast<std::size_t>(all_rows), a.columns()});
   if (capped.rank == 0) return {{a.rows(), 0}, {}, {a.columns(), 0}};
 
-  const bool is_wide = a.rows() < a.columns() && !context.all_reduce;
+  const bool is_wide = a.rows() < a.columns() && !is_distributed(context);
   SvdFactors factors = decompose(a, is_wide ? Transpose::yes : Transpose::no, capped, context);
   if (is_wide) std::swap(factors.left, factors.right);
   standardize(factors, context);

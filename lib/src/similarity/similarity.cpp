@@ -7,6 +7,7 @@
 #include "base/memory.hpp"
 #include "base/settings.hpp"
 #include "base/strings.hpp"
+#include "data/interpret.hpp"
 #include "linalg/csr.hpp"
 #include "similarity/index.hpp"
 
@@ -48,8 +49,7 @@ std::vector<Parameter> declare(const Measure& measure) {
 /// A row for each item or user. Only Jaccard can use entries that have no rating.
 SparseMatrix rows_to_compare(const Ratings& ratings, Between between, const Measure& measure,
                              const Context& context) {
-  const std::vector<std::string>& doubts = ratings.provenance().doubts;
-  if (!doubts.empty()) fail(ErrorCode::bad_data, "{}", join(doubts, " "));
+  require_no_doubts(ratings);
   require_memory(context, 16.0 * ratings.size(), "comparing rows");
   const Ratings usable = measure.kind == Kind::jaccard ? ratings : ratings.rated(context);
   if (between == Between::items) return transpose(usable.matrix(), context);

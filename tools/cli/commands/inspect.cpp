@@ -8,6 +8,7 @@
 #include "data_options.hpp"
 #include "sparserec/learnt.hpp"
 #include "sparserec/summary.hpp"
+#include "terminal.hpp"
 
 namespace sparserec::cli {
 namespace {
@@ -47,8 +48,14 @@ std::vector<std::string> field_names(const Ratings& ratings) {
   return names;
 }
 
+std::vector<std::string> spelt(const std::vector<Message>& messages) {
+  std::vector<std::string> texts(messages.size());
+  std::ranges::transform(messages, texts.begin(), with_flags);
+  return texts;
+}
+
 std::vector<std::string> notes(const Ratings& ratings, const Summary& summary) {
-  std::vector<std::string> all = ratings.provenance().notes;
+  std::vector<std::string> all = spelt(ratings.provenance().notes);
   if (const auto& ids = summary.lookalike_ids) {
     all.push_back(
         fmt::format("ids are compared exactly, so '{}' and '{}' are two", ids->first, ids->second));
@@ -71,7 +78,7 @@ void print_data_as_json(const Ratings& ratings, const Summary& summary) {
                                {"per_item", as_record(summary.items)},
                                {"item_fields", field_names(ratings)},
                                {"notes", notes(ratings, summary)},
-                               {"doubts", ratings.provenance().doubts}});
+                               {"doubts", spelt(ratings.provenance().doubts)}});
   print_json(record);
 }
 
@@ -115,7 +122,7 @@ void inspect_data(const Call& call, const std::string& name) {
   record.emplace_back("item_fields", fmt::to_string(fmt::join(field_names(ratings), ", ")));
   std::vector<std::string> remarks;
   for (const std::string& note : notes(ratings, summary)) remarks.push_back("Note: " + note);
-  for (const std::string& doubt : ratings.provenance().doubts) {
+  for (const std::string& doubt : spelt(ratings.provenance().doubts)) {
     remarks.push_back("Doubt, which stops fitting: " + doubt);
   }
   if (call.format() == Format::csv) {

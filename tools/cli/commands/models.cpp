@@ -21,7 +21,7 @@ Record parameter_record(const Parameter& parameter) {
                     {"logarithmic", parameter.search->logarithmic}};
   }
   return {{"name", parameter.name},
-          {"default", parameter.preset},
+          {"default", parameter.default_value},
           {"rule", parameter.domain.rule()},
           {"search", search},
           {"help", parameter.help}};
@@ -57,14 +57,14 @@ void show_model(Format format, const ModelDescription& model) {
   if (format == Format::csv) {
     RowPrinter rows(format, {{"name"}, {"default"}, {"rule"}, {"help"}});
     for (const Parameter& parameter : model.parameters) {
-      rows.add({parameter.name, parameter.preset, parameter.domain.rule(), parameter.help});
+      rows.add({parameter.name, parameter.default_value, parameter.domain.rule(), parameter.help});
     }
     return rows.finish();
   }
   print_wrapped("", 0, fmt::format("{}: {}.", model.name, model.summary));
   print_line();
   for (const Parameter& parameter : model.parameters) {
-    print_wrapped(fmt::format("  {}={}", parameter.name, parameter.preset), 26,
+    print_wrapped(fmt::format("  {}={}", parameter.name, parameter.default_value), 26,
                   fmt::format("{} ({})", parameter.help, parameter.domain.rule()));
   }
 }

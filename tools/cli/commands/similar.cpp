@@ -35,7 +35,7 @@ Answer compare_ratings(const Call& call, std::size_t count) {
     bad_call("--similarity is for a file of ratings; a model has its own notion");
   }
   const Ratings ratings = load_ratings(call, call.arguments()[0]);
-  for (const std::string& notice : reading_notices(ratings)) call.notice(notice);
+  for (const Message& notice : reading_notices(ratings)) call.notice(notice);
   const Ids& ids = of_users ? ratings.users() : ratings.items();
   const Texts titles = of_users ? Texts() : ratings.metadata().titles();
   const std::string id =

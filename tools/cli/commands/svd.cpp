@@ -33,7 +33,7 @@ void write_vectors(const std::function<void(std::string_view)>& write, const cha
   const std::size_t rank = vectors.size() / ids.size();
   List cells{label};
   for (std::size_t k = 1; k <= rank; ++k) cells.emplace_back(fmt::format("component_{}", k));
-  if (is_spokesman()) write(csv_line(cells));
+  if (is_root_rank()) write(csv_line(cells));
   for (Index row = 0; row < ids.size(); ++row) {
     if (context.cancelled && context.cancelled()) throw Error(ErrorCode::cancelled, "cancelled");
     cells[0] = ids[row];
@@ -54,7 +54,7 @@ void write_users(OutputFile* file, const Ids& users, const Svd& svd, const Conte
 /// Every file is written before any takes its name, so a failure leaves an earlier set as it was.
 void write_factors(const std::filesystem::path& folder, const Ratings& ratings, const Svd& svd,
                    const Context& context) {
-  if (!is_spokesman()) return write_users(nullptr, ratings.users(), svd, context);
+  if (!is_root_rank()) return write_users(nullptr, ratings.users(), svd, context);
   OutputFile u(folder / "u.csv");
   OutputFile v(folder / "v.csv");
   write_users(&u, ratings.users(), svd, context);
@@ -107,9 +107,9 @@ void run(const Call& call) {
   check_output(call);
   const SvdOptions options = svd_options(call);
   const Ratings ratings = load_ratings(call, call.arguments()[0]).rated(call.context());
-  for (const std::string& notice : reading_notices(ratings)) call.notice(notice);
+  for (const Message& notice : reading_notices(ratings)) call.notice(notice);
   const std::optional<std::string> folder = call.text("output");
-  if (folder && is_spokesman()) std::filesystem::create_directories(*folder);
+  if (folder && is_root_rank()) std::filesystem::create_directories(*folder);
 
   const auto start = std::chrono::steady_clock::now();
   const Svd svd = truncated_svd(ratings.matrix(), options, call.context());

@@ -24,11 +24,11 @@ void run(const Call& call) {
   options.keep_unrated_items = spec && scores_unrated_items(*spec);
   if (spec) require_cluster_support(*spec, call.context());
   if (!spec && job_cluster() != nullptr) bad_call("under mpirun, give a --model such as ials");
-  if (is_spokesman()) check_output(output, options.items);
+  if (is_root_rank()) check_output(output, options.items);
 
   const Context& context = call.context();
   const Ratings ratings = read_ratings(locate_data(call, call.arguments()[0]), options, context);
-  for (const std::string& notice : reading_notices(ratings)) call.notice(notice);
+  for (const Message& notice : reading_notices(ratings)) call.notice(notice);
   const Model model = fit(spec ? *spec : default_model(ratings, context), ratings, context);
   model.save(output, {.histories = !call.has("no-histories")}, context);
   print_record(call.format(), {{"model", model.spec()},

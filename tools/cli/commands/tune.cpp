@@ -14,6 +14,7 @@
 #include "evaluation_output.hpp"
 #include "spec_text.hpp"
 #include "split_options.hpp"
+#include "terminal.hpp"
 
 namespace sparserec::cli {
 namespace {
@@ -43,7 +44,7 @@ TuningOptions tuning_options(const Call& call) {
   options.on_trial = [&call](std::size_t number, const Trial& trial) {
     call.notice(trial.value
                     ? fmt::format("trial {}: {:.4f} {}", number, trial.value->value, trial.model)
-                    : fmt::format("trial {} failed: {}", number, trial.error));
+                    : fmt::format("trial {} failed: {}", number, trial.error.marked()));
   };
   return options;
 }
@@ -60,7 +61,7 @@ std::vector<Record> trial_records(const Tuning& tuning) {
                        {"low", bound(value.low)},
                        {"high", bound(value.high)},
                        {"seconds", trial.seconds},
-                       {"error", trial.value ? Value() : Value(trial.error)},
+                       {"error", trial.value ? Value() : Value(with_flags(trial.error))},
                        {"best", t == tuning.best}});
   }
   return records;

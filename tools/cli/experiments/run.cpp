@@ -154,7 +154,8 @@ Outcome run_experiment(const Experiment& experiment, const Call& call) {
   } catch (const Error& error) {
     if (error.code() != ErrorCode::invalid_argument) throw;
     // The call was sound, so the fault is in the file.
-    throw Error(ErrorCode::bad_data, fmt::format("{}: {}", experiment.name, error.what()));
+    throw Error(ErrorCode::bad_data,
+                fmt::format("{}: {}", experiment.name, error.message().marked()));
   }
 }
 

@@ -15,6 +15,7 @@
 #include "sparserec/error.hpp"
 #include "sparserec/svd.hpp"
 #include "spec_text.hpp"
+#include "terminal.hpp"
 
 namespace sparserec::cli {
 namespace {
@@ -162,7 +163,7 @@ std::string unless_refused(const Draw& draw) {
     return draw();
   } catch (const Error& error) {
     if (error.code() == ErrorCode::cancelled) throw;
-    return figure("A plot is missing", error.what(), "");
+    return figure("A plot is missing", with_flags(error.message()), "");
   }
 }
 

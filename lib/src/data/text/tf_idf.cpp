@@ -1,0 +1,138 @@
+#include "data/text/tf_idf.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <string_view>
+#include <unordered_map>
+#include <utility>
+
+#include "base/parallel.hpp"
+#include "linalg/csr.hpp"
+
+namespace sparserec {
+namespace {
+
+constexpr std::size_t block_rows = 2048;
+
+/// Numbers terms in order of arrival.
+class Vocabulary {
+ public:
+  Index insert(std::string_view term) {
+    const auto found = codes_.find(term);
+    return found != codes_.end() ? found->second
+                                 : codes_.emplace(term, codes_.size()).first->second;
+  }
+
+  /// The terms in canonical order, and the place there of each number.
+  std::pair<Ids, std::vector<Index>> sorted() const {
+    std::vector<std::pair<std::string_view, Index>> entries(codes_.begin(), codes_.end());
+    std::ranges::sort(entries, Ids::before, [](const auto& entry) { return entry.first; });
+    std::vector<std::string_view> terms;
+    std::vector<Index> places(entries.size());
+    for (const auto& [term, code] : entries) {
+      places[code] = terms.size();
+      terms.push_back(term);
+    }
+    return {Ids(Texts(terms)), std::move(places)};
+  }
+
+ private:
+  struct Hash : std::hash<std::string_view> {
+    using is_transparent = void;
+  };
+  std::unordered_map<std::string, Index, Hash, std::equal_to<>> codes_;
+};
+
+TermCounts count_block(Block block, FunctionRef<void(Index, WordVisitor)> list) {
+  Vocabulary vocabulary;
+  std::vector<std::vector<Index>> rows(block.size());
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    list(block.begin + i,
+         [&](std::string_view term) { rows[i].push_back(vocabulary.insert(term)); });
+  }
+  const auto [terms, places] = vocabulary.sorted();
+  TermCounts counted{terms, {.columns = terms.size()}};
+  for (std::vector<Index>& row : rows) {
+    for (Index& code : row) code = places[code];
+    append_counts(row, counted.counts);
+  }
+  return counted;
+}
+
+}  // namespace
+
+void append_counts(std::span<Index> columns, SparseMatrix& counts) {
+  std::ranges::sort(columns);
+  for (auto at = columns.begin(); at != columns.end();) {
+    const auto end = std::find_if(at, columns.end(), [&](Index column) { return column != *at; });
+    counts.indices.push_back(*at);
+    counts.values.push_back(end - at);
+    at = end;
+  }
+  counts.offsets.push_back(counts.entries());
+  ++counts.rows;
+}
+
+// Each block has a sorted vocabulary of its own, so its rows stay sorted under the common one.
+TermCounts count_terms(Index rows, FunctionRef<void(Index, WordVisitor)> list,
+                       const Context& context) {
+  std::vector<TermCounts> parts(block_count(rows, block_rows));
+  parallel_for(
+      context, rows, block_rows,
+      [&](Block block) { parts[block.number] = count_block(block, list); }, "counting words");
+
+  Vocabulary vocabulary;
+  SparseMatrix counts{.rows = rows};
+  for (TermCounts& whole : parts) {
+    const TermCounts part = std::move(whole);
+    std::vector<Index> codes(part.terms.size());
+    for (Index term = 0; term < codes.size(); ++term)
+      codes[term] = vocabulary.insert(part.terms[term]);
+    for (Index row = 0; row < part.counts.rows; ++row) {
+      counts.offsets.push_back(counts.entries() + part.counts.offsets[row + 1]);
+    }
+    for (const Index term : part.counts.indices) counts.indices.push_back(codes[term]);
+    counts.values.insert(counts.values.end(), part.counts.values.begin(), part.counts.values.end());
+    checkpoint(context);
+  }
+  const auto [terms, places] = vocabulary.sorted();
+  for (Index& code : counts.indices) code = places[code];
+  counts.columns = terms.size();
+  return {terms, std::move(counts)};
+}
+
+void weigh_counts(SparseMatrix& counts, std::span<const float> idf, const Context& context) {
+  parallel_for(context, counts.rows, row_grain(counts), [&](Block block) {
+    for (Index row = block.begin; row < block.end; ++row) {
+      const Offset begin = counts.offsets[row];
+      const Offset end = counts.offsets[row + 1];
+      double squares = 0;
+      for (Offset at = begin; at < end; ++at) {
+        float& value = counts.values[at];
+        value = (1 + std::log(value)) * idf[counts.indices[at]];
+        squares += double{value} * value;
+      }
+      const double length = std::sqrt(squares);
+      for (Offset at = begin; at < end; ++at) counts.values[at] /= length;
+    }
+  });
+}
+
+TfIdf tf_idf(TermCounts counted, const Context& context) {
+  std::vector<float> idf;
+  idf.reserve(counted.terms.size());
+  for (const Index holders : column_sizes(counted.counts, context)) {
+    idf.push_back(std::log((counted.counts.rows + 1.0) / holders));
+  }
+  weigh_counts(counted.counts, idf, context);
+  return {counted.terms, std::move(idf), std::move(counted.counts)};
+}
+
+TfIdf tf_idf(std::span<const std::vector<std::string>> rows, const Context& context) {
+  const auto list = [&](Index row, WordVisitor add) {
+    for (const std::string& term : rows[row]) add(term);
+  };
+  return tf_idf(count_terms(rows.size(), list, context), context);
+}
+
+}  // namespace sparserec

@@ -1,0 +1,300 @@
+#include "io/container.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <xxhash.h>
+#if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
+#include <xxh_x86dispatch.h>  // Makes XXH3 use the widest vectors that the processor has.
+#endif
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+#include <system_error>
+
+#include "base/all_reduce.hpp"
+#include "base/fail.hpp"
+#include "base/parallel.hpp"
+#include "sparserec/output_file.hpp"
+
+namespace sparserec {
+namespace {
+
+namespace fs = std::filesystem;
+using Bytes = std::span<const std::byte>;
+
+static_assert(std::endian::native == std::endian::little, "arrays are mapped as they are stored");
+
+/// As in PNG, a transfer that alters line ends or high bits alters the signature.
+constexpr std::array<char, 8> signature{'\x89', 'S', 'R', 'E', 'C', '\r', '\n', '\x1a'};
+constexpr std::uint32_t format_version = 1;
+constexpr std::size_t chunk_bytes = 1 << 20;
+constexpr std::size_t checksum_bytes = sizeof(std::uint64_t);
+
+struct Header {
+  std::array<char, 8> signature;
+  std::uint32_t version;
+  std::uint32_t arrays;
+  std::uint64_t file_size;
+  std::array<char, 16> kind;
+};
+
+/// The array's name follows it.
+struct Entry {
+  std::uint64_t size;
+  ElementType type;
+  std::uint32_t name_size;
+};
+
+static_assert(sizeof(Header) == 40 && sizeof(Entry) == 16);
+
+std::size_t aligned(std::size_t offset) { return block_count(offset, alignment) * alignment; }
+
+std::uint64_t hash(Bytes bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
+
+std::string_view as_text(Bytes bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+template <class T>
+Bytes bytes_of(const T& value) {
+  return std::as_bytes(std::span(&value, 1));
+}
+
+template <class T>
+T read_as(Bytes bytes) {
+  T value;
+  std::memcpy(&value, bytes.data(), sizeof value);
+  return value;
+}
+
+/// Writes a chunk at a time, and hashes each as it goes.
+class Writer {
+ public:
+  Writer(const fs::path& path, std::uint64_t file_size, const Context& context)
+      : file_(path), file_size_(file_size), context_(context) {}
+
+  void write(Bytes bytes) {
+    while (!bytes.empty()) {
+      const Bytes part = bytes.first(std::min(bytes.size(), chunk_bytes - chunk_.size()));
+      chunk_.insert(chunk_.end(), part.begin(), part.end());
+      bytes = bytes.subspan(part.size());
+      if (chunk_.size() == chunk_bytes) flush();
+    }
+  }
+
+  void align() { chunk_.resize(aligned(chunk_.size())); }
+
+  void commit() {
+    if (!chunk_.empty()) flush();
+    file_.write(as_text(bytes_of(hash(std::as_bytes(std::span(hashes_))))));
+    file_.commit();
+  }
+
+ private:
+  void flush() {
+    checkpoint(context_, {"saving", hashes_.size() * chunk_bytes, file_size_});
+    hashes_.push_back(hash(chunk_));
+    file_.write(as_text(chunk_));
+    chunk_.clear();
+  }
+
+  OutputFile file_;
+  std::uint64_t file_size_;
+  const Context& context_;
+  std::vector<std::byte> chunk_;
+  std::vector<std::uint64_t> hashes_;
+};
+
+class Mapping {
+ public:
+  explicit Mapping(const fs::path& path) {
+    const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    struct stat status{};
+    const bool is_open = file >= 0 && fstat(file, &status) == 0;
+    const bool is_regular = S_ISREG(status.st_mode);
+    size_ = is_regular ? status.st_size : 0;
+    if (size_ > 0) start_ = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE | MAP_POPULATE, file, 0);
+    const int cause = errno;
+    if (file >= 0) close(file);
+    if (!is_open || start_ == MAP_FAILED) {
+      fail(ErrorCode::io, "cannot read {}: {}", path.string(),
+           std::generic_category().message(cause));
+    }
+    if (!is_regular) {
+      fail(ErrorCode::io, "cannot map {}: it must be a file, not a folder, a pipe or a device",
+           path.string());
+    }
+  }
+  Mapping(const Mapping&) = delete;
+  Mapping& operator=(const Mapping&) = delete;
+  ~Mapping() {
+    if (size_ > 0) munmap(start_, size_);
+  }
+
+  Bytes bytes() const { return {static_cast<const std::byte*>(start_), size_}; }
+
+ private:
+  void* start_ = nullptr;
+  std::size_t size_ = 0;
+};
+
+[[noreturn]] void fail_as_damaged(std::string_view name, std::string_view symptom) {
+  fail(ErrorCode::bad_data, "{} is damaged: {}. Copy it or make it again", name, symptom);
+}
+
+Header checked_header(Bytes bytes, std::string_view name, std::string_view kind,
+                      const Context& context) {
+  if (!as_text(bytes).starts_with({signature.data(), signature.size()})) {
+    fail(ErrorCode::bad_data, "{} is not a sparserec {} file", name, kind);
+  }
+  if (bytes.size() < sizeof(Header) + checksum_bytes) fail_as_damaged(name, "it is cut short");
+  const auto header = read_as<Header>(bytes);
+  if (header.version > format_version) {
+    fail(ErrorCode::bad_data, "{} is in format {}, newer than this release's {}. Upgrade sparserec",
+         name, header.version, format_version);
+  }
+  if (header.file_size != bytes.size()) {
+    fail_as_damaged(name, fmt::format("it is {}, with {} bytes in place of {}",
+                                      bytes.size() < header.file_size ? "cut short" : "too long",
+                                      bytes.size(), header.file_size));
+  }
+  if (container_checksum(bytes.first(bytes.size() - checksum_bytes), context) !=
+      read_as<std::uint64_t>(bytes.last(checksum_bytes))) {
+    fail_as_damaged(name, "its checksum does not match");
+  }
+  const std::string_view held(header.kind.begin(), std::ranges::find(header.kind, '\0'));
+  if (held != kind) {
+    fail(ErrorCode::bad_data, "{} is a sparserec {} file, not a sparserec {} file", name, held,
+         kind);
+  }
+  return header;
+}
+
+bool is_in_pieces(std::string_view name, const Context& context) {
+  return context.cluster != nullptr && name.substr(name.rfind('/') + 1).starts_with("user.") &&
+         !name.ends_with(".columns");
+}
+
+/// This process's pieces, in the form that joins end to end: positions count from the whole's
+/// start.
+Arrays joinable(Arrays arrays, const Context& context) {
+  for (const auto& entry : Arrays::Map(arrays.all())) {
+    const std::string& name = entry.first;
+    const bool has_start = name.ends_with(".offsets");
+    if (!is_in_pieces(name, context) || !(has_start || name.ends_with(".ends"))) continue;
+    const std::span<const Offset> own = arrays.vector<Offset>(name);
+    const Offset first = shard_of(context, own.empty() ? 0 : own.back()).first;
+    const bool repeats_start = has_start && context.cluster->number() > 0;
+    std::vector<Offset> moved(own.begin() + (repeats_start ? 1 : 0), own.end());
+    for (Offset& position : moved) position += first;
+    arrays.put(name, std::move(moved));
+  }
+  return arrays;
+}
+
+using Directory = std::vector<std::pair<std::string_view, Entry>>;
+
+Directory directory_of(const Arrays& arrays, const Context& context) {
+  Directory directory;
+  for (const auto& [name, array] : arrays.all()) {
+    Entry entry{array.bytes.size(), array.type, static_cast<std::uint32_t>(name.size())};
+    if (is_in_pieces(name, context)) entry.size = shard_of(context, entry.size).total;
+    directory.emplace_back(name, entry);
+  }
+  return directory;
+}
+
+std::uint64_t file_size(const Directory& directory) {
+  std::size_t end = sizeof(Header);
+  for (const auto& [name, entry] : directory) end += sizeof(Entry) + name.size();
+  for (const auto& [name, entry] : directory) end = aligned(end) + entry.size;
+  return end + checksum_bytes;
+}
+
+}  // namespace
+
+std::uint64_t container_size(const Arrays& arrays) { return file_size(directory_of(arrays, {})); }
+
+void save_container(const fs::path& path, std::string_view kind, const Arrays& arrays,
+                    const Context& context) {
+  const Arrays own = joinable(arrays, context);
+  Header header{signature, format_version, static_cast<std::uint32_t>(own.all().size())};
+  kind.copy(header.kind.data(), header.kind.size());
+  const Directory directory = directory_of(own, context);
+  header.file_size = file_size(directory);
+
+  Transport* const cluster = context.cluster;
+  std::optional<Writer> writer;
+  if (cluster == nullptr || cluster->number() == 0) writer.emplace(path, header.file_size, context);
+  const auto write = [&](std::string_view bytes) {
+    if (writer) writer->write(std::as_bytes(std::span(bytes)));
+  };
+  write(as_text(bytes_of(header)));
+  for (const auto& [name, entry] : directory) {
+    write(as_text(bytes_of(entry)));
+    write(name);
+  }
+  for (const auto& [name, array] : own.all()) {
+    if (writer) writer->align();
+    if (is_in_pieces(name, context)) {
+      cluster->funnel(as_text(array.bytes), write);
+    } else {
+      write(as_text(array.bytes));
+    }
+  }
+  if (writer) writer->commit();
+}
+
+Arrays load_container(const fs::path& path, std::string_view kind, const Context& context) {
+  const auto mapping = std::make_shared<const Mapping>(path);
+  return open_container(mapping->bytes(), mapping, path.string(), kind, context);
+}
+
+Arrays open_container(Bytes bytes, const std::shared_ptr<const void>& owner, std::string_view name,
+                      std::string_view kind, const Context& context) {
+  const Header header = checked_header(bytes, name, kind, context);
+  const std::size_t end = bytes.size() - checksum_bytes;
+  std::size_t at = sizeof(Header);
+  const auto take = [&](std::uint64_t size) {
+    if (at > end || size > end - at) fail_as_damaged(name, "its arrays run past its end");
+    at += size;
+    return bytes.subspan(at - size, size);
+  };
+  Directory directory;
+  for (std::uint32_t i = 0; i < header.arrays; ++i) {
+    const auto entry = read_as<Entry>(take(sizeof(Entry)));
+    const std::string_view array = as_text(take(entry.name_size));
+    if (i > 0 && array <= directory.back().first) fail_as_damaged(name, "its names are not sorted");
+    directory.emplace_back(array, entry);
+  }
+  Arrays arrays;
+  for (const auto& [array, entry] : directory) {
+    at = aligned(at);
+    arrays.put(std::string(array), Array{entry.type, take(entry.size), owner});
+  }
+  return arrays;
+}
+
+bool is_container(const fs::path& path) {
+  std::error_code ignored;
+  if (!fs::is_regular_file(path, ignored)) return false;
+  std::array<char, signature.size()> start{};
+  std::ifstream(path, std::ios::binary).read(start.data(), start.size());
+  return start == signature;
+}
+
+std::uint64_t container_checksum(Bytes bytes, const Context& context) {
+  std::vector<std::uint64_t> hashes(block_count(bytes.size(), chunk_bytes));
+  parallel_for(context, bytes.size(), chunk_bytes, [&](Block chunk) {
+    hashes[chunk.number] = hash(bytes.subspan(chunk.begin, chunk.size()));
+  });
+  return hash(std::as_bytes(std::span(hashes)));
+}
+
+}  // namespace sparserec

@@ -1,0 +1,40 @@
+// The one format of every file that we save: named arrays under a checksum. docs/file-format.md
+// gives the layout.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "data/arrays.hpp"
+#include "sparserec/context.hpp"
+
+namespace sparserec {
+
+/// `kind` says what the file is, in at most 16 bytes that read well in a message: "model". The file
+/// appears whole or not at all, and equal arrays give equal bytes. On a cluster the first process
+/// writes it, and joins the arrays whose names start with "user." from the pieces of all.
+void save_container(const std::filesystem::path& path, std::string_view kind, const Arrays& arrays,
+                    const Context& context);
+
+/// The bytes that save_container would write.
+std::uint64_t container_size(const Arrays& arrays);
+
+/// Maps the file, and checks every byte of it. The arrays point into the mapping and keep it alive.
+Arrays load_container(const std::filesystem::path& path, std::string_view kind,
+                      const Context& context);
+
+/// The same for a file's bytes, which start at a multiple of 64. `name` is for messages.
+Arrays open_container(std::span<const std::byte> bytes, const std::shared_ptr<const void>& owner,
+                      std::string_view name, std::string_view kind, const Context& context);
+
+/// Whether this is a regular file that starts as a container does.
+bool is_container(const std::filesystem::path& path);
+
+/// What a container ends with, given all the bytes before that.
+std::uint64_t container_checksum(std::span<const std::byte> bytes, const Context& context);
+
+}  // namespace sparserec

@@ -1,0 +1,60 @@
+#include <utility>
+
+#include "base/memory.hpp"
+#include "io/sources/folder.hpp"
+#include "io/tables/layouts.hpp"
+#include "sparserec/requests.hpp"
+
+namespace sparserec {
+namespace {
+
+void add_rows(const Parsing& parsing, std::vector<Pair>& pairs) {
+  Provenance unused;
+  const Record* const header = take_header(parsing, unused);
+  const Sample rows = parsing.table.sample();
+  if (rows.empty()) return;
+  if (common_width(rows).width < 2) rows.front().fail("a row needs a user and an item");
+  const RowColumns columns = choose_columns(header, rows, parsing.options);
+  const std::size_t ids_end = std::max(*columns.user, *columns.item) + 1;
+  parsing.table.for_each([&](const Record& row) {
+    // A rating that is yet to be known may be left out, unless that would shift the ids.
+    if (ids_end > 2 || row.width() > columns.width) require_width(row, columns.width, "");
+    if (pairs.size() == pairs.capacity()) {
+      require_memory(parsing.context, 3.0 * sizeof(Pair) * pairs.size(), "reading the pairs");
+    }
+    pairs.push_back(
+        {std::string(row.id(*columns.user, "user")), std::string(row.id(*columns.item, "item"))});
+  });
+}
+
+void add_entries(const Parsing& parsing, std::vector<Pair>& pairs) {
+  parse_table(parsing);
+  const Ratings::Contents contents = std::move(parsing.builder).finish(Feedback::implicit);
+  require_memory(parsing.context, 2.0 * sizeof(Pair) * contents.matrix.entries(),
+                 "reading the pairs");
+  for (Index user = 0; user < contents.users.size(); ++user) {
+    for (const Index item : contents.matrix.row(user).indices) {
+      pairs.push_back({std::string(contents.users[user]), std::string(contents.items[item])});
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Pair> read_pairs(const std::filesystem::path& path, const ReadOptions& options,
+                             const Context& context) {
+  ReadOptions of_ids = options;
+  of_ids.values = {.feedback = Feedback::implicit};  // So that no column need be the rating.
+  std::vector<Pair> pairs;
+  for (const Location& file : find_data_files(path).ratings) {
+    TableReader table(file, table_options(options), context);
+    if (table.sample().empty()) continue;
+    RatingsBuilder builder(context);
+    const Parsing parsing{table, builder, of_ids, context};
+    const Layout layout = options.layout ? *options.layout : find_layout(table, options);
+    layout == Layout::rows ? add_rows(parsing, pairs) : add_entries(parsing, pairs);
+  }
+  return pairs;
+}
+
+}  // namespace sparserec

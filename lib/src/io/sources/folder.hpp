@@ -1,0 +1,32 @@
+// Which files of a folder or an archive hold what.
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "io/sources/input.hpp"
+#include "sparserec/read.hpp"
+
+namespace sparserec {
+
+struct DataFiles {
+  std::vector<Location> ratings;  ///< One file, or the parts of a split, training first.
+  std::vector<Location> metadata;
+};
+
+/// What to read for a path, which may be a plain file. Throws if no file is the evident one.
+DataFiles find_data_files(const std::filesystem::path& path);
+
+Ratings read_ratings(const DataFiles& files, const ReadOptions& options, const Context& context);
+
+/// The folds that a folder comes with: u1 to u5, or a pair of training and test files. Each has
+/// two files of ratings. None if the path has no folds, or is a plain file.
+std::vector<DataFiles> find_folds(const std::filesystem::path& path);
+
+/// One of those folds, read as the public read_fold reads two paths.
+Fold read_fold(const DataFiles& files, const ReadOptions& options, const Context& context);
+
+/// The encoding that a file is known to have; empty for UTF-8.
+std::string known_encoding(const Location& file);
+
+}  // namespace sparserec

@@ -1,0 +1,167 @@
+#include <fmt/compile.h>
+
+#include <algorithm>
+#include <array>
+#include <deque>
+#include <system_error>
+
+#include "base/fail.hpp"
+#include "base/ordered_text.hpp"
+#include "io/split_folder.hpp"
+#include "io/tables/fields.hpp"
+#include "sparserec/output_file.hpp"
+#include "sparserec/split.hpp"
+
+namespace sparserec {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Quotes whatever a reader might take for a separator, for padding or for a comment.
+void append_field(std::string& text, std::string_view field) {
+  const auto needs_quotes = [](unsigned char c) {
+    return c <= ' ' || c == '"' || c == ',' || c == ';' || c == '|' || c == ':' || c == '#';
+  };
+  if (std::ranges::none_of(field, needs_quotes)) {
+    text += field;
+    return;
+  }
+  text += '"';
+  for (const char c : field) text.append(c == '"' ? 2 : 1, c);
+  text += '"';
+}
+
+template <class Number>
+void append_number(std::string& text, Number number) {
+  std::array<char, 32> digits{};
+  const char* const end = fmt::format_to(digits.data(), FMT_COMPILE(",{}"), number);
+  text.append(digits.data(), end - digits.data());
+}
+
+void append_entries(const Ratings& ratings, Block block, std::string& text) {
+  const SparseView matrix = ratings.matrix();
+  Index user = std::ranges::upper_bound(matrix.offsets, block.begin) - matrix.offsets.begin() - 1;
+  for (Offset at = block.begin; at < block.end; ++at) {
+    while (matrix.offsets[user + 1] <= at) ++user;
+    append_field(text, ratings.users()[user]);
+    text += ',';
+    append_field(text, ratings.items()[matrix.indices[at]]);
+    if (is_rated(matrix.values[at])) {
+      append_number(text, matrix.values[at]);
+    } else {
+      text.append(",").append(unrated_word);
+    }
+    if (!ratings.times().empty()) append_number(text, ratings.times()[at]);
+    text += '\n';
+  }
+}
+
+void write_ratings(const Ratings& ratings, OutputFile& file, const Context& context) {
+  constexpr std::size_t grain = 16384;
+  file.write(ratings.interpretation().is_explicit() ? "user,item,rating" : "user,item,count");
+  file.write(ratings.times().empty() ? "\n" : ",timestamp\n");
+  write_in_order(
+      context, ratings.size(), grain,
+      [&](Block block, std::string& text) { append_entries(ratings, block, text); },
+      [&](std::string_view text) { file.write(text); }, "writing the parts");
+}
+
+void write_items(const Ratings& ratings, OutputFile& file) {
+  const auto write_line = [&](std::string_view first, const auto& text_of) {
+    std::string line;
+    append_field(line, first);
+    for (const ItemField& field : ratings.metadata().fields)
+      append_field(line += ',', text_of(field));
+    file.write(line += '\n');
+  };
+  write_line("item_id", [](const ItemField& field) { return field.name; });
+  for (Index item = 0; item < ratings.items().size(); ++item) {
+    write_line(ratings.items()[item], [&](const ItemField& field) { return field.values[item]; });
+  }
+}
+
+/// Options under which any part reads as the whole did. Values in doubt stay in doubt.
+ValueOptions settled_values(const Ratings& ratings) {
+  if (!ratings.provenance().doubts.empty()) return {};
+  const Interpretation& meaning = ratings.interpretation();
+  ValueOptions values{.feedback = meaning.feedback, .zero = ZeroMeans::rating};
+  if (!meaning.is_explicit()) return values;
+  if (meaning.scale.min < meaning.scale.max) values.scale = meaning.scale;
+  values.liked = meaning.liked;
+  return values;
+}
+
+/// Files that take their places together, in place of an earlier split's.
+class Replacement {
+ public:
+  explicit Replacement(const fs::path& folder) : folder_(folder) {
+    std::error_code error;
+    fs::create_directories(folder, error);
+    if (error)
+      fail(ErrorCode::io, "cannot make the folder {}: {}", folder.string(), error.message());
+    if (const auto earlier = SplitRecord::read(folder)) earlier_ = earlier->files();
+  }
+
+  /// Throws if that would cost the user a file that is not an earlier part, or is the `source`.
+  void check(const SplitRecord& record, const fs::path& source) const {
+    std::error_code ignored;
+    for (const std::string& name : record.files()) {
+      if (std::ranges::count(earlier_, name) > 0 || !fs::exists(folder_ / name, ignored)) continue;
+      fail(ErrorCode::io, "{} exists, and is not part of an earlier split. Choose another folder.",
+           (folder_ / name).string());
+    }
+    for (const std::string& name : earlier_) {
+      if (!fs::equivalent(folder_ / name, source, ignored)) continue;
+      fail(ErrorCode::io,
+           "the new parts would replace {}, which they come from. Choose another folder.",
+           source.string());
+    }
+  }
+
+  OutputFile& add(std::string_view name) {
+    std::erase(earlier_, name);
+    return files_.emplace_back(folder_ / name);
+  }
+
+  void commit() {
+    for (OutputFile& file : files_) file.commit();
+    std::error_code ignored;
+    for (const std::string& name : earlier_) fs::remove(folder_ / name, ignored);
+  }
+
+ private:
+  fs::path folder_;
+  std::vector<std::string> earlier_;
+  std::deque<OutputFile> files_;
+};
+
+}  // namespace
+
+std::vector<WrittenPart> write_split(const Split& split, const fs::path& folder,
+                                     const Context& context) {
+  Replacement files(folder);
+  SplitRecord record;
+  std::vector<WrittenPart> written;
+  for (std::size_t number = 0; number < split.size(); ++number) {
+    const Fold fold = split.fold(number, context);
+    if (number == 0) {
+      record = {split.size(), fold.histories.has_value(), !fold.train.metadata().fields.empty(),
+                settled_values(fold.train)};
+      files.check(record, fold.train.provenance().source);
+      if (record.has_items) write_items(fold.train, files.add(SplitRecord::items_file));
+    }
+    const auto write_part = [&](const std::string& part, const Ratings& ratings) {
+      const std::string name = record.part_file(part, number);
+      write_ratings(ratings, files.add(name), context);
+      written.push_back({number + 1, part, folder / name, ratings.size()});
+    };
+    write_part("train", fold.train);
+    write_part("test", fold.test);
+    if (fold.histories) write_part("histories", *fold.histories);
+  }
+  files.add(SplitRecord::file).write(record.text());
+  files.commit();
+  return written;
+}
+
+}  // namespace sparserec

@@ -1,0 +1,154 @@
+#include "io/tables/column_names.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/strings.hpp"
+#include "io/tables/fields.hpp"
+
+namespace sparserec {
+namespace {
+
+struct Vocabulary {
+  Role role;
+  std::string_view names;  ///< Each between spaces.
+  int certainty;
+};
+
+constexpr int sure = 4;
+
+constexpr std::array<Vocabulary, 12> vocabularies{{
+    {Role::user, " user uid ", sure},
+    {Role::user, " customer cust client member reviewer rater visitor person account ", 2},
+    {Role::user, " u session reader listener viewer player student profile playlist ", 0},
+    {Role::item, " item iid asin isbn sku stockcode ", sure},
+    {Role::item,
+     " movie film product book artist song track album game anime joke article business recipe "
+     "video venue location place restaurant course app beer show dish ",
+     2},
+    {Role::item, " i title ", 0},
+    {Role::rating, " rating ratings ", sure},
+    {Role::rating, " r score stars star overall grade vote rate value preference ", 2},
+    {Role::count,
+     " count counts weight plays play playcount listens listencount clicks click clicked views "
+     "purchases quantity qty visits checkins frequency freq confidence interactions hours "
+     "playtime ",
+     2},
+    {Role::time, " timestamp ", sure},
+    {Role::time, " time datetime ts unixtime epoch ratedat createdat ", 2},
+    {Role::time, " t date ", 1},
+}};
+
+/// Words that tell a role from inside a longer name, such as "Book-Rating" or "review_date".
+constexpr std::array<Vocabulary, 3> parts{{
+    {Role::rating, " rating stars score ", 0},
+    {Role::count, " count plays clicks views purchases ", 0},
+    {Role::time, " timestamp date ", 0},
+}};
+
+bool is_listed(std::string_view list, std::string_view word) {
+  return list.find(' ' + std::string(word) + ' ') != std::string_view::npos;
+}
+
+std::optional<NamedRole> look_up(std::span<const Vocabulary> lists, std::string_view word) {
+  for (const Vocabulary& list : lists) {
+    if (is_listed(list.names, word)) return NamedRole{list.role, list.certainty};
+  }
+  return std::nullopt;
+}
+
+bool is_id(Role role) { return role == Role::user || role == Role::item; }
+
+/// The role that any word of the name tells. Words end at punctuation and before capitals.
+std::optional<NamedRole> role_of_a_word(std::string_view name) {
+  const auto is_lower = [](char c) { return c >= 'a' && c <= 'z'; };
+  const auto is_upper = [](char c) { return c >= 'A' && c <= 'Z'; };
+  std::optional<NamedRole> found;
+  for (std::size_t start = 0; start < name.size();) {
+    std::size_t end = start;
+    while (end < name.size() && is_upper(name[end])) ++end;
+    while (end < name.size() && is_lower(name[end])) ++end;
+    const std::string word = ascii_lower(name.substr(start, end - start));
+    if (is_listed(" average avg mean id ", word)) return std::nullopt;
+    if (const auto role = look_up(parts, word)) found = role;
+    start = std::max(end, start + 1);
+  }
+  return found;
+}
+
+}  // namespace
+
+std::string plain_column_name(std::string_view name) {
+  std::string plain = ascii_lower(name);
+  std::erase_if(plain, [](unsigned char c) {
+    return c < 0x80 && (c < 'a' || c > 'z') && (c < '0' || c > '9');
+  });
+  return plain;
+}
+
+std::optional<NamedRole> role_of(std::string_view name) {
+  // A type or a unit may follow: "user_id:token", "Rating (1-5)".
+  const std::string plain = plain_column_name(name.substr(0, name.find_first_of(":([")));
+  if (const auto named = look_up(vocabularies, plain)) return named;
+  for (const std::string_view suffix :
+       {"id", "idx", "index", "key", "no", "number", "code", "name", "title", "s"}) {
+    if (!plain.ends_with(suffix) || plain.size() < suffix.size() + 3) continue;
+    auto named = look_up(vocabularies, plain.substr(0, plain.size() - suffix.size()));
+    if (!named || !is_id(named->role)) continue;
+    named->certainty += suffix == "name" || suffix == "title" || suffix == "s" ? -1 : sure;
+    return named;
+  }
+  return role_of_a_word(name);
+}
+
+std::optional<std::size_t> find_column(const Record* header, std::string_view name_or_number) {
+  const std::string plain = plain_column_name(name_or_number);
+  if (header != nullptr && !plain.empty()) {
+    auto found = std::ranges::find(header->fields, name_or_number);
+    if (found == header->fields.end()) {
+      found = std::ranges::find(header->fields, plain, plain_column_name);
+    }
+    if (found != header->fields.end()) return found - header->fields.begin();
+  }
+  const double number = parse_number(name_or_number).value_or(0);
+  if (number < 1 || number > max_fields || number != std::floor(number)) return std::nullopt;
+  return static_cast<std::size_t>(number) - 1;
+}
+
+bool is_header(Sample sample) {
+  if (sample.empty() || std::ranges::any_of(sample.front().fields, is_number)) return false;
+  const Record& first = sample.front();
+  const Sample rest = sample.subspan(1);
+  std::size_t names = 0;
+  for (std::size_t field = 0; field < first.fields.size(); ++field) {
+    if (is_placeholder(first[field])) continue;
+    if (parse_time(first[field])) return false;
+    const std::optional<NamedRole> named = role_of(first[field]);
+    const bool is_word =
+        std::ranges::none_of(first[field], [](char c) { return c >= '0' && c <= '9'; });
+    if (named && named->certainty >= sure && is_word) return true;
+    if (named && is_word && ++names == 2) return true;
+    // Ids mix words and numbers, as ISBNs do, so a name above them has no digit.
+    const auto has_number = [&](const Record& row) { return is_number(row[field]); };
+    const std::size_t numbers = std::ranges::count_if(rest, has_number);
+    const auto is_filled = [&](const Record& row) { return !is_placeholder(row[field]); };
+    const std::size_t filled = std::ranges::count_if(rest, is_filled);
+    if (numbers > 0 && 10 * numbers >= 9 * filled && (is_word || named)) return true;
+  }
+  return false;
+}
+
+bool is_totals_label(std::string_view text) {
+  return is_listed(" total totals grandtotal subtotal sum average ", plain_column_name(text));
+}
+
+std::size_t leading_comments(Sample sample) {
+  const auto is_comment = [](const Record& row) {
+    const std::string_view text = row[0];
+    if (!text.starts_with('#') && !text.starts_with('%')) return false;
+    return text.size() == 1 || text[1] == ' ' || text[1] == text[0] || row.width() == 1;
+  };
+  return std::ranges::find_if_not(sample, is_comment) - sample.begin();
+}
+
+}  // namespace sparserec

@@ -1,0 +1,53 @@
+// Numbers and times, as people write them.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "io/tables/records.hpp"
+#include "sparserec/ratings.hpp"
+
+namespace sparserec {
+
+/// In a column of ratings, an interaction that has none. The parts of a split are written so.
+inline constexpr std::string_view unrated_word = "unrated";
+
+/// A finite number, with a decimal point or a decimal comma.
+std::optional<float> parse_value(std::string_view text);
+inline bool is_number(std::string_view text) { return parse_value(text).has_value(); }
+
+/// What stands where a number is lacking: nothing, "n/a", "NaN" and the like.
+bool is_placeholder(std::string_view text);
+
+/// Whether a field of these rows, from `first` up to `end`, can only hold a decimal comma.
+bool shows_decimal_comma(std::span<const Record> rows, std::size_t first, std::size_t end);
+
+/// Whether the field holds counts whose only points may group thousands, as in "870" and "1.308".
+bool shows_grouped_counts(std::span<const Record> rows, std::size_t field);
+
+/// Throws unless the field is a number that can be read in only one way: "1,234" needs the file to
+/// have shown a decimal comma elsewhere, and "1.234" needs it not to have.
+float read_value(const Record& record, std::size_t field, bool has_decimal_comma = false);
+
+/// Seconds, milliseconds, microseconds or nanoseconds since 1970, or an ISO 8601 date or time.
+std::optional<Time> parse_time(std::string_view text);
+Time read_time(const Record& record, std::size_t field);
+
+/// What the user says stands for no interaction. A number matches however it is spelt.
+class MissingMark {
+ public:
+  explicit MissingMark(const std::optional<std::string>& mark)
+      : text_(mark), number_(mark ? parse_value(*mark) : std::nullopt) {}
+
+  bool matches(std::string_view text) const {
+    return text_ && (text == *text_ || (number_ && parse_value(text) == number_));
+  }
+
+ private:
+  std::optional<std::string> text_;
+  std::optional<float> number_;
+};
+
+}  // namespace sparserec

@@ -1,0 +1,194 @@
+#include "io/tables/layouts.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "base/all_reduce.hpp"
+#include "base/fail.hpp"
+#include "base/parallel.hpp"
+#include "io/tables/column_names.hpp"
+#include "io/tables/fields.hpp"
+
+namespace sparserec {
+namespace {
+
+template <class Predicate>
+bool all_rows(Sample rows, const Predicate& holds) {
+  return std::ranges::all_of(rows, holds);
+}
+
+/// Lines of many lengths, each with a new user and then distinct ids, fit no other layout.
+bool are_surely_lists(Sample rows) {
+  std::set<std::size_t> widths;
+  std::set<std::string_view> users;
+  std::size_t ids = 0;
+  std::size_t distinct = 0;
+  for (const Record& row : rows) {
+    widths.insert(row.width());
+    users.insert(row[0]);
+    const auto items = std::span(row.fields).first(row.width()).subspan(1);
+    const auto is_no_id = [](std::string_view text) {
+      return text.empty() || text.find_first_of(".:") != std::string_view::npos;
+    };
+    if (std::ranges::any_of(items, is_no_id)) return false;
+    ids += items.size();
+    distinct += std::set(items.begin(), items.end()).size();
+  }
+  return widths.size() >= 8 && 2 * common_width(rows).rows < rows.size() &&
+         users.size() == rows.size() && 100 * distinct >= 99 * ids;
+}
+
+/// Where ids should be there are fractions or gaps.
+bool has_cells_for_ids(Sample rows) {
+  const auto is_no_id = [](std::string_view text) {
+    const float number = parse_value(text).value_or(0);
+    return text.empty() || number != std::floor(number);
+  };
+  const std::size_t odd_rows = std::ranges::count_if(
+      rows, [&](const Record& row) { return is_no_id(row[0]) || is_no_id(row[1]); });
+  return odd_rows >= 2 && 4 * odd_rows >= rows.size() &&
+         all_rows(rows, [](const Record& row) { return row[1].empty() || is_number(row[1]); });
+}
+
+/// Every field is as small as a rating, and either times are too or pairs keep repeating.
+bool has_only_ratings(Sample rows, std::size_t width) {
+  const auto is_small = [](std::string_view text) {
+    return text.empty() || std::abs(parse_value(text).value_or(11)) <= 10;
+  };
+  std::set<std::pair<std::string_view, std::string_view>> pairs;
+  for (const Record& row : rows) {
+    if (!std::ranges::all_of(row.fields, is_small)) return false;
+    pairs.emplace(row[0], row[1]);
+  }
+  if (width == 4) return !all_rows(rows, [](const Record& row) { return row[3] == "0"; });
+  return width == 3 && rows.size() >= 12 && 3 * pairs.size() <= 2 * rows.size();
+}
+
+/// No user comes twice, and what would be ratings and times are as large as ids.
+bool may_be_even_lists(Sample rows, std::size_t width) {
+  std::set<std::string_view> users;
+  for (const Record& row : rows) users.insert(row[0]);
+  const auto has_id_third = [](const Record& row) { return parse_value(row[2]) > 10; };
+  return width >= 3 && rows.size() >= 3 && users.size() == rows.size() &&
+         std::ranges::any_of(rows, has_id_third) && !holds_times(rows, width - 1);
+}
+
+/// "7,12,3,5" may be the rating 3,5.
+bool may_hold_decimals(Sample rows) {
+  const auto is_half = [](const Record& row) { return row[3] == "0" || row[3] == "5"; };
+  const auto is_short = [](const Record& row) { return row[3].size() <= 2; };
+  return !all_rows(rows, [](const Record& row) { return row[3] == "0"; }) &&
+         (all_rows(rows, is_half) || (rows.size() >= 20 && all_rows(rows, is_short)));
+}
+
+/// A table with no header is rows only if nothing else fits it as well.
+Layout judge_bare_table(Sample rows, Separator separator) {
+  if (are_surely_lists(rows)) return Layout::lists;
+  const Record& first = rows.front();
+  const auto [width, rows_of_width] = common_width(rows);
+  if (width < 2) return Layout::rows;
+  const bool has_caption = width >= 3 && names_role(first[0], Role::user) && first[0].size() > 1 &&
+                           rows.size() > 1 && rows[1][0] != first[0] && is_number(first[1]);
+  const bool may_be_cells = separator != Separator::double_colon && has_only_ratings(rows, width);
+  if (width >= 5 || has_caption || has_cells_for_ids(rows) || may_be_cells ||
+      (separator == Separator::spaces && may_be_even_lists(rows, width))) {
+    first.fail(
+        "with no header, this table fits more than one layout. Give ⟦layout=sheet⟧ for users by "
+        "items (with ⟦missing⟧ if a number means unrated), ⟦layout=lists⟧ for a user and their "
+        "items on each line, or ⟦columns⟧ for a rating on each line, as in user,item,rating");
+  }
+  if (width == 4 && separator == Separator::comma && may_hold_decimals(rows)) {
+    first.fail(3,
+               "this may be a time, or the end of a rating with a decimal comma. Give "
+               "⟦layout=rows⟧ if it is a time; otherwise save the ratings with a decimal point");
+  }
+  const auto lacks_value = [](const Record& row) {
+    return !is_number(row[2]) && !is_placeholder(row[2]) && !parse_time(row[2]);
+  };
+  if (width >= 3 && 2 * rows_of_width > rows.size() && all_rows(rows, lacks_value)) {
+    first.fail(2, fmt::format("{} is not a number. Give ⟦layout=lists⟧ if a line is a user and "
+                              "their items, or ⟦columns⟧, as in user,item,-,rating",
+                              excerpt(first[2])));
+  }
+  return Layout::rows;
+}
+
+}  // namespace
+
+TableOptions table_options(const ReadOptions& options) {
+  TableOptions format{.encoding = options.encoding, .skipped_lines = options.skipped_lines};
+  if (!options.separator.empty()) format.separator = parse_separator(options.separator);
+  return format;
+}
+
+Layout find_layout(const TableReader& table, const ReadOptions& options) {
+  const Sample sample = table.sample();
+  const std::string_view start = sample.front()[0];
+  if (is_matrix_market_banner(start)) return Layout::matrix_market;
+  if (start == "[" || start == "{" || start.starts_with("[{") || start.starts_with("{\"")) {
+    sample.front().fail("this looks like JSON, which is not read. Save it as CSV");
+  }
+  const Sample rows = sample.subspan(leading_comments(sample));
+  if (!options.columns.empty() || rows.empty() || find_header(sample, options)) return Layout::rows;
+  return judge_bare_table(rows, table.separator());
+}
+
+void Parsing::collect(Order order, FunctionRef<void(Records&, RawEntries&)> parse) const {
+  const std::size_t pieces_at_once = std::clamp<std::size_t>(4 * worker_count(context), 16, 512);
+  table.take_share();
+  builder.begin_input();
+  std::vector<Records> pieces(pieces_at_once);
+  std::vector<RawEntries> batches(pieces_at_once);
+  while (const std::size_t count = table.next(pieces)) {
+    parallel_for(context, count, order == Order::any ? 1 : pieces_at_once, [&](Block block) {
+      for (std::size_t i = block.begin; i < block.end; ++i) {
+        batches[i].clear();
+        parse(pieces[i], batches[i]);
+      }
+    });
+    builder.add(std::span(batches).first(count), table.progress());
+  }
+}
+
+void Parsing::drop_titles(std::size_t count, Provenance& provenance) const {
+  if (count == 0) return;
+  provenance.notes.push_back(fmt::format("passed over the title or comments down to line {}",
+                                         table.sample()[count - 1].last_line));
+  table.drop_rows(count);
+}
+
+Parsed parse_table(const Parsing& parsing) {
+  const ReadOptions& options = parsing.options;
+  if (parsing.table.sample().empty()) {
+    fail(ErrorCode::bad_data, "{} is empty: it holds no ratings", parsing.table.name());
+  }
+  const Layout layout = parsing.precedent != nullptr ? parsing.precedent->layout
+                        : options.layout             ? *options.layout
+                                                     : find_layout(parsing.table, options);
+  if (layout != Layout::rows && !options.columns.empty()) {
+    fail(ErrorCode::invalid_argument, "⟦columns⟧ is for ⟦layout=rows⟧; sheets have ⟦skip_columns⟧");
+  }
+  if (layout != Layout::sheet && (!options.skipped_columns.empty() || options.row_labels)) {
+    fail(ErrorCode::invalid_argument, "⟦skip_columns⟧ and ⟦row_labels⟧ need ⟦layout=sheet⟧");
+  }
+  if (layout == Layout::rows) return parse_rows(parsing);
+  if (layout == Layout::lists) return parse_lists(parsing);
+  require_one_machine(parsing.context, "reading a sheet or a Matrix Market file",
+                      "save the ratings with one on each line");
+  return layout == Layout::sheet ? parse_sheet(parsing) : parse_matrix_market(parsing);
+}
+
+void require_width(const Record& row, std::size_t width, std::string_view advice) {
+  if (row.fields.size() >= width && row.width() <= width) return;
+  const bool is_short = row.fields.size() < width;
+  row.fail(is_short ? row.fields.size() : width,
+           fmt::format("expected {} fields, and found {}. {}{}", width,
+                       is_short ? row.fields.size() : row.width(),
+                       is_short ? "Complete or remove it, or pass over a title with ⟦skip_lines⟧"
+                                : "A field that holds the separator, as a decimal comma may, "
+                                  "needs quotes",
+                       advice));
+}
+
+}  // namespace sparserec

@@ -1,0 +1,253 @@
+#include "io/tables/metadata.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/fail.hpp"
+#include "base/memory.hpp"
+#include "base/strings.hpp"
+#include "data/id_table.hpp"
+#include "data/reindex.hpp"
+#include "io/sources/folder.hpp"
+#include "io/tables/column_names.hpp"
+#include "io/tables/fields.hpp"
+#include "io/tables/layouts.hpp"
+
+namespace sparserec {
+namespace {
+
+/// The fields of the items met so far, by each item's code.
+class Catalogue {
+ public:
+  explicit Catalogue(const Context& context) : context_(context) {}
+
+  Index item(std::string_view id) { return items_.insert(id); }
+
+  std::size_t field(const std::string& name, bool is_labels) {
+    const auto found = std::ranges::find(fields_, name, &Field::name);
+    if (found != fields_.end()) return found - fields_.begin();
+    fields_.push_back({name, is_labels});
+    return fields_.size() - 1;
+  }
+
+  /// An item may come again, as in a table of tags. Its first title stands, and the rest gathers.
+  void add(Index item, std::size_t number, std::string_view text) {
+    Field& field = fields_[number];
+    if (text.empty() || text == "(no genres listed)") return;
+    if (field.values.size() <= item) field.values.resize(item + 1);
+    std::string& value = field.values[item];
+    if (value == text || (field.name == "title" && !value.empty())) return;
+    if (!value.empty()) value += field.is_labels ? '|' : ' ';
+    value += text;
+    bytes_ += text.size();
+    require_memory(context_, 2.0 * bytes_, "reading the items");
+  }
+
+  void attach(Ratings::Contents& contents, const std::string& source, bool keep_unrated) const {
+    const IdTable::Sorted listed = items_.sorted();
+    const Ids all = unite(contents.items, listed.ids);
+    const Index unlisted = all.size() - listed.ids.size();
+    if (unlisted == contents.items.size() && unlisted > 0) {
+      fail(ErrorCode::bad_data, "{} describes none of the rated items, such as {}. Check its ids",
+           source, excerpt(contents.items[0]));
+    }
+    if (unlisted > 0) {
+      contents.provenance.notes.push_back(
+          fmt::format("items that {} does not describe: {}. They are kept", source, unlisted));
+    }
+    if (keep_unrated) widen(contents, contents.users, all);
+
+    std::vector<std::string_view> ids(contents.items.size());
+    for (Index item = 0; item < ids.size(); ++item) ids[item] = contents.items[item];
+    std::vector<Index> codes(ids.size());
+    items_.find(ids, codes);
+    for (const Field& field : fields_) {
+      std::vector<std::string_view> values(ids.size());
+      for (Index item = 0; item < ids.size(); ++item) {
+        if (codes[item] < field.values.size()) values[item] = field.values[codes[item]];
+      }
+      contents.metadata.fields.push_back({field.name, field.is_labels, Texts(values)});
+    }
+  }
+
+ private:
+  struct Field {
+    std::string name;
+    bool is_labels;
+    std::vector<std::string> values;
+  };
+
+  const Context& context_;
+  IdTable items_;
+  std::vector<Field> fields_;
+  Offset bytes_ = 0;
+};
+
+/// The column whose name and values say that it holds the items' ids.
+std::size_t find_id_column(const Record& header, Sample rows, const Ids& rated) {
+  std::size_t best = 0;
+  std::pair<bool, int> best_evidence{false, -2};
+  for (std::size_t field = 0; field < header.width(); ++field) {
+    const std::optional<NamedRole> named = role_of(header[field]);
+    const bool names_item = named && named->role == Role::item;
+    const bool is_id = plain_column_name(header[field]) == "id";
+    if (!names_item && !is_id && field > 0) continue;
+    const auto is_rated_item = [&](const Record& row) {
+      return rated.find(row[field]).has_value();
+    };
+    const std::pair evidence{std::ranges::any_of(rows, is_rated_item),
+                             names_item ? named->certainty : (is_id ? 3 : -1)};
+    if (evidence <= best_evidence) continue;
+    best = field;
+    best_evidence = evidence;
+  }
+  return best;
+}
+
+bool any_holds(Sample rows, std::size_t field, char symbol) {
+  return std::ranges::any_of(
+      rows, [&](const Record& row) { return row[field].find(symbol) != std::string_view::npos; });
+}
+
+/// Names for the columns of a table that has none. A column with no name is not read.
+Record usual_header(const Location& file, Sample rows) {
+  Record header = rows.front();
+  const std::string name = file.plain_name();
+  if (name == "u.item" && header.fields.size() == 24) {
+    header.fields = {"item",        "title",     "",          "",           "",       "",
+                     "Action",      "Adventure", "Animation", "Children's", "Comedy", "Crime",
+                     "Documentary", "Drama",     "Fantasy",   "Film-Noir",  "Horror", "Musical",
+                     "Mystery",     "Romance",   "Sci-Fi",    "Thriller",   "War",    "Western"};
+  } else if (name == "movies.dat") {
+    header.fields = {"item", "title", "genres"};
+  } else if (name == "tags.dat") {
+    header.fields = {"user", "item", "tag", "time"};
+  } else {
+    header.fields = {"item", "title"};
+    for (std::size_t field = 2; field < common_width(rows).width; ++field) {
+      header.fields.emplace_back(any_holds(rows, field, '|') ? "labels" : "text");
+    }
+  }
+  return header;
+}
+
+enum class Content {
+  text,
+  labels,         ///< Between bars, or one to a cell.
+  listed_labels,  ///< Between commas.
+  flag,           ///< 1 if the item has the column's name as a label.
+};
+
+/// Nothing for a column of users, times, addresses, or numbers other than flags and years.
+std::optional<Content> judge_column(const Record& header, std::size_t field, Sample rows) {
+  constexpr std::array<std::string_view, 7> label_names{
+      "genres", "genre", "tags", "categories", "category", "keywords", "labels"};
+  const std::string name = plain_column_name(header[field]);
+  const auto all = [&](const auto& holds) {
+    return std::ranges::any_of(rows, [&](const Record& row) { return !row[field].empty(); }) &&
+           std::ranges::all_of(
+               rows, [&](const Record& row) { return row[field].empty() || holds(row[field]); });
+  };
+  if (name.empty() || names_role(header[field], Role::user) ||
+      names_role(header[field], Role::time)) {
+    return std::nullopt;
+  }
+  if (name == "title" || name == "year") return Content::text;
+  if (name == "tag") return Content::labels;
+  if (std::ranges::count(label_names, name) > 0) {
+    return any_holds(rows, field, '|') ? Content::labels : Content::listed_labels;
+  }
+  if (name != "text" && all([](std::string_view text) { return text == "0" || text == "1"; }))
+    return Content::flag;
+  const auto is_address = [](std::string_view text) { return text.starts_with("http"); };
+  return all(is_number) || all(is_address) ? std::nullopt : std::optional(Content::text);
+}
+
+struct ItemColumn {
+  std::size_t field;
+  Content content;
+  std::size_t target;  ///< Among the catalogue's fields.
+};
+
+std::vector<ItemColumn> choose_item_columns(const Record& header, std::size_t id, Sample rows,
+                                            Catalogue& catalogue) {
+  std::vector<ItemColumn> columns;
+  bool has_title = std::ranges::count(header.fields, "title", plain_column_name) > 0;
+  for (std::size_t field = 0; field < header.width(); ++field) {
+    const std::optional<Content> content = judge_column(header, field, rows);
+    if (field == id || !content) continue;
+    std::string name = content == Content::flag ? "genres" : ascii_lower(header[field]);
+    if (name == "tag") name = "tags";
+    if (!has_title && content == Content::text &&
+        (name == "name" || names_role(name, Role::item))) {
+      name = "title";
+      has_title = true;
+    }
+    columns.push_back({field, *content, catalogue.field(name, content != Content::text)});
+  }
+  return columns;
+}
+
+std::string commas_to_bars(std::string_view text) {
+  std::string labels;
+  for (std::size_t start = 0; start < text.size();) {
+    const std::size_t end = std::min(text.find_first_of(",;", start), text.size());
+    labels.append(start > 0 ? "|" : "").append(trim(text.substr(start, end - start)));
+    start = end + 1;
+  }
+  return labels;
+}
+
+void read_item_table(TableReader& table, const Location& file, const Ids& rated,
+                     Catalogue& catalogue) {
+  constexpr std::size_t most_columns = 10'000;
+  const Sample sample = table.sample();
+  const auto is_title = [&](const Record& row) {
+    return row.width() < std::min<std::size_t>(common_width(sample).width, 3) &&
+           !rated.find(row[0]) && !is_number(row[0]) && !role_of(row[0]);
+  };
+  table.drop_rows(std::ranges::find_if_not(sample, is_title) - sample.begin());
+  const Record& top = table.sample().front();
+  if (top.fields.size() > most_columns) {
+    top.fail(fmt::format("a table of items may have at most {} columns", most_columns));
+  }
+  const bool has_header = !rated.find(top[0]) && std::ranges::none_of(top.fields, is_number);
+  const Record header = has_header ? top : usual_header(file, table.sample());
+  table.drop_rows(has_header ? 1 : 0);
+  const std::size_t id = find_id_column(header, table.sample(), rated);
+  const std::vector<ItemColumn> columns =
+      choose_item_columns(header, id, table.sample(), catalogue);
+  table.for_each([&](const Record& row) {
+    if (row.width() > header.width()) require_width(row, header.width(), "");
+    const Index item = catalogue.item(row.id(id, "item"));
+    for (const auto& [field, content, target] : columns) {
+      if (content == Content::flag) {
+        if (!row[field].empty() && row[field] != "0") catalogue.add(item, target, header[field]);
+      } else if (content == Content::listed_labels) {
+        catalogue.add(item, target, commas_to_bars(row[field]));
+      } else {
+        catalogue.add(item, target, row[field]);
+      }
+    }
+  });
+}
+
+}  // namespace
+
+void attach_metadata(Ratings::Contents& contents, std::span<const Location> files,
+                     const ReadOptions& options, const Context& context) {
+  if (files.empty()) return;
+  Catalogue catalogue(context);
+  for (const Location& file : files) {
+    TableReader table(
+        file,
+        {.encoding = options.encoding.empty() ? known_encoding(file) : options.encoding,
+         .spaces_may_separate = false},
+        context);
+    if (table.sample().empty()) continue;
+    read_item_table(table, file, contents.items, catalogue);
+  }
+  catalogue.attach(contents, files.front().name(), options.keep_unrated_items);
+}
+
+}  // namespace sparserec

@@ -1,0 +1,167 @@
+#include "recommend/fitted_model.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "base/all_reduce.hpp"
+#include "base/fail.hpp"
+#include "base/memory.hpp"
+#include "base/parallel.hpp"
+#include "base/strings.hpp"
+#include "recommend/catalogue.hpp"
+#include "recommend/models/table.hpp"
+
+namespace sparserec {
+
+void require_ratings(const Recipe& recipe, const Interpretation& interpretation) {
+  if (recipe.predicts_ratings(interpretation)) return;
+  fail(ErrorCode::unsupported, "{} cannot predict ratings{}; judge its lists, as by ndcg@10",
+       recipe.definition().name,
+       interpretation.is_explicit() ? ": it only ranks items" : " from implicit feedback");
+}
+
+void require_room(const Recipe& recipe, const TrainingData& data, const Context& context) {
+  const double needed = recipe.memory(data);
+  // A process of a cluster cannot weigh the other models on its own.
+  if (is_distributed(context)) require_memory(context, needed, recipe.definition().name);
+  if (needed <= memory_limit(context)) return;
+  std::vector<std::string> smaller;
+  for (const ModelDefinition& model : all_models()) {
+    Recipe other(model, model.name);
+    const bool is_alike =
+        (model.task == Task::ratings) == (recipe.definition().task == Task::ratings);
+    if (!is_alike || model.scores_unrated_items) continue;
+    other.resolve(data);
+    if (other.memory(data) <= memory_limit(context)) smaller.push_back(model.name);
+  }
+  fail(ErrorCode::out_of_memory, "{} needs about {} on this data, and the memory limit is {}. {}",
+       recipe.definition().name, format_bytes(needed), format_bytes(memory_limit(context)),
+       smaller.empty() ? "No model would fit; raise ⟦memory⟧."
+                       : "At their default settings these would fit: " + join(smaller, ", ") + ".");
+}
+
+FittedModel FittedModel::fit(Recipe recipe, const TrainingData& data, const Context& context) {
+  recipe.resolve(data);
+  require_room(recipe, data, context);
+  checkpoint(context);
+  Arrays arrays;
+  arrays.put_folder("model", recipe.train(data, context));
+  arrays.put_text("spec", recipe.settings().spec());
+  arrays.put("user.ids", data.all().users().texts());
+  arrays.put("item.ids", data.all().items().texts());
+  arrays.put("item.titles", data.all().metadata().titles());
+  store_catalogue(data.all(), arrays, context);
+  return FittedModel(std::move(arrays));
+}
+
+FittedModel::FittedModel(Arrays arrays)
+    : arrays_(std::move(arrays)),
+      recipe_(find_recipe(arrays_.text("spec"))),
+      users_(arrays_.contains("user.ids") ? arrays_.texts("user.ids") : Texts()),
+      items_(arrays_.texts("item.ids")),
+      titles_(arrays_.texts("item.titles")),
+      catalogue_(open_catalogue(arrays_, users_.size(), items_.size())),
+      evidence_(recipe_.evidence(catalogue_)),
+      scorer_(recipe_.open(arrays_.folder("model"), catalogue_)) {
+  if (!titles_.empty() && titles_.size() != items_.size()) fail_malformed_array("item.titles");
+  if (recipe_.predicts_ratings(catalogue_.interpretation)) {
+    baseline_ = Baseline::open(arrays_.folder("model"), items_.size());
+  }
+}
+
+Query FittedModel::query(Index user, QueryStorage& storage) const {
+  const SparseRow seen = catalogue_.seen.row(user);
+  return storage.make(seen.empty() ? std::nullopt : std::optional(user), seen,
+                      catalogue_.interpretation);
+}
+
+std::vector<Prediction> FittedModel::predict(const Query& query,
+                                             std::span<const Index> items) const {
+  require_ratings(recipe_, catalogue_.interpretation);
+  const std::vector<float> ratings = query.rated.empty()
+                                         ? std::vector<float>(items.size(), no_estimate)
+                                         : recipe_.predict(*scorer_, catalogue_, query, items);
+
+  std::vector<Prediction> estimates;
+  estimates.reserve(items.size());
+  std::optional<double> user_offset;
+  auto next = ratings.begin();
+  for (const Index item : items) {
+    float rating = *next++;
+    const bool fallback = std::isnan(rating);
+    if (fallback) {
+      if (!user_offset) user_offset = baseline_->mean + baseline_->user_bias(query.rated);
+      rating =
+          static_cast<float>(*user_offset + (item == unknown_item ? 0 : baseline_->items[item]));
+    }
+    estimates.push_back({catalogue_.interpretation.scale.clip(rating), fallback});
+  }
+  return estimates;
+}
+
+std::vector<Prediction> FittedModel::score(const Query& query, std::span<const Index> items) const {
+  const bool can_rank = recipe_.can_rank(query);
+  ScoreArray own(items_.size());
+  ScoreSink* const sink = &own;
+  if (can_rank) scorer_->rank({&query, 1}, {&sink, 1});
+
+  const bool lists_ratings = recipe_.definition().task == Task::ratings;
+  std::vector<Prediction> estimates =
+      lists_ratings ? predict(query, items) : std::vector<Prediction>(items.size());
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    const Index item = items[i];
+    estimates[i].fallback = true;
+    if (item == unknown_item || (evidence_.minimum > 0 && evidence_.counts[item] == 0)) continue;
+    if (!std::isnan(own.scores()[item])) estimates[i] = {own.scores()[item], false};
+    if (!can_rank && !lists_ratings) estimates[i].score = share(item);
+  }
+  return estimates;
+}
+
+std::vector<std::vector<Ranked>> FittedModel::recommend(std::span<const ListRequest> requests,
+                                                        std::size_t count) const {
+  std::vector<Shortlist> shortlists;
+  shortlists.reserve(requests.size());
+  std::vector<Query> queries;
+  std::vector<ScoreSink*> sinks;
+  for (const ListRequest& request : requests) {
+    shortlists.emplace_back(count, request.filter, evidence_, request.tie_seed,
+                            catalogue_.popularity);
+    if (!recipe_.can_rank(request.query)) continue;
+    queries.push_back(request.query);
+    sinks.push_back(&shortlists.back());
+  }
+  if (!queries.empty()) scorer_->rank(queries, sinks);
+
+  std::vector<std::vector<Ranked>> lists(requests.size());
+  for (std::size_t r = 0; r < requests.size(); ++r) {
+    lists[r] = std::move(shortlists[r]).take();
+    if (lists[r].size() < count) fill_with_popular(requests[r], count, lists[r]);
+  }
+  return lists;
+}
+
+float FittedModel::share(Index item) const {
+  return static_cast<float>(catalogue_.popularity[item] / catalogue_.training_users);
+}
+
+// A filler's score is its share, lowered where needed to keep the list sorted.
+void FittedModel::fill_with_popular(const ListRequest& request, std::size_t count,
+                                    std::vector<Ranked>& list) const {
+  std::vector<Index> taken(list.size());
+  std::ranges::transform(list, taken.begin(), &Ranked::item);
+  std::ranges::sort(taken);
+
+  Shortlist popular(count - list.size(), request.filter, {}, request.tie_seed);
+  for (const Index item : request.filter.only.value_or(catalogue_.by_popularity)) {
+    if (share(item) < popular.threshold() && !request.filter.only) break;
+    if (!std::ranges::binary_search(taken, item)) popular.consider(item, share(item));
+  }
+  const float ceiling = list.empty() ? INFINITY : list.back().score;
+  for (const Ranked& filler : std::move(popular).take()) {
+    list.push_back({filler.item, std::min(filler.score, ceiling), true});
+  }
+}
+
+}  // namespace sparserec

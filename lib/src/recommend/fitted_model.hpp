@@ -1,0 +1,84 @@
+// A model by indices: its scorer, with the fallbacks, filters and clipping that all models share.
+// Evaluation and the public Model both answer through it.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "recommend/recipe.hpp"
+#include "recommend/shortlist.hpp"
+#include "sparserec/recommendations.hpp"
+
+namespace sparserec {
+
+/// Stands for an item that is not in the catalogue.
+inline constexpr Index unknown_item = std::numeric_limits<Index>::max();
+
+struct ListRequest {
+  Query query;
+  Filter filter;
+  std::optional<std::uint64_t> tie_seed;
+};
+
+class FittedModel {
+ public:
+  /// Resolves, trains and opens. Refuses a model that would not fit in memory.
+  static FittedModel fit(Recipe recipe, const TrainingData& data, const Context& context);
+
+  /// Opens everything that a model is: what fit() makes, and what a file holds.
+  explicit FittedModel(Arrays arrays);
+
+  const Arrays& arrays() const { return arrays_; }
+  const Recipe& recipe() const { return recipe_; }
+  const Ids& users() const { return users_; }
+  const Ids& items() const { return items_; }
+  /// One for each item, or none.
+  const Texts& titles() const { return titles_; }
+  std::string_view title(Index item) const { return titles_.empty() ? "" : titles_[item]; }
+  const Catalogue& catalogue() const { return catalogue_; }
+  const Scorer& scorer() const { return *scorer_; }
+  bool predicts_ratings() const { return baseline_.has_value(); }
+
+  /// The query of a user among the model's ids.
+  Query query(Index user, QueryStorage& storage) const;
+
+  /// Clipped to the scale. The baseline answers, flagged, where the model cannot.
+  std::vector<Prediction> predict(const Query& query, std::span<const Index> items) const;
+
+  /// The scores that lists are sorted by. Where the model has none, flagged: the baseline for a
+  /// model of ratings; else popularity if the query gives nothing to go on; else 0.
+  std::vector<Prediction> score(const Query& query, std::span<const Index> items) const;
+
+  /// A list for each request, best first. Popular items fill what the model leaves, flagged.
+  /// It runs on the calling thread; batches of scorer().batch_size() are the fastest.
+  std::vector<std::vector<Ranked>> recommend(std::span<const ListRequest> requests,
+                                             std::size_t count) const;
+
+ private:
+  /// The share of users who have the item, and do not dislike it.
+  float share(Index item) const;
+  void fill_with_popular(const ListRequest& request, std::size_t count,
+                         std::vector<Ranked>& list) const;
+
+  Arrays arrays_;
+  Recipe recipe_;
+  Ids users_;
+  Ids items_;
+  Texts titles_;
+  Catalogue catalogue_;
+  Recipe::Evidence evidence_;
+  std::optional<Baseline> baseline_;
+  std::shared_ptr<const Scorer> scorer_;
+};
+
+/// Throws ErrorCode::unsupported unless the recipe predicts ratings from such feedback.
+void require_ratings(const Recipe& recipe, const Interpretation& interpretation);
+
+/// Throws ErrorCode::out_of_memory, naming the models that would fit, unless this one does.
+void require_room(const Recipe& recipe, const TrainingData& data, const Context& context);
+
+}  // namespace sparserec

@@ -1,0 +1,45 @@
+// What a model implements. It is one file under models/ and one line in recommend/models/table.cpp.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/settings.hpp"
+#include "data/arrays.hpp"
+#include "recommend/catalogue.hpp"
+#include "recommend/scorer.hpp"
+#include "recommend/training_data.hpp"
+#include "sparserec/models.hpp"
+
+namespace sparserec {
+
+/// A scorer may keep views of the arrays and a copy of the catalogue, but not these references.
+struct StoredModel {
+  const Settings& settings;
+  const Arrays& arrays;
+  const Catalogue& catalogue;
+};
+
+struct ModelDefinition {
+  std::string name;
+  std::string summary;
+  Task task = Task::ratings;
+  /// True if it scores items that nobody has rated, from their features.
+  bool scores_unrated_items = false;
+  std::vector<Parameter> parameters;
+
+  /// For a model of Task::both whose settings may leave it only lists.
+  bool (*predicts_ratings)(const Settings&) = nullptr;
+  /// Resolves each "auto" by a rule on the data's size and scale. The result stands for all the
+  /// folds of an evaluation, so what is learnt on a validation part belongs in `train`.
+  void (*resolve)(Settings&, const TrainingData&) = nullptr;
+  /// About the most bytes that `train` will hold.
+  double (*memory)(const Settings&, const TrainingData&) = nullptr;
+  /// An array with a row for each user has a name that starts with "user.": a model saved without
+  /// its users drops those, and opens with Catalogue::users = 0.
+  Arrays (*train)(const Settings&, const TrainingData&, const Context&) = nullptr;
+  std::unique_ptr<Scorer> (*open)(const StoredModel&) = nullptr;
+};
+
+}  // namespace sparserec

@@ -1,0 +1,141 @@
+// baseline: a mean, and how far each user and each item stands from it (Koren 2010).
+//
+//   predictor  r_ui = μ + b_u + b_i
+//   objective  Σ (r_ui − μ − b_u − b_i)² + λ_user Σ b_u² + λ_item Σ b_i²
+//   cost       O(ratings) an epoch; the exact solver, up to O(min(users, items)³)
+
+#include <numeric>
+
+#include "base/all_reduce.hpp"
+#include "base/random.hpp"
+#include "linalg/csr.hpp"
+#include "linalg/sparse_cholesky.hpp"
+#include "recommend/model_definition.hpp"
+#include "recommend/scorers/item_scores.hpp"
+
+namespace sparserec {
+namespace {
+
+Biases zero_biases(SparseView ratings, const BiasOptions& options, const Context& context) {
+  return {mean_rating(ratings, context), std::vector<float>(ratings.rows),
+          std::vector<float>(ratings.columns), options.user_reg};
+}
+
+/// Each rating carries 1/count of its user's and its item's penalty. The step falls to 0.
+Biases descend(SparseView ratings, const BiasOptions& options, double first_step,
+               const Context& context) {
+  Biases biases = zero_biases(ratings, options, context);
+  const std::vector<Index> counts = column_sizes(ratings, context);
+  std::vector<Index> users(ratings.rows);
+  std::iota(users.begin(), users.end(), 0);
+  for (std::size_t epoch = 0; epoch < options.sweeps; ++epoch) {
+    checkpoint(context, {"baseline", epoch, options.sweeps});
+    const double step = first_step * (options.sweeps - epoch) / options.sweeps;
+    // The penalty's part of the step is implicit, so no penalty is too large for it.
+    const auto update = [&](float& bias, double error, double penalty) {
+      bias = static_cast<float>((bias + step * error) / (1 + step * penalty));
+    };
+    Random(context.seed, "baseline order").at(epoch).shuffle(std::span(users));
+    for (const Index user : users) {
+      const SparseRow row = ratings.row(user);
+      for (std::size_t j = 0; j < row.size(); ++j) {
+        const Index item = row.indices[j];
+        const double error = row.values[j] - biases.estimate(user, item);
+        update(biases.users[user], error, options.user_reg / row.size());
+        update(biases.items[item], error, options.item_reg / counts[item]);
+      }
+    }
+  }
+  return biases;
+}
+
+/// With R the 0/1 pattern of the ratings and D its degrees, the minimum solves
+///   ⎡ D_item + λ_item   Rᵀ              ⎤ ⎡ b_item ⎤   ⎡ Σ_u (r_ui − μ) ⎤
+///   ⎣ R                 D_user + λ_user ⎦ ⎣ b_user ⎦ = ⎣ Σ_i (r_ui − μ) ⎦
+Biases solve_exactly(SparseView ratings, const BiasOptions& options, const Context& context) {
+  Biases biases = zero_biases(ratings, options, context);
+  const Index size = ratings.columns + ratings.rows;
+  SparseMatrix lower{size, size};
+  std::vector<double> values;
+  const auto end_row = [&](double diagonal) {
+    lower.indices.push_back(lower.offsets.size() - 1);
+    values.push_back(diagonal);
+    lower.offsets.push_back(values.size());
+  };
+  std::vector<double> sums(size);
+  for (const Index count : column_sizes(ratings, context)) end_row(count + options.item_reg);
+  for (Index user = 0; user < ratings.rows; ++user) {
+    const SparseRow row = ratings.row(user);
+    for (std::size_t j = 0; j < row.size(); ++j) {
+      lower.indices.push_back(row.indices[j]);
+      values.push_back(1);
+      sums[row.indices[j]] += row.values[j] - biases.mean;
+      sums[ratings.columns + user] += row.values[j] - biases.mean;
+    }
+    end_row(row.size() + options.user_reg);
+  }
+  SparseCholesky(lower, values, context).solve(sums);
+  biases.items.assign(sums.begin(), sums.begin() + ratings.columns);
+  biases.users.assign(sums.begin() + ratings.columns, sums.end());
+  return biases;
+}
+
+void resolve(Settings& settings, const TrainingData& data) {
+  if (const std::string& solver = settings.text("solver"); solver != "als") {
+    require_one_machine(data.context(), "baseline:solver=" + solver, "give solver=als");
+  }
+  settings.resolve("epochs", settings.text("solver") == "sgd" ? 30 : 10);
+}
+
+Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {
+  const SparseView ratings = data.rated().matrix();
+  const BiasOptions options{settings.real("user_reg"), settings.real("item_reg"),
+                            settings.integer("epochs")};
+  const std::string& solver = settings.text("solver");
+  Arrays arrays;
+  Baseline::store(solver == "als"   ? fit_biases(ratings, options, context)
+                  : solver == "sgd" ? descend(ratings, options, settings.real("step"), context)
+                                    : solve_exactly(ratings, options, context),
+                  arrays);
+  return arrays;
+}
+
+std::unique_ptr<Scorer> open(const StoredModel& model) {
+  return bias_scorer(Baseline::open(model.arrays, model.catalogue.items));
+}
+
+}  // namespace
+
+ModelDefinition baseline_model() {
+  return {
+      .name = "baseline",
+      .summary = "The mean with a bias for each user and item: the error to beat",
+      .task = Task::ratings,
+      .parameters = {{.name = "solver",
+                      .domain = one_of({"als", "sgd", "exact"}),
+                      .default_value = "als",
+                      .help = "alternating sweeps, gradient descent, or a sparse Cholesky solve"},
+                     {.name = "epochs",
+                      .domain = integers(1, 100000),
+                      .default_value = "auto",
+                      .help = "passes over the ratings: 10 for als, 30 for sgd"},
+                     {.name = "user_reg",
+                      .domain = reals(0),
+                      .default_value = "15",
+                      .search = log_range(1, 50),
+                      .help = "penalty on users' biases, as a number of ratings"},
+                     {.name = "item_reg",
+                      .domain = reals(0),
+                      .default_value = "10",
+                      .search = log_range(1, 50),
+                      .help = "penalty on items' biases, as a number of ratings"},
+                     {.name = "step",
+                      .domain = positive_reals(0.5),
+                      .default_value = "0.02",
+                      .help = "first learning rate of sgd"}},
+      .resolve = resolve,
+      .train = train,
+      .open = open};
+}
+
+}  // namespace sparserec

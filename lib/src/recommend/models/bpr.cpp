@@ -1,0 +1,184 @@
+// bpr: Bayesian personalised ranking, which asks only that a user's items score above the rest
+// (Rendle, Freudenthaler, Gantner and Schmidt-Thieme 2009).
+//
+//   score      s_ui = p_u · q_i
+//   objective  the mean of −ln σ(s_ui − s_uj) + ½ λ (|p_u|² + |q_i|² + |q_j|²), over each user's
+//              items i and random others j
+//   cost       O(interactions × rank) an epoch
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <utility>
+
+#include "kernels/vector.hpp"
+#include "linalg/sizes.hpp"
+#include "recommend/scorers/factors.hpp"
+#include "recommend/training/epochs.hpp"
+#include "recommend/training/preferences.hpp"
+#include "recommend/training/random_factors.hpp"
+
+namespace sparserec {
+namespace {
+
+constexpr Spread starting_spread{0, 0.03};
+
+/// The step falls linearly to 0. The penalty's part of it is implicit.
+class Schedule {
+ public:
+  explicit Schedule(const Settings& settings)
+      : step_(settings.real("step")), reg_(settings.real("reg")) {}
+
+  kernels::Pace at(std::size_t done, std::size_t total) const {
+    const double step = step_ * (total - done) / total;
+    const double keep = 1 / (1 + step * reg_);
+    return {static_cast<float>(step * keep), static_cast<float>(keep)};
+  }
+
+ private:
+  double step_;
+  double reg_;
+};
+
+std::optional<Index> draw_other(SparseRow row, std::size_t items, Random& random) {
+  for (int tries = 0; tries < max_tries_for_other; ++tries) {
+    const auto other = static_cast<Index>(random.below(items));
+    if (!find_entry(row, other)) return other;
+  }
+  return std::nullopt;
+}
+
+/// σ(s_uj − s_ui): the chance that the model gives to the wrong order.
+float doubt(std::span<const float> user, MatrixView items, Index chosen, Index other) {
+  const float lead = kernels::dot(user, items.row(chosen)) - kernels::dot(user, items.row(other));
+  return 1 / (1 + std::exp(lead));
+}
+
+class BprTrainer final : public Trainer {
+ public:
+  BprTrainer(const Settings& settings, const TrainingData& data, const Context& context)
+      : settings_(settings),
+        context_(context),
+        chosen_(data.positives(settings)),
+        grid_(chosen_),
+        factors_{.users = start(row_sizes(chosen_), "user factors"),
+                 .items = start(column_sizes(chosen_, context), "item factors")} {}
+
+  double run_epoch(std::size_t epoch) override {
+    const kernels::Pace pace = Schedule(settings_).at(epoch, settings_.integer("epochs"));
+    return grid_.sweep(Random(context_.seed, "preferences").at(epoch), context_,
+                       [&](std::span<const kernels::Preference> cell) {
+                         return kernels::descend_preferences(factors_.users, factors_.items, pace,
+                                                             cell);
+                       });
+  }
+
+  /// The expected number of wrong orders, against the same random items in every epoch.
+  double validation_loss(const TrainingData& held_out) override {
+    const SparseMatrix held = held_out.positives(settings_);
+    const Random streams(context_.seed, "validation items");
+    return parallel_sum<double>(context_, held.rows, row_grain(held), [&](Block block) {
+      double sum = 0;
+      for (Index user = block.begin; user < block.end; ++user) {
+        Random random = streams.at(user);
+        for (const Index item : held.row(user).indices) {
+          const std::optional<Index> other = draw_other(chosen_.row(user), held.columns, random);
+          if (other) sum += doubt(factors_.users.row(user), factors_.items, item, *other);
+        }
+      }
+      return sum;
+    });
+  }
+
+  Arrays finish() override { return store_factors(std::move(factors_), context_); }
+
+ private:
+  Matrix start(std::span<const Index> counts, std::string_view purpose) const {
+    return random_factors(counts, settings_.integer("rank"), starting_spread,
+                          Random(context_.seed, purpose), context_);
+  }
+
+  const Settings& settings_;
+  const Context& context_;
+  SparseMatrix chosen_;
+  PreferenceGrid grid_;
+  Factors factors_;
+};
+
+/// The same descent on one user, with the items held fixed. The problem is convex, and the draws
+/// depend on nothing but the history.
+class BprFoldIn final : public FoldIn {
+ public:
+  explicit BprFoldIn(const StoredModel& model)
+      : items_(ItemFactors::open(model).vectors), schedule_(model.settings) {}
+
+  float fold_in(const Query& query, std::span<float> vector) const override {
+    const SparseRow liked = query.positive;
+    if (liked.empty()) return 0;
+    const std::size_t steps = std::clamp<std::size_t>(40 * liked.size(), 2000, 20000);
+    Random random(0, "fold-in");
+    for (std::size_t step = 0; step < steps; ++step) {
+      const Index chosen = liked.indices[random.below(liked.size())];
+      const std::optional<Index> other = draw_other(liked, items_.rows, random);
+      if (!other) continue;
+      const kernels::Pace pace = schedule_.at(step, steps);
+      const float gain = pace.step * doubt(vector, items_, chosen, *other);
+      const std::span<const float> toward = items_.row(chosen);
+      const std::span<const float> away = items_.row(*other);
+      for (std::size_t k = 0; k < vector.size(); ++k) {
+        vector[k] = pace.keep * vector[k] + gain * (toward[k] - away[k]);
+      }
+    }
+    return 0;
+  }
+
+ private:
+  MatrixView items_;
+  Schedule schedule_;
+};
+
+// Small data gains from more epochs, and can afford them.
+void resolve(Settings& settings, const TrainingData& data) {
+  settings.resolve("epochs", std::clamp(6e4 / std::sqrt(data.all().size()), 30.0, 200.0));
+}
+
+double memory(const Settings& settings, const TrainingData& data) {
+  const double vectors = data.users() + 2.0 * data.items();
+  return vectors * sizeof(float) * padded(settings.integer("rank")) +
+         (8.0 + 2 * sizeof(kernels::Preference)) * data.all().size();
+}
+
+std::unique_ptr<Scorer> open(const StoredModel& model) {
+  return factor_scorer(model, std::make_unique<BprFoldIn>(model), UserVectors::trained);
+}
+
+}  // namespace
+
+ModelDefinition bpr_model() {
+  return {.name = "bpr",
+          .summary = "Factors that put a user's items above random others",
+          .task = Task::lists,
+          .parameters = with_epoch_parameters(
+              "auto", {{.name = "rank",
+                        .domain = integers(1, 4096),
+                        .default_value = "64",
+                        .search = log_range(16, 256),
+                        .help = "factors for each user and item"},
+                       {.name = "reg",
+                        .domain = reals(0, 1e30),
+                        .default_value = "0.015",
+                        .search = log_range(0.001, 0.1),
+                        .help = "penalty on the three vectors of each example"},
+                       {.name = "step",
+                        .domain = positive_reals(1e30),
+                        .default_value = "0.15",
+                        .search = log_range(0.02, 0.3),
+                        .help = "first learning rate, which falls to 0"},
+                       learn_parameter("all")}),
+          .resolve = resolve,
+          .memory = memory,
+          .train = train_by_epochs<BprTrainer>,
+          .open = open};
+}
+
+}  // namespace sparserec

@@ -1,0 +1,144 @@
+// ease: each item regressed on all the others (Steck 2019).
+//
+//   score      s_ui = Σ_j x_uj B_ji, with x_uj = 1 for the user's positives
+//   objective  |X − X B|² + λ |B|², with a diagonal of zeros in B
+//   solution   B_ji = −P_ji / P_ii, where P = (XᵀX + λI)⁻¹
+//   cost       O(min(users, items)³) time and O(items²) memory
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "base/fail.hpp"
+#include "kernels/products.hpp"
+#include "linalg/csr.hpp"
+#include "linalg/inverse.hpp"
+#include "recommend/model_definition.hpp"
+#include "recommend/models/typical_count.hpp"
+#include "recommend/scorers/item_item.hpp"
+
+namespace sparserec {
+namespace {
+
+/// Returns the old number of each row that stays.
+std::vector<Index> drop_empty_rows(SparseMatrix& matrix) {
+  std::vector<Index> kept;
+  for (Index row = 0; row < matrix.rows; ++row) {
+    if (!matrix.row(row).empty()) kept.push_back(row);
+  }
+  matrix.offsets.erase(std::ranges::unique(matrix.offsets).begin(), matrix.offsets.end());
+  matrix.rows = kept.size();
+  return kept;
+}
+
+/// (A Aᵀ + λI)⁻¹, for A of zeros and ones.
+Matrix inverse_gram(SparseView a, SparseView transposed, double reg, const Context& context) {
+  Matrix matrix(a.rows, a.rows);
+  const auto count_overlaps = [&](Block block) {
+    for (Index row = block.begin; row < block.end; ++row) {
+      float* counts = &matrix(row, 0);
+      for (const Index column : a.row(row).indices) {
+        for (const Index* other = transposed.row(column).indices.data(); *other < row; ++other) {
+          ++counts[*other];
+        }
+      }
+      counts[row] = static_cast<float>(a.row_size(row) + reg);
+    }
+  };
+  parallel_for(context, a.rows, 16, count_overlaps, "counting overlaps");
+  invert_in_place(matrix, context);
+  return matrix;
+}
+
+/// λP = I − Xᵀ (X Xᵀ + λI)⁻¹ X, by Woodbury's identity: the way for fewer users than items.
+Matrix precision_through_users(SparseView by_user, SparseView by_item, double reg,
+                               const Context& context) {
+  const Matrix inverse = inverse_gram(by_user, by_item, reg, context);
+  Matrix precision(by_item.rows, by_item.rows);
+  const auto fill_columns = [&](Block items) {
+    Matrix wide(items.size(), by_user.rows);
+    kernels::multiply(by_item, items.begin, inverse, wide);
+    Matrix tall(by_user.rows, items.size());
+    for (Index user = 0; user < by_user.rows; ++user) {
+      for (std::size_t i = 0; i < items.size(); ++i) tall(user, i) = -wide(i, user);
+    }
+    kernels::multiply(
+        by_item, 0, tall,
+        {&precision(0, items.begin), by_item.rows, items.size(), precision.view().stride});
+    for (Index item = items.begin; item < items.end; ++item) precision(item, item) += 1;
+  };
+  parallel_for(context, by_item.rows, 64, fill_columns, "weighing items");
+  return precision;
+}
+
+/// Turns P, or any multiple of it, into B.
+void regress(MatrixRef precision, const Context& context) {
+  std::vector<float> scales(precision.rows);
+  for (std::size_t i = 0; i < precision.rows; ++i) {
+    if (precision(i, i) <= 0) fail(ErrorCode::numerical, "ease is unstable here; raise its reg");
+    scales[i] = -1 / precision(i, i);
+  }
+  parallel_for(context, precision.rows, 64, [&](Block block) {
+    for (std::size_t j = block.begin; j < block.end; ++j) {
+      for (std::size_t i = 0; i < precision.columns; ++i) precision(j, i) *= scales[i];
+      precision(j, j) = 0;
+    }
+  });
+}
+
+Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {
+  SparseMatrix by_user = data.positives(settings);
+  std::ranges::fill(by_user.values, 1.0F);
+  drop_empty_rows(by_user);
+  SparseMatrix by_item = transpose(by_user, context);
+  std::vector<Index> items = drop_empty_rows(by_item);
+  by_user = transpose(by_item, context);
+
+  const double reg = settings.real("reg");
+  Matrix weights = by_user.rows < by_item.rows
+                       ? precision_through_users(by_user, by_item, reg, context)
+                       : inverse_gram(by_item, by_user, reg, context);
+  regress(weights, context);
+  Arrays arrays;
+  arrays.put("weights", std::move(weights));
+  arrays.put("items", std::move(items));
+  return arrays;
+}
+
+void resolve(Settings& settings, const TrainingData& data) {
+  settings.resolve("reg", 30 * std::pow(typical_count(data.positive_shape(settings)), 2.0 / 3));
+}
+
+double memory(const Settings& settings, const TrainingData& data) {
+  const Shape shape = data.positive_shape(settings);
+  const double through_users = shape.users < shape.items ? shape.users * shape.users : 0;
+  return sizeof(float) * (shape.items * shape.items + through_users) + 3 * 8 * shape.entries;
+}
+
+std::unique_ptr<Scorer> open(const StoredModel& model) {
+  const std::span<const Index> items = model.arrays.indices("items", {}, model.catalogue.items);
+  if (std::ranges::adjacent_find(items, std::greater_equal()) != items.end()) {
+    fail_malformed_array("items");
+  }
+  return item_item_scorer(model.arrays.matrix("weights", items.size(), items.size()), items);
+}
+
+}  // namespace
+
+ModelDefinition ease_model() {
+  return {.name = "ease",
+          .summary = "A weight between every two items, in closed form: for smaller catalogues",
+          .task = Task::lists,
+          .parameters = {{.name = "reg",
+                          .domain = reals(0.01, 1e9),
+                          .default_value = "auto",
+                          .search = log_range(10, 10000),
+                          .help = "penalty on the weights, as a number of users"},
+                         learn_parameter("liked")},
+          .resolve = resolve,
+          .memory = memory,
+          .train = train,
+          .open = open};
+}
+
+}  // namespace sparserec

@@ -1,0 +1,264 @@
+// graph-svd: a history as a signal on the graph of items, smoothed by a polynomial filter and by a
+// projection on the graph's top singular vectors. Its parameters span GF-CF (Shen et al. 2021),
+// BSPM (Choi et al. 2023) and ChebyCF (Kim et al. 2025).
+//
+//   graph   N = D_user^−½ R D^−½ ≈ U Σ Vᵀ and P = NᵀN, with R binary and each D a count plus τ
+//   score   s_u = r_u [D^−β g(P) + α D^−γ V Vᵀ D^(γ−β)] h(P) D^β
+//   cost    an SVD to fit, and O(entries × the degree of g h) for each list
+//
+// The papers have τ = 0. Damping the counts, as in regularised spectral clustering (Qin and Rohe
+// 2013), keeps users and items with few entries from ruling the top of the spectrum.
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <optional>
+#include <utility>
+
+#include "kernels/vector.hpp"
+#include "linalg/csr.hpp"
+#include "linalg/products.hpp"
+#include "linalg/subspace.hpp"
+#include "recommend/model_definition.hpp"
+#include "recommend/scorers/graph_filter.hpp"
+
+namespace sparserec {
+namespace {
+
+/// Coefficients, from the constant up.
+using Polynomial = std::vector<double>;
+
+Polynomial product(const Polynomial& a, const Polynomial& b) {
+  Polynomial c(a.size() + b.size() - 1);
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    for (std::size_t j = 0; j < b.size(); ++j) c[i + j] += a[i] * b[j];
+  }
+  return c;
+}
+
+/// a + c b
+Polynomial plus(Polynomial a, double c, const Polynomial& b) {
+  a.resize(std::max(a.size(), b.size()));
+  for (std::size_t i = 0; i < b.size(); ++i) a[i] += c * b[i];
+  return a;
+}
+
+/// The k-th Chebyshev coefficient of the plateau ½ − ½ sign(x) |x|^flatness, as ChebyCF takes it:
+/// sampled at the extrema of T_order to three decimals, and interpolated at the roots of the next
+/// T.
+double plateau_coefficient(std::size_t k, std::size_t order, double flatness) {
+  const auto rounded = [](double x) { return std::round(1000 * x) / 1000; };
+  double sum = 0;
+  for (std::size_t j = 0; j <= order; ++j) {
+    const double x = rounded(std::cos(std::numbers::pi * j / order));
+    const double height = rounded(0.5 - 0.5 * std::copysign(std::pow(std::abs(x), flatness), x));
+    sum += height * std::cos(std::numbers::pi * k * (j + 0.5) / (order + 1));
+  }
+  return 2 * sum / (order + 1);
+}
+
+/// g: the plateau at x = 1 − 2P. It is ½ plus an odd function, so even terms cost no products.
+Polynomial smoothing(std::size_t order, double flatness) {
+  if (order == 1) return {0, 1};
+  const Polynomial x{1, -2};
+  Polynomial sum{0.5};
+  Polynomial before{1};
+  Polynomial chebyshev = x;
+  for (std::size_t k = 1; k <= order; ++k) {
+    if (k % 2 == 1) sum = plus(sum, plateau_coefficient(k, order, flatness), chebyshev);
+    Polynomial next = plus(product({2, -4}, chebyshev), -1, before);
+    before = std::exchange(chebyshev, std::move(next));
+  }
+  return sum;
+}
+
+/// h: a Runge–Kutta step of the heat equation, which is exp(−time P) to the fourth degree.
+Polynomial sharpening(double time) {
+  Polynomial h{1};
+  for (int k = 1; k <= 4 && time > 0; ++k) h.push_back(h.back() * -time / k);
+  return h;
+}
+
+/// (count + τ)^exponent for each row. An empty one counts as 1.
+std::vector<float> degree_powers(SparseView matrix, double damping, double exponent) {
+  std::vector<float> powers(matrix.rows);
+  for (Index row = 0; row < matrix.rows; ++row) {
+    powers[row] = std::pow(std::max<double>(matrix.row_size(row), 1) + damping, exponent);
+  }
+  return powers;
+}
+
+void normalize(GraphFilter& filter, double damping, const Context& context) {
+  const std::vector<float> users = degree_powers(filter.by_user, damping, -0.5);
+  const std::vector<float> items = degree_powers(filter.by_item, damping, -0.5);
+  filter.by_user.values = map_values(filter.by_user, context, [&](Index user, Index item, float) {
+    return users[user] * items[item];
+  });
+  filter.by_item.values = map_values(filter.by_item, context, [&](Index item, Index user, float) {
+    return users[user] * items[item];
+  });
+}
+
+/// V. Each component, however small, has a singular value as high as 1, so those whose share of the
+/// entries is not worth half a vector are left to the polynomial.
+Matrix top_vectors(const GraphFilter& filter, std::size_t rank, const Context& context) {
+  const SparseView graph = filter.by_user;
+  const std::vector<Index> components = column_components(graph, context);
+  std::vector<Offset> sizes(graph.columns);
+  for (const Index item : graph.indices) ++sizes[components[item]];
+  const SparseMatrix large = filter_entries(graph, context, [&](Offset at) {
+    return 2 * rank * sizes[components[graph.indices[at]]] >= graph.entries();
+  });
+  // At 1e-2, the fourth digit of a metric starts to move.
+  return row_space(large, {.rank = rank, .tolerance = 1e-3}, context);
+}
+
+/// h(P) S V, for a diagonal S, by Horner's rule.
+Matrix filtered_vectors(const GraphFilter& filter, const Polynomial& h,
+                        std::span<const float> scales, const Context& context) {
+  const MatrixView vectors = filter.history_vectors;
+  Matrix items(vectors.rows, vectors.columns);
+  Matrix users(filter.by_user.rows, vectors.columns);
+  for (std::size_t power = h.size(); power-- > 0;) {
+    parallel_for(context, vectors.rows, 1024, [&](Block block) {
+      for (std::size_t item = block.begin; item < block.end; ++item) {
+        kernels::add_scaled(h[power] * scales[item], vectors.row(item), items.row(item));
+      }
+    });
+    if (power == 0) break;
+    multiply(filter.by_user, items, users, context);
+    multiply(filter.by_item, users, items, context);
+  }
+  return items;
+}
+
+Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {
+  const double damping = settings.real("damping");
+  const double beta = settings.real("scaling");
+  const double gamma = settings.real("svd_scaling");
+  const Polynomial g = smoothing(settings.integer("order"), settings.real("flatness"));
+  const Polynomial h = sharpening(settings.real("sharpening"));
+
+  GraphFilter filter{.by_user = data.positives(settings), .polynomial = product(g, h)};
+  filter.by_item = transpose(filter.by_user, context);
+  normalize(filter, damping, context);
+  filter.scales = degree_powers(filter.by_item, damping, beta);
+  filter.history_scales = degree_powers(filter.by_item, damping, -gamma);
+  const double alpha = settings.real("svd_weight");
+  for (float& scale : filter.history_scales) scale *= alpha;
+  filter.history_vectors = top_vectors(filter, settings.integer("rank"), context);
+  if (h.size() > 1 || gamma != beta) {
+    filter.item_vectors =
+        filtered_vectors(filter, h, degree_powers(filter.by_item, damping, gamma - beta), context);
+  }
+  return store_graph_filter(std::move(filter));
+}
+
+struct Preset {
+  double rank = 0;
+  double svd_weight = 0;
+  double damping = 0;
+  double scaling = 0;
+  double order = 1;
+  double flatness = 1;
+  double sharpening = 0;
+  std::optional<double> svd_scaling;  ///< Without it, the same as `scaling`.
+};
+
+/// The published settings are those for Gowalla.
+Preset preset(std::string_view filter, const Shape& shape) {
+  if (filter == "gf-cf") return {.rank = 256, .svd_weight = 0.3, .svd_scaling = 0.5};
+  if (filter == "bspm") {
+    return {.rank = 448, .svd_weight = 0.2, .sharpening = 2.5, .svd_scaling = 0.5};
+  }
+  if (filter == "chebycf") {
+    return {.rank = 512, .svd_weight = 0.2, .scaling = 0.4, .order = 8, .flatness = 1.5};
+  }
+  // Short histories leave the singular vectors little to find.
+  const double per_vector = shape.entries / (shape.users + shape.items);
+  return {.rank = std::min(
+              {2.5 * std::sqrt(std::min(shape.users, shape.items)), 40 * per_vector, 512.0}),
+          .svd_weight = std::min(shape.per_user() / 100, 0.3),
+          .damping = 12,
+          .scaling = 0.38,
+          .order = 4,
+          .flatness = 5};
+}
+
+void resolve(Settings& settings, const TrainingData& data) {
+  const Preset usual =
+      preset(settings.text("filter"), count_entries(data.all().matrix(), data.context()).shape);
+  settings.resolve("rank", usual.rank);
+  settings.resolve("svd_weight", usual.svd_weight);
+  settings.resolve("damping", usual.damping);
+  settings.resolve("scaling", usual.scaling);
+  settings.resolve("svd_scaling", usual.svd_scaling.value_or(settings.real("scaling")));
+  settings.resolve("order", usual.order);
+  settings.resolve("flatness", usual.flatness);
+  settings.resolve("sharpening", usual.sharpening);
+}
+
+double memory(const Settings& settings, const TrainingData& data) {
+  const double entries = data.all().size();
+  const double rank = std::min<double>(settings.real("rank"), std::min(data.users(), data.items()));
+  return svd_memory(data.users(), data.items(), entries, rank) + 24 * entries +
+         sizeof(float) * rank * data.items();
+}
+
+}  // namespace
+
+ModelDefinition graph_svd_model() {
+  return {
+      .name = "graph-svd",
+      .summary = "Filters a history on the graph of items: the best lists on large, sparse data",
+      .task = Task::lists,
+      .parameters =
+          {{.name = "filter",
+            .domain = one_of({"damped", "gf-cf", "bspm", "chebycf"}),
+            .default_value = "damped",
+            .help = "what auto means below: rules on the data's size, or a paper's settings"},
+           {.name = "rank",
+            .domain = integers(1, 4096),
+            .default_value = "auto",
+            .search = log_range(16, 1024),
+            .help = "singular vectors to project on"},
+           {.name = "svd_weight",
+            .domain = reals(0, 1000),
+            .default_value = "auto",
+            .search = log_range(0.03, 1),
+            .help = "weight of that projection beside the polynomial"},
+           {.name = "damping",
+            .domain = reals(0, 1e6),
+            .default_value = "auto",
+            .search = log_range(1, 100),
+            .help = "added to each user's and item's count"},
+           {.name = "scaling",
+            .domain = reals(0, 1),
+            .default_value = "auto",
+            .search = linear_range(0.1, 0.6),
+            .help = "power of the items' counts that divides a history and multiplies scores"},
+           {.name = "svd_scaling",
+            .domain = reals(0, 1),
+            .default_value = "auto",
+            .help = "the same around the projection"},
+           {.name = "order",
+            .domain = integers(1, 8),
+            .default_value = "auto",
+            .help = "degree of the polynomial; 1 is one plain step over the graph"},
+           {.name = "flatness",
+            .domain = positive_reals(100),
+            .default_value = "auto",
+            .search = log_range(1, 16),
+            .help = "how evenly an order above 2 weighs the middle of the spectrum"},
+           {.name = "sharpening",
+            .domain = reals(0, 10),
+            .default_value = "auto",
+            .help = "how far to take the smoothest patterns back out"},
+           learn_parameter("liked")},
+      .resolve = resolve,
+      .memory = memory,
+      .train = train,
+      .open = graph_filter_scorer};
+}
+
+}  // namespace sparserec

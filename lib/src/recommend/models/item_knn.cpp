@@ -1,0 +1,112 @@
+// item-knn: items that are like those of the history (Sarwar et al. 2001; Deshpande and Karypis
+// 2004; Koren 2010).
+//
+//   predictor  r_ui = c_ui + Σ_j s_ij (r_uj − c_uj) / (reg + Σ_j s_ij), over the k most similar of
+//              the stored neighbours j of i that u has rated
+//   score      s_ui = Σ_j s_ji over u's positive items j that have i as a neighbour
+//   cost       O(Σ_u count_u²) time, O(ratings + items × stored) memory
+
+#include <algorithm>
+#include <utility>
+
+#include "linalg/csr.hpp"
+#include "recommend/models/knn.hpp"
+#include "similarity/index.hpp"
+
+namespace sparserec {
+namespace {
+
+class ItemKnnScorer final : public Scorer {
+ public:
+  explicit ItemKnnScorer(const StoredModel& model) {
+    const Index items = model.catalogue.items;
+    const SparseView for_lists = model.arrays.sparse("list_neighbors", items, items);
+    lists_ = item_item_scorer(for_lists);
+    neighbors_ = for_lists;
+    if (!model.catalogue.interpretation.is_explicit()) return;
+    neighbors_ = model.arrays.sparse("neighbors", items, items);
+    mean_ = KnnRatings(model.settings, model.arrays, items).mean;
+  }
+
+  void predict(const Query& query, std::span<const Index> items,
+               std::span<float> ratings) const override {
+    mean_.predict_by_items(query.rated, neighbors_, items, ratings);
+  }
+
+  void rank(std::span<const Query> queries, std::span<ScoreSink* const> sinks) const override {
+    lists_->rank(queries, sinks);
+  }
+
+  std::size_t batch_size() const override { return lists_->batch_size(); }
+
+  std::optional<Explanation> explain(const Query& query, Index item) const override {
+    return lists_->explain(query, item);
+  }
+
+  bool similar_items(Index item, ScoreSink& sink) const override {
+    sink.offer(neighbors_.row(item).indices, neighbors_.row(item).values);
+    return true;
+  }
+
+ private:
+  std::unique_ptr<Scorer> lists_;
+  SparseView neighbors_;
+  NeighborMean mean_;
+};
+
+SparseMatrix rating_neighbors(const KnnRatings& knn, SparseView ratings, const Context& context) {
+  SparseMatrix items =
+      knn.compares_deviations
+          ? transpose(ratings.with_values(knn.deviations(ratings, context)), context)
+          : transpose(ratings, context);
+  return row_neighbors(std::move(items), knn.measure, {knn.stored}, context);
+}
+
+SparseMatrix list_neighbors(const Settings& settings, const TrainingData& data,
+                            const Context& context) {
+  const KnnLists knn(settings);
+  SparseMatrix items = transpose(data.positives(settings), context);
+  std::ranges::transform(items.values, items.values.begin(), knn.weight);
+  return row_neighbors(std::move(items), knn.measure, {knn.neighbors}, context);
+}
+
+void resolve(Settings& settings, const TrainingData& data) {
+  resolve_knn(settings, data,
+              {.neighbors = 25, .stored = 300, .list_neighbors = 100, .list_shrinkage = 10});
+}
+
+Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {
+  const auto no_neighbors = [&] {
+    return SparseMatrix{data.items(), data.items(), std::vector<Offset>(data.items() + Offset{1})};
+  };
+  Arrays arrays;
+  if (data.interpretation().is_explicit()) {
+    store_knn_center(settings, data, Between::items, context, arrays);
+    const KnnRatings knn(settings, arrays, data.items());
+    arrays.put("neighbors", data.uses().ratings
+                                ? rating_neighbors(knn, data.rated().matrix(), context)
+                                : no_neighbors());
+  }
+  arrays.put("list_neighbors",
+             data.uses().lists ? list_neighbors(settings, data, context) : no_neighbors());
+  return arrays;
+}
+
+std::unique_ptr<Scorer> open(const StoredModel& model) {
+  return std::make_unique<ItemKnnScorer>(model);
+}
+
+}  // namespace
+
+ModelDefinition item_knn_model() {
+  return {.name = "item-knn",
+          .summary = "Items that are like those in the history: quick, and easy to explain",
+          .task = Task::both,
+          .parameters = knn_parameters(),
+          .resolve = resolve,
+          .memory = knn_memory,
+          .train = train,
+          .open = open};
+}
+
+}  // namespace sparserec

@@ -1,0 +1,195 @@
+#include "recommend/models/knn.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+
+#include "linalg/csr.hpp"
+
+namespace sparserec {
+namespace {
+
+using Kind = Measure::Kind;
+
+constexpr double list_damping = 0.5;
+
+Measure main_measure(const Settings& settings) {
+  Measure measure = Measure::parse(settings.text("similarity"));
+  measure.support.shrinkage = settings.real("shrinkage");
+  measure.support.min_overlap = settings.real("min_overlap");
+  measure.damping = settings.real("damping");
+  return measure;
+}
+
+Measure list_measure(const Settings& settings) {
+  std::string_view spec = settings.text("list_similarity");
+  if (spec == "same") return main_measure(settings);
+  if (spec.starts_with('[') && spec.ends_with(']')) spec = spec.substr(1, spec.size() - 2);
+  return Measure::parse(spec);
+}
+
+/// The main parameters shape the lists.
+void resolve_implicit(Settings& settings, const KnnDefaults& defaults) {
+  settings.resolve("shrinkage", defaults.list_shrinkage);
+  settings.resolve("damping", list_damping);
+  settings.resolve("neighbors",
+                   settings.is_auto("stored") ? defaults.list_neighbors : settings.real("stored"));
+  settings.resolve("stored", settings.real("neighbors"));
+  settings.resolve("reg", 0);
+  settings.resolve("list_similarity", "same");
+  settings.resolve("list_neighbors", 0);
+}
+
+/// The main parameters shape the ratings. Lists take the same measure if it can compare likes.
+void resolve_explicit(Settings& settings, const KnnDefaults& defaults) {
+  settings.resolve("shrinkage", 30);
+  settings.resolve("damping", 0);
+  settings.resolve("neighbors", defaults.neighbors);
+  settings.resolve("stored", std::max(defaults.stored, settings.real("neighbors")));
+  settings.resolve("reg", settings.text("center") == "raw" ? 0 : 0.1);
+
+  const std::string& chosen = settings.text("similarity");
+  const std::string name = Measure::parse(chosen).sees_whole_rows() ? chosen : "cosine";
+  const std::string damping = name == "jaccard" ? "" : fmt::format(",damping={}", list_damping);
+  settings.resolve("list_similarity", fmt::format("[{}:shrinkage={},min_overlap=1{}]", name,
+                                                  defaults.list_shrinkage, damping));
+  settings.resolve("list_neighbors", defaults.list_neighbors);
+}
+
+std::vector<float> item_means(SparseView ratings, double mean, const Context& context) {
+  std::vector<double> sums(ratings.columns);
+  for (Offset at = 0; at < ratings.entries(); ++at) {
+    sums[ratings.indices[at]] += ratings.values[at] - mean;
+  }
+  const std::vector<Index> counts = column_sizes(ratings, context);
+  std::vector<float> means(ratings.columns);
+  for (Index item = 0; item < ratings.columns; ++item) {
+    means[item] = static_cast<float>(sums[item] / std::max(counts[item], 1U));
+  }
+  return means;
+}
+
+/// Raw ratings are centred on the overall mean, which cancels in a weighted mean.
+Biases simple_center(SparseView ratings, bool by_mean, Between between, const Context& context) {
+  Biases center{.mean = mean_rating(ratings, context),
+                .items = std::vector<float>(ratings.columns),
+                .user_reg = no_user_bias};
+  if (by_mean && between == Between::items)
+    center.items = item_means(ratings, center.mean, context);
+  if (by_mean && between == Between::users) center.user_reg = 0;
+  return center;
+}
+
+HistoryWeight count_weight(const std::string& counts) {
+  if (counts == "ignore") return unit_weight;
+  if (counts == "log") return [](float count) { return std::log2(1 + std::abs(count)); };
+  return [](float count) { return count; };
+}
+
+}  // namespace
+
+std::vector<Parameter> knn_parameters() {
+  return {
+      {.name = "similarity",
+       .domain = one_of(similarity_names()),
+       .default_value = "cosine",
+       .help = "how two items, or two users, are compared"},
+      {.name = "shrinkage",
+       .domain = reals(0, 1e9),
+       .default_value = "auto",
+       .search = log_range(1, 1000),
+       .help = "a similarity from n shared entries is multiplied by n / (n + shrinkage)"},
+      {.name = "min_overlap",
+       .domain = integers(1, 1e9),
+       .default_value = "1",
+       .help = "the fewest entries that neighbours share"},
+      {.name = "damping",
+       .domain = reals(0, 2),
+       .default_value = "auto",
+       .help = "in cosine, tfidf and bm25, a shared user or item with c entries weighs c^-damping"},
+      {.name = "neighbors",
+       .domain = integers(1, 1e9),
+       .default_value = "auto",
+       .search = log_range(10, 500),
+       .help = "neighbours used in one prediction"},
+      {.name = "stored",
+       .domain = integers(1, 1e9),
+       .default_value = "auto",
+       .help = "neighbours kept for each item or user, from which predictions choose"},
+      {.name = "center",
+       .domain = one_of({"raw", "mean", "baseline"}),
+       .default_value = "baseline",
+       .help = "what is taken from ratings before they are averaged"},
+      {.name = "reg",
+       .domain = reals(0),
+       .default_value = "auto",
+       .search = log_range(0.001, 1),
+       .help = "the similarity of an imagined neighbour whose rating is the centre"},
+      {.name = "counts",
+       .domain = one_of({"ignore", "log", "raw"}),
+       .default_value = "log",
+       .help = "how implicit counts enter the measure"},
+      {.name = "list_similarity",
+       .default_value = "auto",
+       .help = "the measure for lists, as [SPEC]; or same, as on implicit data"},
+      {.name = "list_neighbors",
+       .domain = integers(0, 1e9),
+       .default_value = "auto",
+       .help = "neighbours summed in lists; or 0, as on implicit data, to follow neighbors"},
+      learn_parameter("liked")};
+}
+
+void resolve_knn(Settings& settings, const TrainingData& data, const KnnDefaults& defaults) {
+  if (data.interpretation().is_explicit()) {
+    resolve_explicit(settings, defaults);
+  } else {
+    resolve_implicit(settings, defaults);
+  }
+  list_measure(settings);  // A bad SPEC stops the fit even where no list is wanted.
+}
+
+// The transpose, and two sets of values. The lists of neighbours are checked when they are counted.
+double knn_memory(const Settings& /*settings*/, const TrainingData& data) {
+  return 16.0 * data.all().size();
+}
+
+void store_knn_center(const Settings& settings, const TrainingData& data, Between between,
+                      const Context& context, Arrays& arrays) {
+  const std::string& kind = settings.text("center");
+  Arrays center;
+  Baseline::store(kind == "baseline"
+                      ? data.biases()
+                      : simple_center(data.rated().matrix(), kind == "mean", between, context),
+                  center);
+  arrays.put_folder("center", center);
+}
+
+KnnRatings::KnnRatings(const Settings& settings, const Arrays& arrays, Index items)
+    : measure(main_measure(settings)),
+      compares_deviations(settings.text("center") != "raw" &&
+                          (measure.kind == Kind::cosine || measure.kind == Kind::overlap_cosine)),
+      stored(settings.integer("stored")),
+      mean{Baseline::open(arrays.folder("center"), items), settings.integer("neighbors"),
+           settings.real("reg")} {}
+
+std::vector<float> KnnRatings::deviations(SparseView ratings, const Context& context) const {
+  std::vector<float> result = large_vector<float>(ratings.entries(), context);
+  parallel_for(context, ratings.rows, row_grain(ratings), [&](Block block) {
+    for (Index user = block.begin; user < block.end; ++user) {
+      mean.deviations(ratings.row(user), result.data() + ratings.offsets[user]);
+    }
+  });
+  return result;
+}
+
+KnnLists::KnnLists(const Settings& settings)
+    : measure(list_measure(settings)),
+      neighbors(settings.integer("list_neighbors")),
+      weight(count_weight(settings.text("counts"))) {
+  if (neighbors == 0)
+    neighbors = std::min(settings.integer("neighbors"), settings.integer("stored"));
+}
+
+}  // namespace sparserec

@@ -1,0 +1,55 @@
+// What item-knn and user-knn share: their parameters, and what those mean.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "recommend/model_definition.hpp"
+#include "recommend/scorers/item_item.hpp"
+#include "recommend/scorers/neighborhood.hpp"
+#include "similarity/measure.hpp"
+#include "sparserec/similarity.hpp"
+
+namespace sparserec {
+
+std::vector<Parameter> knn_parameters();
+
+/// One model's rules for "auto", applied to the data.
+struct KnnDefaults {
+  double neighbors = 0;
+  double stored = 0;
+  double list_neighbors = 0;
+  double list_shrinkage = 0;
+};
+
+void resolve_knn(Settings& settings, const TrainingData& data, const KnnDefaults& defaults);
+
+double knn_memory(const Settings& settings, const TrainingData& data);
+
+/// The centres c_ui of explicit ratings. `between` says whose mean `center=mean` takes.
+void store_knn_center(const Settings& settings, const TrainingData& data, Between between,
+                      const Context& context, Arrays& arrays);
+
+/// How ratings are predicted. It borrows the centres from `arrays`.
+struct KnnRatings {
+  KnnRatings(const Settings& settings, const Arrays& arrays, Index items);
+
+  /// r − c for each entry of a users × items matrix.
+  std::vector<float> deviations(SparseView ratings, const Context& context) const;
+
+  Measure measure;
+  bool compares_deviations;  ///< Otherwise the measure compares the ratings themselves.
+  std::size_t stored;
+  NeighborMean mean;
+};
+
+/// How lists are made.
+struct KnnLists {
+  explicit KnnLists(const Settings& settings);
+
+  Measure measure;
+  std::size_t neighbors;
+  HistoryWeight weight;  ///< What the measure sees of a count.
+};
+
+}  // namespace sparserec

@@ -1,0 +1,83 @@
+// pure-svd: a history's projection on the top singular vectors of who has what (Cremonesi, Koren
+// and Turrin 2010). Scaling the columns first (Nikolakopoulos et al. 2019) leaves more of the rank
+// to the less popular items.
+//
+//   score      s_u = r_u V Vᵀ, with R D^−scaling ≈ U Σ Vᵀ, R binary and D its items' counts
+//   objective  ‖R D^−scaling − U Σ Vᵀ‖² over all cells
+//   cost       O(entries × rank + min(users, items) × rank²)
+
+#include "recommend/models/pure_svd.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/all_reduce.hpp"
+#include "linalg/csr.hpp"
+#include "linalg/subspace.hpp"
+#include "recommend/scorers/projection_fold_in.hpp"
+
+namespace sparserec {
+namespace {
+
+void resolve(Settings& settings, const TrainingData& data) {
+  const Shape shape = count_entries(data.all().matrix(), data.context()).shape;
+  settings.resolve("rank", std::min(0.7 * std::sqrt(std::min(shape.users, shape.items)), 128.0));
+}
+
+double memory(const Settings& settings, const TrainingData& data) {
+  const double entries = data.all().size();
+  return svd_memory(data.users(), data.items(), entries, settings.real("rank")) + 8 * entries;
+}
+
+Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {
+  const SparseMatrix matrix = scaled_positives(settings, data, context);
+  Factors factors{
+      .items = row_space(matrix, {.rank = settings.integer("rank")}, context, data.svd_memo())};
+  fold_in_users(*projection_fold_in(factors.items, factors.items), data, context, factors);
+  return store_factors(std::move(factors), context);
+}
+
+std::unique_ptr<Scorer> open(const StoredModel& model) {
+  const MatrixView items = ItemFactors::open(model).vectors;
+  return factor_scorer(model, projection_fold_in(items, items), UserVectors::folded_in);
+}
+
+}  // namespace
+
+SparseMatrix scaled_positives(const Settings& settings, const TrainingData& data,
+                              const Context& context) {
+  SparseMatrix matrix = data.positives(settings);
+  const double scaling = settings.real("scaling");
+  std::vector<float> scales;
+  scales.reserve(matrix.columns);
+  for (const Index count : count_entries(matrix, context).by_item) {
+    scales.push_back(std::pow(count, -scaling));
+  }
+  for_each_entry(matrix, context, [&](Index /*user*/, Offset at) {
+    matrix.values[at] = scales[matrix.indices[at]];
+  });
+  return matrix;
+}
+
+ModelDefinition pure_svd_model() {
+  return {.name = "pure-svd",
+          .summary = "A truncated SVD of who has what: good lists, quick to fit and to serve",
+          .task = Task::lists,
+          .parameters = {{.name = "rank",
+                          .domain = integers(1, 4096),
+                          .default_value = "auto",
+                          .search = log_range(4, 512),
+                          .help = "singular vectors to keep"},
+                         {.name = "scaling",
+                          .domain = reals(0, 1),
+                          .default_value = "0",
+                          .search = linear_range(0, 0.5),
+                          .help = "divides each item's column by its count to this power"},
+                         learn_parameter("all")},
+          .resolve = resolve,
+          .memory = memory,
+          .train = train,
+          .open = open};
+}
+
+}  // namespace sparserec

@@ -1,0 +1,139 @@
+// rp3beta: a random walk from an item to its users and on to their items, with popular ends damped
+// (Paudel, Christoffel, Newell and Bernstein 2016).
+//
+//   score   s_ui = Σ_j W_ji over the user's positives j
+//   weight  W_ji = n_j^−α (Σ_{users v of both} n_v^−α) n_i^−β, where n counts positives; each j
+//   keeps
+//           its largest, which may then be scaled to a sum of 1, and pruned again for each i
+//   cost    O(Σ n_v²) time and O(items × stored) memory
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "linalg/csr.hpp"
+#include "recommend/model_definition.hpp"
+#include "recommend/models/typical_count.hpp"
+#include "recommend/scorers/item_item.hpp"
+#include "similarity/product.hpp"
+
+namespace sparserec {
+namespace {
+
+/// n^−exponent for each row's count n.
+std::vector<float> damping(SparseView matrix, double exponent) {
+  std::vector<float> factors(matrix.rows);
+  for (Index row = 0; row < matrix.rows; ++row) {
+    factors[row] =
+        static_cast<float>(std::pow(std::max<double>(matrix.row_size(row), 1), -exponent));
+  }
+  return factors;
+}
+
+std::span<float> values_of(SparseMatrix& matrix, Index row) {
+  return std::span(matrix.values).subspan(matrix.offsets[row], matrix.row(row).size());
+}
+
+void normalize_rows(SparseMatrix& matrix, const Context& context) {
+  parallel_for(context, matrix.rows, row_grain(matrix), [&](Block block) {
+    for (Index row = block.begin; row < block.end; ++row) {
+      const std::span<float> values = values_of(matrix, row);
+      const double sum = std::accumulate(values.begin(), values.end(), 0.0);
+      for (float& value : values) value = static_cast<float>(value / sum);
+    }
+  });
+}
+
+/// The largest entries of each column.
+SparseMatrix limit_columns(SparseView matrix, std::size_t count, const Context& context) {
+  SparseMatrix columns = transpose(matrix, context);
+  PerWorker<Selector> selectors(context);
+  parallel_for(context, columns.rows, row_grain(columns), [&](Block block) {
+    for (Index column = block.begin; column < block.end; ++column) {
+      const std::span<float> values = values_of(columns, column);
+      if (values.size() <= count) continue;
+      const SparseRow best = selectors.get(block).select({values}, {count});
+      std::ranges::fill(values, 0.0F);
+      for (std::size_t i = 0; i < best.size(); ++i) values[best.indices[i]] = best.values[i];
+    }
+  });
+  columns = filter_entries(columns, context, [&](Offset at) { return columns.values[at] > 0; });
+  return transpose(columns, context);
+}
+
+Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {
+  SparseMatrix by_user = data.positives(settings);
+  SparseMatrix by_item = transpose(by_user, context);
+  const std::vector<float> start = damping(by_item, settings.real("alpha"));
+  const std::vector<float> through = damping(by_user, settings.real("alpha"));
+  const std::vector<float> end = damping(by_item, settings.real("beta"));
+  for_each_entry(by_item, context,
+                 [&](Index item, Offset at) { by_item.values[at] = start[item]; });
+  for_each_entry(by_user, context, [&](Index user, Offset at) {
+    by_user.values[at] = through[user] * end[by_user.indices[at]];
+  });
+
+  SparseMatrix weights = top_k_product(by_item, by_user, {settings.integer("stored")}, context);
+  if (settings.flag("normalize")) normalize_rows(weights, context);
+  if (const std::size_t incoming = settings.integer("incoming"); incoming > 0) {
+    weights = limit_columns(weights, incoming, context);
+  }
+  Arrays arrays;
+  arrays.put("weights", std::move(weights));
+  return arrays;
+}
+
+/// On thin data popularity is most of the evidence; on full data it drowns the rest.
+void resolve(Settings& settings, const TrainingData& data) {
+  const double count = typical_count(data.positive_shape(settings));
+  settings.resolve("beta", std::clamp(0.2 * std::log(count / 3.5), 0.0, 0.6));
+}
+
+double memory(const Settings& settings, const TrainingData& data) {
+  const double stored = std::min<double>(settings.integer("stored"), data.items());
+  return 8 * (2.0 * data.all().size() + 3 * stored * data.items());
+}
+
+std::unique_ptr<Scorer> open(const StoredModel& model) {
+  const Index items = model.catalogue.items;
+  return item_item_scorer(model.arrays.sparse("weights", items, items));
+}
+
+}  // namespace
+
+ModelDefinition rp3beta_model() {
+  return {.name = "rp3beta",
+          .summary = "Short random walks between items, with popular ones damped",
+          .task = Task::lists,
+          .parameters = {{.name = "alpha",
+                          .domain = reals(0, 2),
+                          .default_value = "0.8",
+                          .search = linear_range(0.2, 1.5),
+                          .help = "power of the probability of each step"},
+                         {.name = "beta",
+                          .domain = reals(0, 2),
+                          .default_value = "auto",
+                          .search = linear_range(0, 0.8),
+                          .help = "scores are divided by popularity to this power"},
+                         {.name = "stored",
+                          .domain = integers(1, 1e9),
+                          .default_value = "200",
+                          .search = log_range(20, 1000),
+                          .help = "weights kept for each item"},
+                         {.name = "normalize",
+                          .domain = true_or_false(),
+                          .default_value = "true",
+                          .help = "scale each item's kept weights to a sum of 1"},
+                         {.name = "incoming",
+                          .domain = integers(0, 1e9),
+                          .default_value = "0",
+                          .help = "then keep only this many weights into each item; 0 keeps all"},
+                         learn_parameter("liked")},
+          .resolve = resolve,
+          .memory = memory,
+          .train = train,
+          .open = open};
+}
+
+}  // namespace sparserec

@@ -1,0 +1,82 @@
+// svd: the baseline, plus the truncated SVD of what it leaves (after Sarwar et al. 2000). A missing
+// rating counts as a residual of 0, which shrinks the estimates where ratings are few.
+//
+//   predictor  r_u = b_u + e_u V Vᵀ, with E ≈ U Σ Vᵀ the residuals r_ui − b_ui
+//   objective  ‖E − U Σ Vᵀ‖² over all cells
+//   cost       O(ratings × rank + min(users, items) × rank²)
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "base/all_reduce.hpp"
+#include "linalg/subspace.hpp"
+#include "recommend/model_definition.hpp"
+#include "recommend/scorers/projection_fold_in.hpp"
+
+namespace sparserec {
+namespace {
+
+bool is_by_energy(const Settings& settings) { return settings.text("energy") != "none"; }
+
+void resolve(Settings& settings, const TrainingData& data) {
+  const Shape& shape = data.shape();
+  const double most = std::min(shape.users, shape.items);
+  const double usual = std::min(0.7 * std::pow(shape.entries, 0.25), std::sqrt(most));
+  settings.resolve("rank", is_by_energy(settings) ? most : usual);
+}
+
+/// Under a share of energy the rank is only a cap, and the SVD watches its own memory.
+double memory(const Settings& settings, const TrainingData& data) {
+  const double rank = is_by_energy(settings) ? 1 : settings.real("rank");
+  const double entries = data.rated().size();
+  return svd_memory(data.users(), data.items(), entries, rank) + 4 * entries;
+}
+
+Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {
+  const SparseView ratings = data.rated().matrix();
+  const Biases& biases = data.biases();
+  const std::vector<float> errors = residuals(ratings, biases, context);
+  SvdRequest request{.rank = settings.integer("rank")};
+  if (is_by_energy(settings)) {
+    const double energy = std::accumulate(errors.begin(), errors.end(), 0.0,
+                                          [](double sum, double e) { return sum + e * e; });
+    request.energy = settings.real("energy") * sum_over_ranks(context, energy);
+  }
+  Factors factors{
+      .mean = biases.mean,
+      .item_biases = biases.items,
+      .items = row_space(ratings.with_values(errors), request, context, data.svd_memo())};
+  const Baseline baseline{biases.mean, biases.items, biases.user_reg};
+  fold_in_users(*projection_fold_in(baseline, factors.items), data, context, factors);
+  return store_factors(std::move(factors), context);
+}
+
+std::unique_ptr<Scorer> open(const StoredModel& model) {
+  const Baseline baseline = Baseline::open(model.arrays, model.catalogue.items);
+  return factor_scorer(model, projection_fold_in(baseline, ItemFactors::open(model).vectors),
+                       UserVectors::folded_in);
+}
+
+}  // namespace
+
+ModelDefinition svd_model() {
+  return {.name = "svd",
+          .summary = "The baseline plus a truncated SVD of its residuals: quick, and fairly good",
+          .task = Task::ratings,
+          .parameters = {{.name = "rank",
+                          .domain = integers(1, 1e9),
+                          .default_value = "auto",
+                          .search = log_range(2, 128),
+                          .help = "singular vectors to keep; with energy, the most to keep"},
+                         {.name = "energy",
+                          .domain = positive_reals(1),
+                          .default_value = "none",
+                          .help = "keep the fewest that hold this share of the squared residuals"}},
+          .resolve = resolve,
+          .memory = memory,
+          .train = train,
+          .open = open};
+}
+
+}  // namespace sparserec

@@ -1,0 +1,114 @@
+#include "recommend/models/table.hpp"
+
+#include <algorithm>
+
+#include "base/fail.hpp"
+#include "base/strings.hpp"
+
+namespace sparserec {
+
+// Each is defined in the file of its name. The table is explicit because a static link drops
+// objects that only register themselves.
+ModelDefinition baseline_model();
+ModelDefinition popular_model();
+ModelDefinition slope_one_model();
+ModelDefinition co_clustering_model();
+ModelDefinition autorec_model();
+ModelDefinition item_knn_model();
+ModelDefinition user_knn_model();
+ModelDefinition classic_knn_model();
+ModelDefinition classic_svd_model();
+ModelDefinition als_model();
+ModelDefinition ials_model();
+ModelDefinition ease_model();
+ModelDefinition rp3beta_model();
+ModelDefinition pure_svd_model();
+ModelDefinition svd_model();
+ModelDefinition funk_svd_model();
+ModelDefinition pmf_model();
+ModelDefinition svd_plus_plus_model();
+ModelDefinition nmf_model();
+ModelDefinition bayes_model();
+ModelDefinition bpr_model();
+ModelDefinition soft_impute_model();
+ModelDefinition graph_svd_model();
+ModelDefinition content_model();
+ModelDefinition hybrid_svd_model();
+ModelDefinition rules_model();
+ModelDefinition bayes_net_model();
+ModelDefinition blend_model();
+
+namespace {
+
+std::vector<ModelDefinition> define_models() {
+  // clang-format off
+  constexpr ModelDefinition (*table[])() = {
+      baseline_model,
+      popular_model,
+      item_knn_model,
+      user_knn_model,
+      classic_knn_model,
+      classic_svd_model,
+      slope_one_model,
+      co_clustering_model,
+      autorec_model,
+      svd_model,
+      soft_impute_model,
+      funk_svd_model,
+      pmf_model,
+      svd_plus_plus_model,
+      nmf_model,
+      bayes_model,
+      pure_svd_model,
+      graph_svd_model,
+      bpr_model,
+      als_model,
+      ials_model,
+      ease_model,
+      rp3beta_model,
+      content_model,
+      hybrid_svd_model,
+      rules_model,
+      bayes_net_model,
+      blend_model,
+  };
+  // clang-format on
+  std::vector<ModelDefinition> models;
+  for (const auto define : table) models.push_back(with_common_parameters(define()));
+  return models;
+}
+
+ModelDescription describe(const ModelDefinition& model) {
+  return {model.name, model.summary, model.task, model.parameters};
+}
+
+}  // namespace
+
+std::span<const ModelDefinition> all_models() {
+  static const std::vector<ModelDefinition> models = define_models();
+  return models;
+}
+
+Recipe find_recipe(std::string_view spec) {
+  const std::string name = spec_name(spec);
+  std::vector<std::string> names;
+  for (const ModelDefinition& model : all_models()) {
+    if (model.name == name) return {model, spec};
+    names.push_back(model.name);
+  }
+  const std::string near = did_you_mean(name, names);
+  fail(ErrorCode::invalid_argument, "unknown model '{}'.{}", name,
+       near.empty() ? " The models are " + join(names, ", ") + "." : near);
+}
+
+std::vector<ModelDescription> describe_models() {
+  std::vector<ModelDescription> descriptions(all_models().size());
+  std::ranges::transform(all_models(), descriptions.begin(), describe);
+  return descriptions;
+}
+
+ModelDescription describe_model(std::string_view spec) {
+  return describe(find_recipe(spec).definition());
+}
+
+}  // namespace sparserec

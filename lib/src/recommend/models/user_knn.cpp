@@ -1,0 +1,177 @@
+// user-knn: what similar users think (Resnick et al. 1994; Herlocker et al. 1999).
+//
+//   predictor  r_ui = c_ui + Σ_v s_uv (r_vi − c_vi) / (reg + Σ_v s_uv), over the k most similar of
+//              the other users v who have rated i
+//   score      s_ui = Σ_v s_uv over those of u's k most similar users who have i
+//   cost       O(ratings) to fit; O(Σ_i count_i) over the history's items for each query
+//
+// Users are compared when a query arrives. So no table of users × users exists, the nearest rater
+// of any item can be found, and a new user is served exactly as a known one.
+
+#include <algorithm>
+#include <cmath>
+#include <mutex>
+
+#include "linalg/csr.hpp"
+#include "recommend/models/knn.hpp"
+#include "similarity/index.hpp"
+
+namespace sparserec {
+namespace {
+
+/// An index is built inside a query, which runs on its caller's thread alone.
+const Context one_thread{.threads = 1};
+
+/// Valid until this thread's next call.
+SparseRow nearest_users(const SimilarityIndex& users, SparseRow history, std::optional<Index> self,
+                        std::size_t count) {
+  thread_local SimilarityIndex::Workspace workspace;
+  thread_local Selector selector;
+  const RowScores scores = users.compare(history, workspace);
+  if (self) scores.exclude(*self);
+  return selector.select(scores, {count});
+}
+
+class RatingSide {
+ public:
+  explicit RatingSide(const StoredModel& model)
+      : knn_(model.settings, model.arrays, model.catalogue.items), seen_(model.catalogue.seen) {}
+
+  SparseRow nearest(const Query& query) const {
+    std::call_once(built_, [&] { build(); });
+    std::vector<float> values(query.rated.values.begin(), query.rated.values.end());
+    if (knn_.compares_deviations) knn_.mean.deviations(query.rated, values.data());
+    return nearest_users(*users_, {query.rated.indices, values}, query.user, knn_.stored);
+  }
+
+  void predict(const Query& query, std::span<const Index> items, std::span<float> ratings) const {
+    const SparseRow similar = nearest(query);
+    knn_.mean.predict_by_users(query.rated, similar, item_deviations_, items, ratings);
+  }
+
+ private:
+  void build() const {
+    const SparseMatrix rated =
+        filter_entries(seen_, one_thread, [&](Offset at) { return is_rated(seen_.values[at]); });
+    const std::vector<float> values = knn_.deviations(rated, one_thread);
+    const SparseView deviations = rated.view().with_values(values);
+    item_deviations_ = transpose(deviations, one_thread);
+    users_.emplace(knn_.compares_deviations ? deviations : rated.view(), knn_.measure, one_thread);
+  }
+
+  KnnRatings knn_;
+  SparseView seen_;
+  mutable std::once_flag built_;
+  mutable std::optional<SimilarityIndex> users_;
+  mutable SparseMatrix item_deviations_;
+};
+
+class ListSide {
+ public:
+  explicit ListSide(const StoredModel& model)
+      : settings_(model.settings), knn_(model.settings), catalogue_(model.catalogue) {}
+
+  SparseRow nearest(const Query& query) const {
+    std::call_once(built_, [&] { build(); });
+    std::vector<float> values(query.positive.size());
+    std::ranges::transform(query.positive.values, values.begin(), knn_.weight);
+    return nearest_users(*users_, {query.positive.indices, values}, query.user, knn_.neighbors);
+  }
+
+  void rank(const Query& query, ScoreSink& sink) const {
+    thread_local Candidates candidates;
+    const SparseRow similar = nearest(query);
+    const RowScores votes = votes_.score(similar, candidates);
+    std::vector<Index> items;
+    std::vector<float> scores;
+    for (std::size_t i = 0; i < votes.values.size(); ++i) {
+      if (votes.values[i] < std::max(sink.threshold(), TopK::positive)) continue;
+      items.push_back(votes.row(i));
+      scores.push_back(votes.values[i]);
+    }
+    sink.offer(items, scores);
+  }
+
+ private:
+  void build() const {
+    positives_ =
+        positive_entries(catalogue_.seen, catalogue_.interpretation, settings_, one_thread);
+    std::ranges::transform(positives_.values, positives_.values.begin(), knn_.weight);
+    users_.emplace(positives_, knn_.measure, one_thread);
+    std::ranges::fill(positives_.values, 1.0F);
+    votes_ = ProductIndex(positives_, kernels::Formula::dot, kernels::plain_product, one_thread);
+  }
+
+  Settings settings_;
+  KnnLists knn_;
+  Catalogue catalogue_;
+  mutable std::once_flag built_;
+  mutable std::optional<SimilarityIndex> users_;
+  mutable SparseMatrix positives_;
+  mutable ProductIndex votes_;
+};
+
+/// Each side indexes the model's histories when it is first asked, so the file holds them once.
+class UserKnnScorer final : public Scorer {
+ public:
+  explicit UserKnnScorer(const StoredModel& model) : lists_(model) {
+    if (model.catalogue.interpretation.is_explicit()) ratings_.emplace(model);
+  }
+
+  void predict(const Query& query, std::span<const Index> items,
+               std::span<float> ratings) const override {
+    ratings_->predict(query, items, ratings);
+  }
+
+  void rank(std::span<const Query> queries, std::span<ScoreSink* const> sinks) const override {
+    for (std::size_t q = 0; q < queries.size(); ++q) lists_.rank(queries[q], *sinks[q]);
+  }
+
+  bool similar_users(const Query& query, ScoreSink& sink) const override {
+    const SparseRow similar = ratings_ ? ratings_->nearest(query) : lists_.nearest(query);
+    sink.offer(similar.indices, similar.values);
+    return true;
+  }
+
+  bool needs_histories() const override { return true; }
+
+ private:
+  std::optional<RatingSide> ratings_;
+  ListSide lists_;
+};
+
+void resolve(Settings& settings, const TrainingData& data) {
+  const double users = data.users();
+  resolve_knn(settings, data,
+              {.neighbors = 50,
+               .stored = users,
+               .list_neighbors = std::clamp(1.5 * std::sqrt(users), 30.0, 400.0),
+               .list_shrinkage = 2});
+}
+
+Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {
+  Arrays arrays;
+  if (data.interpretation().is_explicit()) {
+    store_knn_center(settings, data, Between::users, context, arrays);
+  }
+  return arrays;
+}
+
+std::unique_ptr<Scorer> open(const StoredModel& model) {
+  return std::make_unique<UserKnnScorer>(model);
+}
+
+}  // namespace
+
+ModelDefinition user_knn_model() {
+  return {.name = "user-knn",
+          .summary = "What the most similar users think",
+          .task = Task::both,
+          .parameters = knn_parameters(),
+          .resolve = resolve,
+          .memory = knn_memory,
+          .train = train,
+          .open = open};
+}
+
+}  // namespace sparserec

@@ -1,0 +1,130 @@
+#include "recommend/recipe.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/all_reduce.hpp"
+#include "base/fail.hpp"
+#include "base/strings.hpp"
+#include "data/interpret.hpp"
+#include "linalg/csr.hpp"
+
+namespace sparserec {
+namespace {
+
+/// The highest predicted ratings go to the items with the noisiest estimates. So lists leave out
+/// the tail that holds a third of the ratings, by a bar of 10 to √users; small data has no bar.
+double usual_min_support(const TrainingData& data) {
+  std::vector<Index> counts = count_entries(data.rated().matrix(), data.context()).by_item;
+  std::ranges::sort(counts);
+  auto item = counts.begin();
+  for (double held = *item; held < data.shape().entries / 3; held += *item) ++item;
+  const double users = data.shape().users;
+  return std::floor(std::min({std::max<double>(*item, 10), std::sqrt(users), users / 20}));
+}
+
+}  // namespace
+
+void require_cluster_support(std::string_view spec, const Context& context) {
+  static const std::vector<std::string> models{"baseline", "svd", "pure-svd", "als", "ials"};
+  const std::string name = spec_name(spec);
+  if (std::ranges::count(models, name) > 0) return;
+  require_one_machine(context, name, "choose one of " + join(models, ", "));
+}
+
+ModelDefinition with_common_parameters(ModelDefinition definition) {
+  if (definition.task == Task::ratings) {
+    definition.parameters.push_back(
+        {.name = "min_support",
+         .domain = integers(1, 1e9),
+         .default_value = "auto",
+         .help = "ratings that an item needs before its predicted rating may place it in a list"});
+  }
+  return definition;
+}
+
+Recipe::Recipe(const ModelDefinition& definition, std::string_view spec)
+    : definition_(&definition), settings_(spec, definition.parameters) {}
+
+bool Recipe::predicts_ratings(const Interpretation& interpretation) const {
+  return interpretation.is_explicit() && definition_->task != Task::lists &&
+         (definition_->predicts_ratings == nullptr || definition_->predicts_ratings(settings_));
+}
+
+bool Recipe::suits(const Interpretation& interpretation) const {
+  return interpretation.is_explicit() || definition_->task != Task::ratings;
+}
+
+void Recipe::resolve(const TrainingData& data) {
+  require_cluster_support(definition_->name, data.context());
+  require_no_doubts(data.all());
+  if (!suits(data.interpretation())) {
+    fail(ErrorCode::bad_data,
+         "{} predicts ratings, and this feedback is implicit. Choose a model that ranks, or give "
+         "⟦feedback=explicit⟧ if the values are ratings.",
+         definition_->name);
+  }
+  const Ratings& taught = predicts_ratings(data.interpretation()) ? data.rated() : data.all();
+  if (sum_over_ranks(data.context(), taught.size()) == 0) {
+    fail(ErrorCode::bad_data, "{} has no ratings to learn from", definition_->name);
+  }
+  if (definition_->resolve != nullptr) definition_->resolve(settings_, data);
+  if (definition_->task == Task::ratings && settings_.is_auto("min_support")) {
+    settings_.resolve("min_support", usual_min_support(data));
+  }
+}
+
+double Recipe::memory(const TrainingData& data) const {
+  const double ratings = 8.0 * data.all().size();
+  return ratings + (definition_->memory != nullptr ? definition_->memory(settings_, data) : 0);
+}
+
+Arrays Recipe::train(const TrainingData& data, const Context& context) const {
+  Arrays arrays = definition_->train(settings_, data, context);
+  if (const auto name = arrays.find_non_finite()) {
+    fail(ErrorCode::numerical,
+         "{} diverged: its '{}' is not finite. Try more regularisation or a smaller step.",
+         settings_.spec(), *name);
+  }
+  // A model that builds on a baseline falls back on that one.
+  if (predicts_ratings(data.interpretation()) && !arrays.contains("baseline")) {
+    Baseline::store(data.biases(), arrays);
+  }
+  return arrays;
+}
+
+std::unique_ptr<Scorer> Recipe::open(const Arrays& arrays, const Catalogue& catalogue) const {
+  return definition_->open({settings_, arrays, catalogue});
+}
+
+std::vector<float> Recipe::predict(const Scorer& scorer, const Catalogue& catalogue,
+                                   const Query& query, std::span<const Index> items) const {
+  const auto is_scorable = [&](Index item) {
+    return item < catalogue.items &&
+           (catalogue.ratings[item] > 0 || definition_->scores_unrated_items);
+  };
+  std::vector<Index> scorable;
+  scorable.reserve(items.size());
+  std::ranges::copy_if(items, std::back_inserter(scorable), is_scorable);
+  std::vector<float> ratings(items.size());
+  if (!scorable.empty()) scorer.predict(query, scorable, std::span(ratings).first(scorable.size()));
+  // From the back, since a rating only moves to a later place.
+  for (std::size_t i = items.size(), next = scorable.size(); i-- > 0;) {
+    ratings[i] =
+        is_scorable(items[i]) ? catalogue.interpretation.scale.clip(ratings[--next]) : no_estimate;
+  }
+  return ratings;
+}
+
+bool Recipe::can_rank(const Query& query) const {
+  return !(definition_->task == Task::ratings ? query.rated : query.positive).empty();
+}
+
+Recipe::Evidence Recipe::evidence(const Catalogue& catalogue) const {
+  if (definition_->task == Task::ratings) {
+    return {catalogue.ratings, static_cast<Index>(settings_.integer("min_support"))};
+  }
+  return {catalogue.support, definition_->scores_unrated_items ? 0U : 1U};
+}
+
+}  // namespace sparserec

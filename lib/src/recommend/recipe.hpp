@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "recommend/model_definition.hpp"
+
+namespace sparserec {
+
+/// A kind of model with its settings: the steps from a SPEC to a scorer, with their checks.
+class Recipe {
+ public:
+  Recipe(const ModelDefinition& definition, std::string_view spec);
+
+  const ModelDefinition& definition() const { return *definition_; }
+  const Settings& settings() const { return settings_; }
+  bool predicts_ratings(const Interpretation& interpretation) const;
+  bool suits(const Interpretation& interpretation) const;
+
+  /// Throws if the data is in doubt or does not suit the model. Leaves no parameter at "auto".
+  void resolve(const TrainingData& data);
+
+  // These take a resolved recipe.
+  double memory(const TrainingData& data) const;
+  Arrays train(const TrainingData& data, const Context& context) const;
+  std::unique_ptr<Scorer> open(const Arrays& arrays, const Catalogue& catalogue) const;
+
+  /// The scorer's ratings, clipped to the scale. An item that it cannot score has `no_estimate`.
+  std::vector<float> predict(const Scorer& scorer, const Catalogue& catalogue, const Query& query,
+                             std::span<const Index> items) const;
+  /// Whether the scorer has anything to go on for this query's list.
+  bool can_rank(const Query& query) const;
+  /// The model's own scores place an item in a list only if its count reaches the minimum.
+  struct Evidence {
+    std::span<const Index> counts;
+    Index minimum = 0;
+  };
+  Evidence evidence(const Catalogue& catalogue) const;
+
+ private:
+  const ModelDefinition* definition_;
+  Settings settings_;
+};
+
+/// Adds the parameters that every model of its task has.
+ModelDefinition with_common_parameters(ModelDefinition definition);
+
+}  // namespace sparserec

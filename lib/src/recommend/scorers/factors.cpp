@@ -1,0 +1,160 @@
+#include "recommend/scorers/factors.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "kernels/vector.hpp"
+#include "linalg/csr.hpp"
+#include "recommend/scorers/item_panels.hpp"
+
+namespace sparserec {
+namespace {
+
+std::span<const float> optional_vector(const Arrays& arrays, const std::string& name, Index size) {
+  return arrays.vector<float>(name, arrays.contains(name) ? size : 0);
+}
+
+/// Offers the cosine between `vector` and each of `count` others, unless one of the two is 0.
+void offer_cosines(std::span<const float> vector, Index count,
+                   FunctionRef<std::span<const float>(Index)> other, ScoreSink& sink) {
+  const double square = kernels::dot(vector, vector);
+  std::vector<Index> rows;
+  std::vector<float> cosines;
+  for (Index row = 0; row < count; ++row) {
+    const std::span<const float> x = other(row);
+    const double norms = std::sqrt(square * kernels::dot(x, x));
+    if (norms == 0) continue;
+    rows.push_back(row);
+    cosines.push_back(std::clamp<float>(kernels::dot(vector, x) / norms, -1, 1));
+  }
+  sink.offer(rows, cosines);
+}
+
+class FactorScorer final : public Scorer {
+ public:
+  FactorScorer(const StoredModel& model, std::unique_ptr<FoldIn> fold_in, UserVectors user_vectors)
+      : catalogue_(model.catalogue),
+        items_(ItemFactors::open(model)),
+        panels_(model.arrays, catalogue_.items, dimensions()),
+        users_(model.arrays.matrix("user.factors",
+                                   model.arrays.contains("user.factors") ? catalogue_.users : 0,
+                                   dimensions())),
+        user_biases_(optional_vector(model.arrays, "user.biases", catalogue_.users)),
+        fold_in_(std::move(fold_in)),
+        user_vectors_(user_vectors) {}
+
+  void predict(const Query& query, std::span<const Index> items,
+               std::span<float> ratings) const override {
+    Matrix vector(1, dimensions());
+    const double bias = embed(query, vector.row(0));
+    for (std::size_t i = 0; i < items.size(); ++i) {
+      const float product = kernels::dot(vector.row(0), items_.vectors.row(items[i]));
+      ratings[i] = static_cast<float>(items_.base(items[i]) + bias + product);
+    }
+  }
+
+  void rank(std::span<const Query> queries, std::span<ScoreSink* const> sinks) const override {
+    Matrix vectors(queries.size(), dimensions());
+    std::vector<kernels::PanelQuery> embedded;
+    std::vector<ScoreSink*> takers;
+    for (std::size_t q = 0; q < queries.size(); ++q) {
+      const double offset = items_.mean + embed(queries[q], vectors.row(q));
+      // Equal scores for all items are no list: the fallback answers.
+      if (items_.biases.empty() && kernels::dot(vectors.row(q), vectors.row(q)) == 0) continue;
+      embedded.push_back({vectors.row(q).data(), static_cast<float>(offset)});
+      takers.push_back(sinks[q]);
+    }
+    if (!takers.empty()) panels_.rank(std::move(embedded), std::move(takers));
+  }
+
+  std::size_t batch_size() const override { return 48; }
+
+  std::optional<Explanation> explain(const Query& query, Index item) const override {
+    if (is_stored(query) && user_vectors_ == UserVectors::trained) return std::nullopt;
+    auto terms = fold_in_->terms(query, item);
+    if (!terms) return std::nullopt;
+    return Explanation{items_.base(item), std::move(*terms)};
+  }
+
+  bool similar_items(Index item, ScoreSink& sink) const override {
+    offer_cosines(
+        items_.vectors.row(item), catalogue_.items,
+        [&](Index other) { return items_.vectors.row(other); }, sink);
+    return true;
+  }
+
+  bool similar_users(const Query& query, ScoreSink& sink) const override {
+    Matrix vectors(2, dimensions());
+    embed(query, vectors.row(0));
+    QueryStorage storage;
+    const auto other = [&](Index user) -> std::span<const float> {
+      std::ranges::fill(vectors.row(1), 0);
+      const SparseRow seen = catalogue_.seen.row(user);
+      if (!seen.empty()) embed(storage.make(user, seen, catalogue_.interpretation), vectors.row(1));
+      return vectors.row(1);
+    };
+    offer_cosines(vectors.row(0), catalogue_.users, other, sink);
+    return true;
+  }
+
+ private:
+  std::size_t dimensions() const { return items_.vectors.columns; }
+  bool is_stored(const Query& query) const { return query.user && users_.rows > 0; }
+
+  float embed(const Query& query, std::span<float> vector) const {
+    if (!is_stored(query)) return fold_in_->fold_in(query, vector);
+    std::ranges::copy(users_.row(*query.user), vector.begin());
+    return user_biases_.empty() ? 0 : user_biases_[*query.user];
+  }
+
+  Catalogue catalogue_;
+  ItemFactors items_;
+  ItemPanels panels_;
+  MatrixView users_;
+  std::span<const float> user_biases_;
+  std::unique_ptr<FoldIn> fold_in_;
+  UserVectors user_vectors_;
+};
+
+}  // namespace
+
+ItemFactors ItemFactors::open(const StoredModel& model) {
+  const Index items = model.catalogue.items;
+  return {model.arrays.number("mean"), optional_vector(model.arrays, "item.biases", items),
+          model.arrays.matrix("item.factors", items)};
+}
+
+void fold_in_users(const FoldIn& fold_in, const TrainingData& data, const Context& context,
+                   Factors& factors) {
+  const SparseView seen = data.all().matrix();
+  factors.users = Matrix(seen.rows, factors.items.columns(), context);
+  factors.user_biases.assign(seen.rows, 0);
+  const auto fold_in_block = [&](Block block) {
+    QueryStorage storage;
+    for (Index user = block.begin; user < block.end; ++user) {
+      if (seen.row_size(user) == 0) continue;
+      const Query query = storage.make(std::nullopt, seen.row(user), data.interpretation());
+      factors.user_biases[user] = fold_in.fold_in(query, factors.users.row(user));
+    }
+  };
+  parallel_for(context, seen.rows, row_grain(seen, 4096), fold_in_block, "folding in users");
+}
+
+Arrays store_factors(Factors factors, const Context& context) {
+  Arrays arrays;
+  ItemPanels::store(factors.items, factors.item_biases, context, arrays);
+  arrays.put_number("mean", factors.mean);
+  arrays.put("item.factors", std::move(factors.items));
+  if (!factors.item_biases.empty()) arrays.put("item.biases", std::move(factors.item_biases));
+  if (factors.users.rows() > 0) arrays.put("user.factors", std::move(factors.users));
+  if (!factors.user_biases.empty()) arrays.put("user.biases", std::move(factors.user_biases));
+  return arrays;
+}
+
+std::unique_ptr<Scorer> factor_scorer(const StoredModel& model, std::unique_ptr<FoldIn> fold_in,
+                                      UserVectors user_vectors) {
+  return std::make_unique<FactorScorer>(model, std::move(fold_in), user_vectors);
+}
+
+}  // namespace sparserec

@@ -1,0 +1,143 @@
+#include "recommend/scorers/item_item.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "kernels/vector.hpp"
+#include "linalg/csr.hpp"
+
+namespace sparserec {
+namespace {
+
+class SparseItemItemScorer final : public Scorer {
+ public:
+  SparseItemItemScorer(SparseView weights, HistoryWeight weight)
+      : weights_(weights), weight_(weight) {}
+
+  void rank(std::span<const Query> queries, std::span<ScoreSink* const> sinks) const override {
+    std::vector<float> sums(weights_.columns);
+    std::vector<Index> reached;
+    std::vector<float> scores;
+    for (std::size_t q = 0; q < queries.size(); ++q) {
+      accumulate(queries[q].positive, sums, reached);
+      scores.resize(reached.size());
+      std::size_t kept = 0;
+      for (const Index item : reached) {
+        reached[kept] = item;
+        scores[kept] = std::exchange(sums[item], 0);
+        kept += scores[kept] != 0;
+      }
+      sinks[q]->offer({reached.data(), kept}, {scores.data(), kept});
+    }
+  }
+
+  std::size_t batch_size() const override { return 128; }
+
+  std::optional<Explanation> explain(const Query& query, Index item) const override {
+    Explanation explanation;
+    for (std::size_t j = 0; j < query.positive.size(); ++j) {
+      const SparseRow row = weights_.row(query.positive.indices[j]);
+      if (const auto at = find_entry(row, item)) {
+        explanation.terms.push_back(
+            {query.positive.indices[j], weight_(query.positive.values[j]) * row.values[*at]});
+      }
+    }
+    return explanation;
+  }
+
+  bool similar_items(Index item, ScoreSink& sink) const override {
+    sink.offer(weights_.row(item).indices, weights_.row(item).values);
+    return true;
+  }
+
+ private:
+  /// Lists in `reached` every item whose sum may not be 0, perhaps more than once.
+  void accumulate(SparseRow history, std::span<float> sums, std::vector<Index>& reached) const {
+    std::size_t terms = 0;
+    for (const Index item : history.indices) terms += weights_.row_size(item);
+    const bool reaches_most = terms > sums.size();
+    reached.resize(reaches_most ? sums.size() : 0);
+    std::iota(reached.begin(), reached.end(), 0);
+    for (std::size_t j = 0; j < history.size(); ++j) {
+      const SparseRow row = weights_.row(history.indices[j]);
+      const float x = weight_(history.values[j]);
+      for (std::size_t i = 0; i < row.size(); ++i) sums[row.indices[i]] += x * row.values[i];
+      if (!reaches_most) reached.insert(reached.end(), row.indices.begin(), row.indices.end());
+    }
+  }
+
+  SparseView weights_;
+  HistoryWeight weight_;
+};
+
+class DenseItemItemScorer final : public Scorer {
+ public:
+  DenseItemItemScorer(MatrixView weights, std::span<const Index> items, HistoryWeight weight)
+      : weights_(weights), items_(items), weight_(weight) {}
+
+  void rank(std::span<const Query> queries, std::span<ScoreSink* const> sinks) const override {
+    // Taking the whole batch's terms in the order of W's rows reads each row from memory once.
+    struct Term {
+      std::size_t row;
+      std::size_t query;
+      float x;
+    };
+    std::vector<Term> terms;
+    for (std::size_t q = 0; q < queries.size(); ++q) {
+      const SparseRow history = queries[q].positive;
+      for (std::size_t j = 0; j < history.size(); ++j) {
+        if (const auto row = position(history.indices[j])) {
+          terms.push_back({*row, q, weight_(history.values[j])});
+        }
+      }
+    }
+    std::ranges::sort(terms, {}, &Term::row);
+    Matrix sums(queries.size(), items_.size());
+    for (const Term& term : terms) {
+      kernels::add_scaled(term.x, weights_.row(term.row), sums.row(term.query));
+    }
+    for (std::size_t q = 0; q < queries.size(); ++q) {
+      const std::span<const float> scores = sums.row(q).first(items_.size());
+      if (kernels::dot(scores, scores) > 0) sinks[q]->offer(items_, scores);
+    }
+  }
+
+  std::optional<Explanation> explain(const Query& query, Index item) const override {
+    Explanation explanation;
+    const auto column = position(item);
+    for (std::size_t j = 0; column && j < query.positive.size(); ++j) {
+      if (const auto row = position(query.positive.indices[j])) {
+        explanation.terms.push_back(
+            {items_[*row], weight_(query.positive.values[j]) * weights_(*row, *column)});
+      }
+    }
+    return explanation;
+  }
+
+  bool similar_items(Index item, ScoreSink& sink) const override {
+    if (const auto row = position(item)) {
+      sink.offer(items_, weights_.row(*row).first(items_.size()));
+    }
+    return true;
+  }
+
+ private:
+  std::optional<std::size_t> position(Index item) const { return find_entry({items_}, item); }
+
+  MatrixView weights_;
+  std::span<const Index> items_;
+  HistoryWeight weight_;
+};
+
+}  // namespace
+
+std::unique_ptr<Scorer> item_item_scorer(SparseView weights, HistoryWeight weight) {
+  return std::make_unique<SparseItemItemScorer>(weights, weight);
+}
+
+std::unique_ptr<Scorer> item_item_scorer(MatrixView weights, std::span<const Index> items,
+                                         HistoryWeight weight) {
+  return std::make_unique<DenseItemItemScorer>(weights, items, weight);
+}
+
+}  // namespace sparserec

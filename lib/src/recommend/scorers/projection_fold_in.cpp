@@ -1,0 +1,80 @@
+#include "recommend/scorers/projection_fold_in.hpp"
+
+#include "kernels/vector.hpp"
+
+namespace sparserec {
+namespace {
+
+using Terms = std::vector<Explanation::Term>;
+
+class PositiveProjection final : public FoldIn {
+ public:
+  PositiveProjection(MatrixView weights, MatrixView items) : weights_(weights), items_(items) {}
+
+  float fold_in(const Query& query, std::span<float> vector) const override {
+    for (const Index j : query.positive.indices) kernels::add_scaled(1, weights_.row(j), vector);
+    return 0;
+  }
+
+  std::optional<Terms> terms(const Query& query, Index item) const override {
+    Terms terms;
+    for (const Index j : query.positive.indices) {
+      terms.push_back({j, kernels::dot(weights_.row(j), items_.row(item))});
+    }
+    return terms;
+  }
+
+ private:
+  MatrixView weights_;
+  MatrixView items_;
+};
+
+class ResidualProjection final : public FoldIn {
+ public:
+  ResidualProjection(const Baseline& baseline, MatrixView items)
+      : baseline_(baseline), items_(items) {}
+
+  float fold_in(const Query& query, std::span<float> vector) const override {
+    const float bias = baseline_.user_bias(query.rated);
+    for (std::size_t j = 0; j < query.rated.size(); ++j) {
+      const auto residual = static_cast<float>(deviation(query.rated, j) - bias);
+      kernels::add_scaled(residual, items_.row(query.rated.indices[j]), vector);
+    }
+    return bias;
+  }
+
+  /// A rating counts once through b_u, and once through its residual.
+  std::optional<Terms> terms(const Query& query, Index item) const override {
+    const float bias = baseline_.user_bias(query.rated);
+    Terms terms;
+    for (std::size_t j = 0; j < query.rated.size(); ++j) {
+      const Index source = query.rated.indices[j];
+      const double y = deviation(query.rated, j);
+      const double likeness = kernels::dot(items_.row(source), items_.row(item));
+      terms.push_back(
+          {source, y / (baseline_.user_reg + query.rated.size()) + (y - bias) * likeness});
+    }
+    return terms;
+  }
+
+ private:
+  /// r_uj − μ − b_j
+  double deviation(SparseRow rated, std::size_t j) const {
+    return rated.values[j] - baseline_.mean - baseline_.items[rated.indices[j]];
+  }
+
+  Baseline baseline_;
+  MatrixView items_;
+};
+
+}  // namespace
+
+std::unique_ptr<FoldIn> projection_fold_in(MatrixView weights, MatrixView items) {
+  return std::make_unique<PositiveProjection>(weights, items);
+}
+
+std::unique_ptr<FoldIn> projection_fold_in(const Baseline& baseline, MatrixView items) {
+  return std::make_unique<ResidualProjection>(baseline, items);
+}
+
+}  // namespace sparserec

@@ -1,0 +1,235 @@
+#include "recommend/training/descent.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "kernels/vector.hpp"
+#include "linalg/sizes.hpp"
+#include "recommend/training/random_factors.hpp"
+
+namespace sparserec {
+namespace {
+
+/// An adaptive step is step / √(1 + n / this).
+constexpr double ratings_at_full_step = 50;
+/// In deviations of the ratings. With it, a stray value cannot throw a vector far off.
+constexpr double adaptive_error_limit = 6;
+
+/// The mean of the shifted ratings, which an unbiased model's products have to reach.
+double level(const Settings& settings, double mean) {
+  return std::max(0.0, mean + settings.real("shift"));
+}
+
+/// An unbiased adaptive model starts by predicting the mean.
+Spread starting_spread(const Settings& settings, FactorForm form, double mean) {
+  Spread spread{0, settings.real("init")};
+  if (form != FactorForm::biased && is_adaptive(settings)) {
+    spread.mean = std::sqrt(level(settings, mean) / settings.real("rank"));
+  }
+  if (form == FactorForm::non_negative) {
+    spread.deviation = std::min(spread.deviation, spread.mean / std::numbers::sqrt3);
+  }
+  return spread;
+}
+
+/// Noise alone gives singular values up to about σ (√n_user + √n_item), and the penalties remove
+/// those below √(λ(n_user) λ(n_item)). This weight puts the second at half of the first.
+double weight_against_noise(const Shape& shape, double deviation, double exponent) {
+  const double noise = deviation * (std::sqrt(shape.per_user()) + std::sqrt(shape.per_item()));
+  return noise / 2 / std::pow(shape.per_user() * shape.per_item(), exponent / 2);
+}
+
+}  // namespace
+
+Paces::Paces(std::vector<Index> counts, const Settings& settings, FactorForm form)
+    : counts_(std::move(counts)), paces_(counts_.size()) {
+  const RidgePenalties penalties = descent_penalties(settings, form);
+  const double step = settings.real("step");
+  const double bias_step = penalties.bias ? settings.real("bias_step") : 0;
+  const double slowing = is_adaptive(settings) ? 1 / ratings_at_full_step : 0;
+  rates_.resize(std::ranges::max(counts_) + std::size_t{1});
+  for (std::size_t n = 1; n < rates_.size(); ++n) {
+    const auto count = static_cast<double>(n);
+    const double share = 1 / std::sqrt(1 + count * slowing);
+    rates_[n] = {share * step, penalties.vector.at(count) / count, share * bias_step,
+                 penalties.bias.value_or(Penalty{}).at(count) / count};
+  }
+}
+
+// The penalty's part of a step is implicit, so no penalty is too large for it.
+std::span<const kernels::Pace> Paces::at(double share, const Context& context) {
+  parallel_for(context, counts_.size(), 8192, [&](Block block) {
+    for (std::size_t row = block.begin; row < block.end; ++row) {
+      const Rates& rates = rates_[counts_[row]];
+      const double keep = 1 / (1 + share * rates.step * rates.penalty);
+      const double bias_keep = 1 / (1 + share * rates.bias_step * rates.bias_penalty);
+      paces_[row] = {static_cast<float>(share * rates.step * keep), static_cast<float>(keep),
+                     static_cast<float>(share * rates.bias_step * bias_keep),
+                     static_cast<float>(bias_keep)};
+    }
+  });
+  return paces_;
+}
+
+Descent::Descent(const Settings& settings, const TrainingData& data, const Context& context,
+                 FactorForm form)
+    : ratings_(data.rated().matrix()),
+      context_(context),
+      form_(form),
+      is_adaptive_(is_adaptive(settings)),
+      epochs_(settings.integer("epochs")),
+      deviation_(data.deviation()),
+      user_paces_(row_sizes(ratings_), settings, form),
+      item_paces_(column_sizes(ratings_, context), settings, form),
+      grid_(ratings_, item_paces_.counts(), context),
+      baseline_(fit_biases(ratings_, {.sweeps = 2}, context)) {
+  const bool starts_from_baseline = is_adaptive_ && form == FactorForm::biased;
+  const Spread spread = starting_spread(settings, form, baseline_.mean);
+  const auto start = [&](const Paces& side, std::string_view purpose) {
+    return random_factors(side.counts(), settings.integer("rank"), spread,
+                          Random(context.seed, purpose), context);
+  };
+  factors_ = {form == FactorForm::biased ? baseline_.mean : -settings.real("shift"),
+              starts_from_baseline ? baseline_.users : std::vector<float>(ratings_.rows),
+              starts_from_baseline ? baseline_.items : std::vector<float>(ratings_.columns),
+              start(user_paces_, "user factors"), start(item_paces_, "item factors")};
+}
+
+kernels::RatingDescent Descent::problem(std::size_t epoch) {
+  const double share = is_adaptive_ ? 1 - static_cast<double>(epoch) / epochs_ : 1;
+  return {.ratings = ratings_,
+          .mean = static_cast<float>(factors_.mean),
+          .users = {factors_.users, factors_.user_biases, user_paces_.at(share, context_)},
+          .items = {factors_.items, factors_.item_biases, item_paces_.at(share, context_)},
+          .error_limit =
+              static_cast<float>(is_adaptive_ ? adaptive_error_limit * deviation_ : unbounded),
+          .non_negative = form_ == FactorForm::non_negative};
+}
+
+double Descent::sweep(const kernels::RatingDescent& problem, std::size_t epoch) const {
+  const auto descend = [&](std::span<const kernels::Run> runs) {
+    return kernels::descend(problem, runs);
+  };
+  return judged(grid_.sweep(Random(context_.seed, "diagonals").at(epoch), context_, descend),
+                epoch);
+}
+
+double Descent::judged(double squared_errors, std::size_t epoch) const {
+  const double untrained = std::hypot(deviation_, baseline_.mean - factors_.mean);
+  const double error = std::sqrt(squared_errors / ratings_.entries());
+  return epoch + 1 == epochs_ && error > 2 * untrained ? unbounded : squared_errors;
+}
+
+double Descent::validation_loss(const TrainingData& held_out) {
+  return factors_error(factors_, held_out, context_);
+}
+
+Arrays Descent::finish() {
+  if (form_ != FactorForm::biased) factors_.user_biases = factors_.item_biases = {};
+  Arrays arrays = store_factors(std::move(factors_), context_);
+  Baseline::store(baseline_, arrays);
+  return arrays;
+}
+
+double factors_error(const Factors& factors, const TrainingData& held_out, const Context& context) {
+  const ItemFactors items = ItemFactors::of(factors);
+  return squared_error(held_out, context, [&](Index user, Index item) {
+    return items.base(item) + (factors.user_biases.empty() ? 0 : factors.user_biases[user]) +
+           kernels::dot(factors.users.row(user), items.vectors.row(item));
+  });
+}
+
+void resolve_descent(Settings& settings, const TrainingData& data, FactorForm form,
+                     const DescentDefaults& defaults) {
+  settings.resolve("rank", defaults.rank);
+  settings.resolve("epochs", defaults.epochs);
+  settings.resolve("reg_exponent", defaults.reg_exponent);
+  if (is_adaptive(settings)) {
+    const double deviation = data.deviation();
+    const double exponent = settings.real("reg_exponent");
+    settings.resolve("reg", defaults.reg * weight_against_noise(data.shape(), deviation, exponent));
+    settings.resolve("init", defaults.init * std::sqrt(deviation));
+    // A step must be small against 1 / |q|², and |q|² is about as large as the products.
+    const double products =
+        form == FactorForm::biased
+            ? 0
+            : level(settings, mean_rating(data.rated().matrix(), data.context()));
+    settings.resolve("step", defaults.step / std::max(deviation, products));
+  } else {
+    settings.resolve("reg", defaults.reg);
+    settings.resolve("init", defaults.init);
+    settings.resolve("step", defaults.step);
+  }
+  if (form != FactorForm::biased) return;
+  settings.resolve("bias_reg", is_adaptive(settings) ? 5 : settings.real("reg"));
+  settings.resolve("bias_step", is_adaptive(settings) ? 0.04 : settings.real("step"));
+}
+
+std::vector<Parameter> descent_parameters(FactorForm form) {
+  const bool is_nmf = form == FactorForm::non_negative;
+  std::vector<Parameter> parameters{
+      {.name = "solver",
+       .domain = one_of({"adaptive", is_nmf ? "multiplicative" : "plain"}),
+       .default_value = "adaptive",
+       .help = is_nmf
+                   ? "projected SGD with falling steps, or the textbook's multiplicative updates"
+                   : "SGD with falling steps that suit each row, or the textbook's constant one"},
+      {.name = "rank",
+       .domain = integers(1, 4096),
+       .default_value = "auto",
+       .search = log_range(8, 128),
+       .help = "factors for each user and item"},
+      {.name = "reg",
+       .domain = reals(0, 1e30),
+       .default_value = "auto",
+       .search = log_range(0.1, 20),
+       .help = "penalty on a vector; auto follows the ratings' deviation and their number"},
+      {.name = "reg_exponent",
+       .domain = reals(0, 1),
+       .default_value = "auto",
+       .help = "the penalty grows as the count of ratings to this power"},
+      {.name = "step",
+       .domain = positive_reals(1e30),
+       .default_value = "auto",
+       .help = "first learning rate of the vectors"},
+      {.name = "init",
+       .domain = positive_reals(1e15),
+       .default_value = "auto",
+       .help = "standard deviation of the starting factors"}};
+  if (form == FactorForm::biased) {
+    parameters.push_back(
+        {.name = "bias_reg",
+         .domain = reals(0, 1e30),
+         .default_value = "auto",
+         .search = log_range(1, 30),
+         .help = "penalty on a bias: in all if adaptive, at each rating if plain"});
+    parameters.push_back({.name = "bias_step",
+                          .domain = reals(0, 1),
+                          .default_value = "auto",
+                          .help = "first learning rate of the biases"});
+  } else {
+    parameters.push_back({.name = "shift",
+                          .domain = reals(-1e30, 1e30),
+                          .default_value = "auto",
+                          .help = "added to the ratings before they are factorised"});
+  }
+  return with_epoch_parameters("auto", std::move(parameters));
+}
+
+RidgePenalties descent_penalties(const Settings& settings, FactorForm form) {
+  RidgePenalties penalties{{settings.real("reg"), settings.real("reg_exponent")}};
+  if (form == FactorForm::biased) {
+    penalties.bias = {settings.real("bias_reg"), is_adaptive(settings) ? 0.0 : 1.0};
+  }
+  return penalties;
+}
+
+double descent_memory(const Settings& settings, const TrainingData& data) {
+  const double vectors = data.users() + 2.0 * data.items();  // The scorer keeps the items twice.
+  const double runs = std::min(data.shape().entries, data.shape().users * Grid::max_side);
+  return vectors * (sizeof(float) * padded(settings.integer("rank")) + 32) +
+         runs * sizeof(kernels::Run);
+}
+
+}  // namespace sparserec

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "base/settings.hpp"
+#include "data/counts.hpp"
+#include "recommend/biases.hpp"
+#include "sparserec/ratings.hpp"
+
+namespace sparserec {
+
+class SvdMemo;
+
+/// What the fitted model will be asked for. A trainer may skip what only the other use needs.
+struct Uses {
+  bool ratings = true;
+  bool lists = true;
+};
+
+/// The training ratings in the forms that trainers want. Not for sharing between threads.
+class TrainingData {
+ public:
+  TrainingData(Ratings ratings, Uses uses, Context context, SvdMemo* svd_memo = nullptr);
+
+  /// Every interaction. Some values may be `unrated`.
+  const Ratings& all() const { return all_; }
+  /// The entries that carry a value: what models of ratings learn from.
+  const Ratings& rated() const { return rated_; }
+  const Interpretation& interpretation() const { return all_.interpretation(); }
+  Uses uses() const { return uses_; }
+  /// Null unless several fits on this data may share their decompositions.
+  SvdMemo* svd_memo() const { return svd_memo_; }
+  const Context& context() const { return context_; }
+  Index users() const { return all_.users().size(); }
+  Index items() const { return all_.items().size(); }
+
+  /// Of the rated entries. This and the next two cover all the processes of a cluster.
+  const Shape& shape() const { return shape_; }
+  /// The ratings' standard deviation (1 if they are all equal): the unit of scale for defaults.
+  double deviation() const;
+  /// The baseline at its default settings, fitted on first use.
+  const Biases& biases() const;
+
+  /// What a ranking model learns from, by its learn_parameter(). Values are counts on implicit
+  /// data, and otherwise 1.
+  SparseMatrix positives(const Settings& settings) const;
+  Shape positive_shape(const Settings& settings) const;
+
+ private:
+  Ratings all_;
+  Ratings rated_;
+  Uses uses_;
+  Context context_;
+  SvdMemo* svd_memo_;
+  Shape shape_;
+  mutable std::optional<Biases> biases_;
+};
+
+/// TrainingData::positives, of any interactions.
+SparseMatrix positive_entries(SparseView matrix, const Interpretation& meaning,
+                              const Settings& settings, const Context& context);
+
+/// `learn`, which every ranking model declares. It chooses the training entries only: a query's
+/// disliked items never count as interest.
+Parameter learn_parameter(const char* default_value);
+
+}  // namespace sparserec
