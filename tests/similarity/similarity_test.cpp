@@ -178,12 +178,12 @@ TEST_CASE("tiles give the scores of the sparse product") {
       const SparseMatrix all = neighbors(rows, spec, rows.rows, {.threads = 2});
       const SimilarityIndex index(rows, Measure::parse(spec), {});
       SimilarityIndex::Workspace workspace;
-      Selector selector;
+      Selector selector({rows.rows, TopK::any_score});
       std::size_t wrong = 0;
       for (Index r = 0; r < rows.rows; ++r) {
         const RowScores scores = index.compare(rows.row(r), workspace);
         scores.exclude(r);
-        const SparseRow one = selector.select(scores, {rows.rows, TopK::any_score});
+        const SparseRow one = selector.select(scores.values, scores.rows);
         wrong += !std::ranges::equal(one.indices, all.row(r).indices);
         wrong += !std::ranges::equal(one.values, all.row(r).values,
                                      [](float a, float b) { return std::abs(a - b) < 2e-6; });
@@ -199,7 +199,7 @@ TEST_CASE("the top k are the first of the full order, at any thread count") {
     const SparseMatrix all = neighbors(rows, spec, rows.rows);
     Dense expected(rows.rows, Values(rows.rows));
     for (Index r = 0; r < rows.rows; ++r) {
-      std::vector<Index> order = best_first(all.row(r));
+      std::vector<Index> order = descending_order(all.row(r).values);
       order.resize(std::min<std::size_t>(order.size(), 4));
       for (const Index at : order) expected[r][all.row(r).indices[at]] = all.row(r).values[at];
     }
@@ -224,14 +224,14 @@ TEST_CASE("running selections equal a sort, through ties and in any order of til
       return static_cast<float>(1 + scramble(std::min(a, b) * rows + std::max(a, b)) % levels);
     };
     RunningBest best(order, {count}, {});
-    RunningBest::Workspace workspace;
+    std::vector<float> scratch;
     random.shuffle(std::span(firsts));
     for (const Index first : firsts) {
       std::vector<float> scores(std::min(first + 32, rows) * kernels::tile_rows);
       for (std::size_t at = 0; at < scores.size(); ++at) {
         if (first + at % 32 < rows) scores[at] = score(order[at / 32], order[first + at % 32]);
       }
-      best.offer_tile(first, scores, workspace);
+      best.offer_tile(first, scores, scratch);
     }
     Dense expected(rows, Values(rows));
     for (Index row = 0; row < rows; ++row) {

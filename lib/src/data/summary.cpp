@@ -8,7 +8,6 @@
 #include "data/id_table.hpp"
 #include "data/interpret.hpp"
 #include "linalg/csr.hpp"
-#include "linalg/sizes.hpp"
 
 namespace sparserec {
 namespace {

@@ -1,5 +1,6 @@
 #include "linalg/csr.hpp"
 
+#include <cmath>
 #include <utility>
 
 #include "linalg/counting_sort.hpp"
@@ -70,8 +71,69 @@ std::vector<SparseMatrix> transpose_in_stripes(SparseView matrix, std::size_t ro
   return stripes;
 }
 
+SparseMatrix stack_rows(Index rows, Index columns, std::span<const Index> order,
+                        const Context& context, FunctionRef<SparseRow(Index)> row_at) {
+  std::vector<SparseRow> views(rows);
+  parallel_for(context, rows, 64, [&](Block block) {
+    for (Index p = block.begin; p < block.end; ++p) views[order.empty() ? p : order[p]] = row_at(p);
+  });
+  SparseMatrix matrix{rows, columns, std::vector<Offset>(rows + Offset{1})};
+  for (Index r = 0; r < rows; ++r) matrix.offsets[r + 1] = matrix.offsets[r] + views[r].size();
+  resize_large(matrix.indices, matrix.offsets.back(), context);
+  resize_large(matrix.values, matrix.offsets.back(), context);
+  for_each_row(matrix, context, [&](Index r) {
+    std::ranges::copy(views[r].indices, matrix.indices.begin() + matrix.offsets[r]);
+    std::ranges::copy(views[r].values, matrix.values.begin() + matrix.offsets[r]);
+  });
+  return matrix;
+}
+
+SparseMatrix compute_rows(Index rows, Index columns, std::span<const Index> order,
+                          const Context& context, FunctionRef<SparseRow(Index, Block)> compute,
+                          std::string_view task) {
+  constexpr std::size_t grain = 16;
+  std::vector<SparseMatrix> parts(block_count(rows, grain));
+  PerWorker<SparseMatrix> drafts(context);
+  const auto compute_block = [&](Block block) {
+    SparseMatrix& draft = drafts.get(block);
+    draft.offsets.resize(1);
+    draft.indices.clear();
+    draft.values.clear();
+    for (Index p = block.begin; p < block.end; ++p) {
+      const SparseRow row = compute(order.empty() ? p : order[p], block);
+      draft.indices.insert(draft.indices.end(), row.indices.begin(), row.indices.end());
+      draft.values.insert(draft.values.end(), row.values.begin(), row.values.end());
+      draft.offsets.push_back(draft.entries());
+    }
+    parts[block.number] = draft;  // A copy has no spare capacity.
+  };
+  parallel_for(context, rows, grain, compute_block, task);
+  return stack_rows(rows, columns, order, context,
+                    [&](Index p) { return parts[p / grain].row(p % grain); });
+}
+
 std::vector<Index> column_sizes(SparseView matrix, const Context& context) {
   return count_by_column(matrix, context, [](Offset /*at*/) { return true; });
+}
+
+std::vector<Index> row_sizes(SparseView matrix) {
+  std::vector<Index> sizes(matrix.rows);
+  for (Index row = 0; row < matrix.rows; ++row) sizes[row] = matrix.row_size(row);
+  return sizes;
+}
+
+double entry_pairs(std::span<const Index> sizes) {
+  double pairs = 0;
+  for (const double size : sizes) pairs += size * size;
+  return pairs;
+}
+
+std::vector<float> degree_powers(SparseView matrix, double exponent, double damping) {
+  std::vector<float> powers(matrix.rows);
+  for (Index row = 0; row < matrix.rows; ++row) {
+    powers[row] = std::pow(std::max<double>(matrix.row_size(row), 1) + damping, exponent);
+  }
+  return powers;
 }
 
 }  // namespace sparserec

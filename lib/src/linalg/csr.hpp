@@ -29,6 +29,15 @@ SparseMatrix transpose(SparseView matrix, std::span<const Index> rows, const Con
 std::vector<SparseMatrix> transpose_in_stripes(SparseView matrix, std::size_t row_bytes,
                                                const Context& context);
 
+/// The matrix whose row order[p] is `row_at(p)`. With no order, it is row p.
+SparseMatrix stack_rows(Index rows, Index columns, std::span<const Index> order,
+                        const Context& context, FunctionRef<SparseRow(Index)> row_at);
+/// The same, where the rows take work, which is done in that order. What `compute(row, block)`
+/// returns need last only until that thread's next call.
+SparseMatrix compute_rows(Index rows, Index columns, std::span<const Index> order,
+                          const Context& context, FunctionRef<SparseRow(Index, Block)> compute,
+                          std::string_view task = {});
+
 /// For each column, the number of entries for which `counts(position)` holds.
 template <class Counts>
 std::vector<Index> count_by_column(SparseView matrix, const Context& context,
@@ -51,6 +60,12 @@ std::vector<Index> count_by_column(SparseView matrix, const Context& context,
 
 /// The number of entries in each column.
 std::vector<Index> column_sizes(SparseView matrix, const Context& context);
+std::vector<Index> row_sizes(SparseView matrix);
+/// Σ n²: the ordered pairs of entries that share a row (or column). Divided by the entries, it is
+/// the size of the row that an average entry stands in.
+double entry_pairs(std::span<const Index> sizes);
+/// (n + damping)^exponent for each row of n entries. An empty one counts as 1.
+std::vector<float> degree_powers(SparseView matrix, double exponent, double damping = 0);
 
 /// Where `column` stands among a row's entries.
 inline std::optional<std::size_t> find_entry(SparseRow row, Index column) {
@@ -59,13 +74,19 @@ inline std::optional<std::size_t> find_entry(SparseRow row, Index column) {
   return found - row.indices.begin();
 }
 
+/// Calls `visit(row)` for each row, in parallel.
+template <class Visit>
+void for_each_row(SparseView matrix, const Context& context, const Visit& visit) {
+  parallel_for(context, matrix.rows, row_grain(matrix), [&](Block block) {
+    for (Index row = block.begin; row < block.end; ++row) visit(row);
+  });
+}
+
 /// Calls `visit(row, position)` for each entry, in parallel over the rows.
 template <class Visit>
 void for_each_entry(SparseView matrix, const Context& context, const Visit& visit) {
-  parallel_for(context, matrix.rows, row_grain(matrix), [&](Block block) {
-    for (Index row = block.begin; row < block.end; ++row) {
-      for (Offset at = matrix.offsets[row]; at < matrix.offsets[row + 1]; ++at) visit(row, at);
-    }
+  for_each_row(matrix, context, [&](Index row) {
+    for (Offset at = matrix.offsets[row]; at < matrix.offsets[row + 1]; ++at) visit(row, at);
   });
 }
 
@@ -83,13 +104,11 @@ std::vector<float> map_values(SparseView matrix, const Context& context, const M
 template <class Keep>
 SparseMatrix filter_entries(SparseView matrix, const Context& context, const Keep& keep) {
   SparseMatrix kept{matrix.rows, matrix.columns, std::vector<Offset>(matrix.rows + Offset{1})};
-  parallel_for(context, matrix.rows, row_grain(matrix), [&](Block rows) {
-    for (Index row = rows.begin; row < rows.end; ++row) {
-      Offset size = 0;
-      for (Offset at = matrix.offsets[row]; at < matrix.offsets[row + 1]; ++at)
-        size += keep(at) ? 1 : 0;
-      kept.offsets[row + 1] = size;
-    }
+  for_each_row(matrix, context, [&](Index row) {
+    Offset size = 0;
+    for (Offset at = matrix.offsets[row]; at < matrix.offsets[row + 1]; ++at)
+      size += keep(at) ? 1 : 0;
+    kept.offsets[row + 1] = size;
   });
   std::partial_sum(kept.offsets.begin(), kept.offsets.end(), kept.offsets.begin());
   resize_large(kept.indices, kept.offsets.back(), context);

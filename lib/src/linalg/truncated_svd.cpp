@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <numeric>
 #include <span>
 #include <type_traits>
 #include <utility>
@@ -16,6 +15,7 @@
 #include "base/parallel.hpp"
 #include "linalg/basis.hpp"
 #include "linalg/lanczos.hpp"
+#include "linalg/top_k.hpp"
 
 namespace sparserec {
 namespace {
@@ -135,9 +135,7 @@ SvdFactors decompose(const LinearOperator& a, Transpose side, const SvdRequest& 
 
 /// Sorts the triplets, of which refining may have swapped close ones, and fixes their signs.
 void standardize(SvdFactors& factors, const Context& context) {
-  std::vector<std::size_t> order(factors.values.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](std::size_t i) { return std::pair(-factors.values[i], i); });
+  const std::vector<Index> order = descending_order(factors.values);
   std::ranges::sort(factors.values, std::greater{});
 
   const std::vector<double> peaks = reduce_columns(

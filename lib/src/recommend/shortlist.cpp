@@ -1,9 +1,7 @@
 #include "recommend/shortlist.hpp"
 
-#include <algorithm>
 #include <cmath>
 
-#include "base/random.hpp"
 #include "kernels/vector.hpp"
 
 namespace sparserec {
@@ -36,14 +34,9 @@ bool Filter::admits(Index item) const {
 
 Shortlist::Shortlist(std::size_t count, const Filter& filter, Recipe::Evidence evidence,
                      std::optional<std::uint64_t> tie_seed, std::span<const Index> popularity)
-    : count_(count),
-      filter_(filter),
+    : filter_(filter),
       evidence_(evidence),
-      tie_seed_(tie_seed),
-      popularity_(popularity),
-      threshold_(count == 0 ? INFINITY : -INFINITY) {
-  heap_.reserve(std::min<std::size_t>(count, 128));
-}
+      selector_({count, -INFINITY}, 256, {tie_seed, popularity}) {}
 
 void Shortlist::offer(std::span<const Index> items, std::span<const float> scores) {
   scan(*this, scores, [&](std::size_t i) { return items[i]; });
@@ -55,34 +48,7 @@ void Shortlist::offer_run(Index first, std::span<const float> scores) {
 
 void Shortlist::consider(Index item, float score) {
   if (evidence_.minimum > 0 && evidence_.counts[item] < evidence_.minimum) return;
-  const Entry entry{score, item};
-  const bool is_full = heap_.size() == count_;
-  if (is_full && (count_ == 0 || !is_better(entry, heap_.front()))) return;
-  if (!filter_.admits(item)) return;
-
-  const auto better = [this](Entry a, Entry b) { return is_better(a, b); };
-  if (is_full) {
-    std::ranges::pop_heap(heap_, better);
-    heap_.pop_back();
-  }
-  heap_.push_back(entry);
-  std::ranges::push_heap(heap_, better);
-  if (heap_.size() == count_) threshold_ = heap_.front().score;
-}
-
-std::vector<Ranked> Shortlist::take() && {
-  std::ranges::sort(heap_, [this](Entry a, Entry b) { return is_better(a, b); });
-  std::vector<Ranked> list;
-  list.reserve(heap_.size());
-  for (const Entry entry : heap_) list.push_back({entry.item, entry.score});
-  return list;
-}
-
-bool Shortlist::is_better(Entry a, Entry b) const {
-  if (a.score != b.score) return a.score > b.score;
-  if (tie_seed_) return scramble(*tie_seed_ + a.item) < scramble(*tie_seed_ + b.item);
-  if (popularity_.empty() || popularity_[a.item] == popularity_[b.item]) return a.item < b.item;
-  return popularity_[a.item] > popularity_[b.item];
+  if (filter_.admits(item)) selector_.offer(item, score);
 }
 
 }  // namespace sparserec

@@ -12,22 +12,17 @@ namespace sparserec {
 class CoOccurrence {
  public:
   /// Only the pattern of `baskets` counts. Items with fewer than `min_count` users are left out.
-  CoOccurrence(SparseView baskets, std::size_t min_count, const Context& context)
-      : basket_sizes_(baskets.rows) {
+  CoOccurrence(SparseView baskets, std::size_t min_count, const Context& context) {
     const std::vector<Index> counts = column_sizes(baskets, context);
     by_user_ = filter_entries(baskets, context,
                               [&](Offset at) { return counts[baskets.indices[at]] >= min_count; });
     std::ranges::fill(by_user_.values, 1.0F);
     by_item_ = transpose(by_user_, context);
-    for (Index user = 0; user < baskets.rows; ++user) {
-      users_ += baskets.row_size(user) > 0;
-      basket_sizes_[user] = by_user_.row(user).size();
-    }
+    for (Index user = 0; user < baskets.rows; ++user) users_ += baskets.row_size(user) > 0;
   }
 
   /// Those with any item.
   Index users() const { return users_; }
-  Index items() const { return by_item_.rows; }
   Index count(Index item) const { return by_item_.offsets[item + 1] - by_item_.offsets[item]; }
 
   Index count(Index a, Index b) const {
@@ -41,24 +36,17 @@ class CoOccurrence {
   /// among those that share a user with it.
   template <class Score>
   SparseMatrix best_pairs(std::size_t stored, const Context& context, const Score& score) const {
-    const Schedule schedule(by_item_, basket_sizes_, items(), context);
-    schedule.require_room({stored}, context);
-    const ProductIndex index(by_user_, kernels::Formula::dot, kernels::plain_product, context);
-    PerWorker<Candidates> scratch(context);
-    return schedule.select({stored}, context, [&](Index a, Block block) {
-      const RowScores row = index.score(by_item_.row(a), scratch.get(block));
+    return top_k_product(by_item_, by_user_, {stored}, context, [&](Index a, RowScores row) {
       for (std::size_t i = 0; i < row.values.size(); ++i) {
         float& value = row.values[i];
         if (value >= 1) value = static_cast<float>(score(a, row.row(i), static_cast<Index>(value)));
       }
-      return row;
     });
   }
 
  private:
   SparseMatrix by_user_;
   SparseMatrix by_item_;
-  std::vector<Index> basket_sizes_;
   Index users_ = 0;
 };
 

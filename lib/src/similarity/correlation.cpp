@@ -31,15 +31,44 @@ float Correlator::Moments::score(const kernels::Support& support) const {
   return static_cast<float>(r * n / (n + support.shrinkage));
 }
 
-RowScores Correlator::pearson(Candidates& candidates, const kernels::Support& support) {
-  moments_.assign(candidates.count, {});
-  for (const auto& [x, y] : candidates.terms) {
+void Correlator::find_candidates(SparseRow query, SparseView columns) {
+  const Offset work = candidates_.take_terms(query, columns);
+  if (!is_dense(work, columns.columns)) renumber(columns.columns, work);
+  room_in(candidates_.scores, candidates_.count);
+}
+
+void Correlator::renumber(Index row_count, Offset work) {
+  const std::span<Index> number_of_row = room_in(number_of_row_, row_count);
+  Index* next = room_in(numbers_, work).data();
+  std::vector<Index>& rows = candidates_.rows;
+  rows.resize(work);
+  Index found = 0;
+  for (kernels::SparseTerm& term : candidates_.terms) {
+    for (const Index row : term.y.indices) {
+      const Index known = number_of_row[row];
+      rows[found] = row;
+      found += known == 0;
+      number_of_row[row] = known == 0 ? found : known;
+      *next++ = number_of_row[row] - 1;
+    }
+    term.y.indices = {next - term.y.size(), next};
+  }
+  candidates_.count = found;
+  rows.resize(found);
+  for (const Index row : rows) number_of_row[row] = 0;
+}
+
+RowScores Correlator::pearson(SparseRow query, SparseView columns,
+                              const kernels::Support& support) {
+  find_candidates(query, columns);
+  moments_.assign(candidates_.count, {});
+  for (const auto& [x, y] : candidates_.terms) {
     for (std::size_t i = 0; i < y.size(); ++i) moments_[y.indices[i]].add(x, y.values[i]);
   }
-  for (std::size_t c = 0; c < candidates.count; ++c) {
-    candidates.scores[c] = moments_[c].score(support);
+  for (std::size_t c = 0; c < candidates_.count; ++c) {
+    candidates_.scores[c] = moments_[c].score(support);
   }
-  return candidates.result();
+  return candidates_.result();
 }
 
 // The pairs come in ascending order of x, and counting their levels ranks y: nothing is sorted.
@@ -59,24 +88,26 @@ Correlator::Moments Correlator::rank_moments(std::span<const Pair> pairs) {
   return moments;
 }
 
-RowScores Correlator::spearman(Candidates& candidates, const kernels::Support& support) {
-  std::ranges::sort(candidates.terms, {}, &kernels::SparseTerm::x);
-  ends_.assign(candidates.count + 1, 0);
-  for (const kernels::SparseTerm& term : candidates.terms) {
+RowScores Correlator::spearman(SparseRow query, SparseView columns,
+                               const kernels::Support& support) {
+  find_candidates(query, columns);
+  std::ranges::sort(candidates_.terms, {}, &kernels::SparseTerm::x);
+  ends_.assign(candidates_.count + 1, 0);
+  for (const kernels::SparseTerm& term : candidates_.terms) {
     for (const Index c : term.y.indices) ++ends_[c + 1];
   }
   std::partial_sum(ends_.begin(), ends_.end(), ends_.begin());
   pairs_.resize(ends_.back());
-  for (const auto& [x, y] : candidates.terms) {
+  for (const auto& [x, y] : candidates_.terms) {
     for (std::size_t i = 0; i < y.size(); ++i) {
       pairs_[ends_[y.indices[i]]++] = {x, static_cast<Index>(y.values[i])};
     }
   }
-  for (std::size_t c = 0, begin = 0; c < candidates.count; begin = ends_[c++]) {
+  for (std::size_t c = 0, begin = 0; c < candidates_.count; begin = ends_[c++]) {
     const auto pairs = std::span(pairs_).subspan(begin, ends_[c] - begin);
-    candidates.scores[c] = rank_moments(pairs).score(support);
+    candidates_.scores[c] = rank_moments(pairs).score(support);
   }
-  return candidates.result();
+  return candidates_.result();
 }
 
 }  // namespace sparserec

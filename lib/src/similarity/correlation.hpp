@@ -8,13 +8,14 @@
 
 namespace sparserec {
 
-/// Scratch space for one thread. Each call scores candidates that have been found.
+/// Scratch space for one thread, in which the scores live. Row c of `columns` holds every row's
+/// entry in column c.
 class Correlator {
  public:
-  RowScores pearson(Candidates& candidates, const kernels::Support& support);
-  /// Ranks are taken within each overlap, and ties share their mean rank. The candidates' values
+  RowScores pearson(SparseRow query, SparseView columns, const kernels::Support& support);
+  /// Ranks are taken within each overlap, and ties share their mean rank. The values of `columns`
   /// must be levels, as Weighting makes them.
-  RowScores spearman(Candidates& candidates, const kernels::Support& support);
+  RowScores spearman(SparseRow query, SparseView columns, const kernels::Support& support);
 
  private:
   /// Sums of the differences from the first pair. A large mean then costs no digits, and a constant
@@ -31,8 +32,14 @@ class Correlator {
     Index level = 0;
   };
 
+  /// Afterwards the terms' indices are the candidates' numbers.
+  void find_candidates(SparseRow query, SparseView columns);
+  void renumber(Index row_count, Offset work);
   Moments rank_moments(std::span<const Pair> pairs);
 
+  Candidates candidates_;
+  std::vector<Index> number_of_row_;  // From 1; all 0 between calls.
+  std::vector<Index> numbers_;
   std::vector<Moments> moments_;
   std::vector<Pair> pairs_;
   std::vector<Offset> ends_;

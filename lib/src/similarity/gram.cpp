@@ -5,7 +5,6 @@
 
 #include "base/memory.hpp"
 #include "linalg/csr.hpp"
-#include "linalg/sizes.hpp"
 #include "similarity/running_best.hpp"
 
 namespace sparserec {
@@ -27,12 +26,24 @@ struct Tile {
   Index end = 0;
 };
 
+/// descending_order() by counting, since there may be millions of columns.
+std::vector<Index> largest_first(std::span<const Index> sizes) {
+  const Index largest = sizes.empty() ? 0 : std::ranges::max(sizes);
+  std::vector<Index> next(largest + std::size_t{2});
+  for (const Index size : sizes) ++next[largest - size + 1];
+  std::partial_sum(next.begin(), next.end(), next.begin());
+  std::vector<Index> order(sizes.size());
+  for (Index i = 0; i < sizes.size(); ++i) order[next[largest - sizes[i]]++] = i;
+  return order;
+}
+
 class TileScorer {
  public:
   struct Workspace {
     Buffer<float> tile;
     Buffer<float> sums;
     Buffer<float> scores;
+    std::vector<float> transposed;
     std::vector<kernels::SparseTerm> terms;
   };
 
@@ -136,22 +147,21 @@ bool has_dense_gram(const Schedule& schedule) {
 
 SparseMatrix top_k_gram(SparseMatrix rows, const Schedule& schedule, kernels::Formula formula,
                         const kernels::Support& support, TopK top, const Context& context,
-                        FunctionRef<void(Index, RowScores)> finish) {
+                        Rescore rescore) {
   const std::vector<Index> order(schedule.order.rbegin(), schedule.order.rend());
   const Context limited = with_affordable_threads(context, rows.rows, formula);
   const TileScorer scorer(std::move(rows), order, formula, support, context);
   RunningBest best(order, top, context);
   PerWorker<TileScorer::Workspace> workspaces(limited);
-  PerWorker<RunningBest::Workspace> selections(limited);
   const auto take_tile = [&](Block block) {
     const Tile tile{static_cast<Index>(order.size() - block.end),
                     static_cast<Index>(order.size() - block.begin)};
     const std::span<float> scores = scorer.score(tile, workspaces.get(block));
     const auto own = std::span(order).subspan(tile.begin, block.size());
     for (Index place = 0; place < tile.end; ++place) {
-      finish(order[place], {scores.subspan(place * tile_rows, own.size()), own});
+      rescore(order[place], {scores.subspan(place * tile_rows, own.size()), own});
     }
-    best.offer_tile(tile.begin, scores, selections.get(block));
+    best.offer_tile(tile.begin, scores, workspaces.get(block).transposed);
   };
   parallel_for(limited, order.size(), tile_rows, take_tile, "finding neighbours");
   return std::move(best).finish(context);

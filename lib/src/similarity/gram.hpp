@@ -6,17 +6,16 @@
 // under vector instructions. Elsewhere each of its entries visits the others of its column.
 #pragma once
 
-#include "kernels/overlap.hpp"
-#include "similarity/selection.hpp"
+#include "similarity/product.hpp"
 
 namespace sparserec {
 
 /// Whether scoring every pair costs little beside the multiplications themselves.
 bool has_dense_gram(const Schedule& schedule);
 
-/// `finish(row, scores)` may change the scores, by a rule that is the same for both rows of a pair.
+/// `rescore` must go by a rule that is the same for both rows of a pair.
 SparseMatrix top_k_gram(SparseMatrix rows, const Schedule& schedule, kernels::Formula formula,
                         const kernels::Support& support, TopK top, const Context& context,
-                        FunctionRef<void(Index, RowScores)> finish);
+                        Rescore rescore);
 
 }  // namespace sparserec

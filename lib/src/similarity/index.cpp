@@ -58,14 +58,12 @@ RowScores SimilarityIndex::compare(SparseRow row, Workspace& workspace) const {
   const std::span<float> weighted = room_in(workspace.query, row.size());
   weighting_.weigh(row, weighted.data());
   row.values = weighted;
-  Candidates& candidates = workspace.candidates;
   if (!is_correlation(measure_)) {
-    return finish(measure_, row.size(), row_offsets_, product_.score(row, candidates));
+    return finish(measure_, row.size(), row_offsets_, product_.score(row, workspace.candidates));
   }
-  candidates.find(row, columns_);
   return measure_.kind == Kind::pearson
-             ? workspace.correlator.pearson(candidates, measure_.support)
-             : workspace.correlator.spearman(candidates, measure_.support);
+             ? workspace.correlator.pearson(row, columns_, measure_.support)
+             : workspace.correlator.spearman(row, columns_, measure_.support);
 }
 
 SparseMatrix row_neighbors(SparseMatrix rows, const Measure& measure, TopK top,
@@ -82,18 +80,15 @@ SparseMatrix row_neighbors(SparseMatrix rows, const Measure& measure, TopK top,
   Weighting(rows, measure, context).weigh(rows, rows.values.data(), context);
   const std::vector<Offset> offsets = rows.offsets;
   const auto finish_row = [&](Index row, RowScores scores) {
-    return finish(measure, offsets[row + 1] - offsets[row], offsets, scores);
+    finish(measure, offsets[row + 1] - offsets[row], offsets, scores);
   };
   if (has_dense_gram(schedule)) {
     return top_k_gram(std::move(rows), schedule, formula_of(measure), support_of(measure), top,
-                      context, [&](Index row, RowScores scores) { finish_row(row, scores); });
+                      context, finish_row);
   }
   const SparseMatrix columns = transpose(rows, context);
   const ProductIndex index(columns, formula_of(measure), support_of(measure), context);
-  PerWorker<Candidates> scratch(context);
-  return schedule.select(top, context, [&](Index row, Block block) {
-    return finish_row(row, index.score(rows.row(row), scratch.get(block)));
-  });
+  return top_k_product(rows, index, schedule, top, context, finish_row);
 }
 
 }  // namespace sparserec

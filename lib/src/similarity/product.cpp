@@ -3,15 +3,12 @@
 #include <algorithm>
 
 #include "base/memory.hpp"
-#include "linalg/sizes.hpp"
+#include "linalg/csr.hpp"
 
 namespace sparserec {
 namespace {
 
 using kernels::tile_rows;
-
-/// Whether a vector pass over all rows costs less than visiting this many entries one by one.
-bool is_dense(Offset entries, Index rows) { return 6 * entries > rows; }
 
 std::size_t whole_tiles(std::size_t rows) { return block_count(rows, tile_rows) * tile_rows; }
 
@@ -27,32 +24,6 @@ Offset Candidates::take_terms(SparseRow query, SparseView columns) {
   }
   count = columns.columns;
   return work;
-}
-
-void Candidates::find(SparseRow query, SparseView columns) {
-  const Offset work = take_terms(query, columns);
-  if (!is_dense(work, columns.columns)) renumber(columns.columns, work);
-  room_in(scores, whole_tiles(count));
-}
-
-void Candidates::renumber(Index row_count, Offset work) {
-  const std::span<Index> number_of_row = room_in(number_of_row_, row_count);
-  Index* next = room_in(numbers_, work).data();
-  rows.resize(work);
-  Index found = 0;
-  for (kernels::SparseTerm& term : terms) {
-    for (const Index row : term.y.indices) {
-      const Index known = number_of_row[row];
-      rows[found] = row;
-      found += known == 0;
-      number_of_row[row] = known == 0 ? found : known;
-      *next++ = number_of_row[row] - 1;
-    }
-    term.y.indices = {next - term.y.size(), next};
-  }
-  count = found;
-  rows.resize(found);
-  for (const Index row : rows) number_of_row[row] = 0;
 }
 
 ProductIndex::ProductIndex(SparseView columns, kernels::Formula formula,
@@ -125,14 +96,21 @@ RowScores ProductIndex::score(SparseRow query, Candidates& candidates) const {
   return candidates.result();
 }
 
-SparseMatrix top_k_product(SparseView left, SparseView right, TopK top, const Context& context) {
-  const std::vector<Index> sizes = row_sizes(right);
-  const Schedule schedule(left, sizes, right.columns, context);
+SparseMatrix top_k_product(SparseView left, SparseView right, TopK top, const Context& context,
+                           Rescore rescore) {
+  const Schedule schedule(left, row_sizes(right), right.columns, context);
   schedule.require_room(top, context);
   const ProductIndex index(right, kernels::Formula::dot, kernels::plain_product, context);
+  return top_k_product(left, index, schedule, top, context, rescore);
+}
+
+SparseMatrix top_k_product(SparseView left, const ProductIndex& right, const Schedule& schedule,
+                           TopK top, const Context& context, Rescore rescore) {
   PerWorker<Candidates> scratch(context);
   return schedule.select(top, context, [&](Index row, Block block) {
-    return index.score(left.row(row), scratch.get(block));
+    const RowScores scores = right.score(left.row(row), scratch.get(block));
+    rescore(row, scores);
+    return scores;
   });
 }
 

@@ -7,35 +7,31 @@
 
 #include "base/buffer.hpp"
 #include "kernels/overlap.hpp"
-#include "similarity/selection.hpp"
+#include "similarity/schedule.hpp"
 
 namespace sparserec {
 
 /// The rows that share a column with a query, and one thread's scratch space for scoring them.
-/// Where they are few they are listed in `rows` and numbered by that list, so that the cost follows
-/// their count. Where they are many, every row is a candidate under its own number.
+/// Where they are few they are listed in `rows`, so that the cost follows their count. Where they
+/// are many, every row is a candidate.
 struct Candidates {
   std::size_t count = 0;
-  std::vector<Index> rows;                 ///< As in RowScores.
-  std::vector<kernels::SparseTerm> terms;  ///< Their indices are the candidates' numbers.
-  std::vector<Index> dense_columns;        ///< The terms that are summed from tiles instead,
-  std::vector<float> dense_values;         ///< and the query's values there.
+  std::vector<Index> rows;  ///< As in RowScores.
+  std::vector<kernels::SparseTerm> terms;
+  std::vector<Index> dense_columns;  ///< The terms that are summed from tiles instead,
+  std::vector<float> dense_values;   ///< and the query's values there.
   Buffer<float> sums;
   Buffer<float> scores;
   Buffer<float> blank;  ///< All 0 between calls.
 
-  /// Row c of `columns` holds every row's entry in column c.
-  void find(SparseRow query, SparseView columns);
-  /// Only the terms, with the rows under their own numbers. Returns their entries.
+  /// Starts with every row as a candidate. Row c of `columns` holds every row's entry in column c.
+  /// Returns the number of the terms' entries.
   Offset take_terms(SparseRow query, SparseView columns);
   RowScores result() { return {std::span(scores).first(count), rows}; }
-
- private:
-  void renumber(Index row_count, Offset work);
-
-  std::vector<Index> number_of_row_;  // From 1; all 0 between calls.
-  std::vector<Index> numbers_;
 };
+
+/// Whether a vector pass over all rows costs less than visiting this many entries one by one.
+constexpr bool is_dense(Offset entries, Index rows) { return 6 * entries > rows; }
 
 /// The right side of a product. It borrows `columns`, and keeps the fullest of them dense as well.
 class ProductIndex {
@@ -59,7 +55,15 @@ class ProductIndex {
   Buffer<float> tiles_;
 };
 
+/// May change a row's scores before the best are chosen.
+using Rescore = FunctionRef<void(Index row, RowScores scores)>;
+inline constexpr auto keep_scores = [](Index /*row*/, RowScores /*scores*/) {};
+
 /// The best entries of each row of left × right, off the diagonal.
-SparseMatrix top_k_product(SparseView left, SparseView right, TopK top, const Context& context);
+SparseMatrix top_k_product(SparseView left, SparseView right, TopK top, const Context& context,
+                           Rescore rescore = keep_scores);
+/// The same under any formula, where the schedule is known to fit in memory.
+SparseMatrix top_k_product(SparseView left, const ProductIndex& right, const Schedule& schedule,
+                           TopK top, const Context& context, Rescore rescore);
 
 }  // namespace sparserec

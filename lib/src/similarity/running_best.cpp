@@ -1,12 +1,11 @@
 #include "similarity/running_best.hpp"
 
 #include <algorithm>
-#include <numeric>
 
-#include "base/large_vector.hpp"
 #include "base/matrix.hpp"
 #include "base/memory.hpp"
-#include "kernels/selection.hpp"
+#include "kernels/overlap.hpp"
+#include "linalg/csr.hpp"
 
 namespace sparserec {
 namespace {
@@ -20,36 +19,35 @@ constexpr std::size_t places_under_a_lock = 64;
 RunningBest::RunningBest(std::span<const Index> order, TopK top, const Context& context)
     : order_(order),
       top_{std::min(top.count, order.size()), top.min_score},
-      capacity_(std::min(top_.count + top_.count / 2 + 16, order.size())),
-      gathered_(order.size(), {top.min_score}),
       locks_(block_count(order.size(), places_under_a_lock)) {
-  require_memory(context, 8.0 * order.size() * (capacity_ + top_.count), "storing the neighbours");
-  resize_large(rows_, order.size() * capacity_, context);
-  resize_large(scores_, order.size() * capacity_, context);
+  const double held = std::min(Selector::capacity(top_.count), order.size()) + top_.count;
+  require_memory(context, 8 * held * order.size(), "storing the neighbours");
+  selectors_.reserve(order.size());
+  while (selectors_.size() < order.size()) selectors_.emplace_back(top_, order.size());
 }
 
-void RunningBest::offer_tile(Index first, std::span<const float> scores, Workspace& workspace) {
-  if (top_.count == 0) return;
-  room_in(workspace.scratch, order_.size() + tile_rows);
-  room_in(workspace.positions, order_.size() + tile_rows);
-  offer_to_lower(first, scores, workspace);
-  offer_to_tile(first, scores, workspace);
+void RunningBest::offer_tile(Index first, std::span<const float> scores,
+                             std::vector<float>& scratch) {
+  offer_to_lower(first, scores);
+  offer_to_tile(first, scores, scratch);
 }
 
-void RunningBest::offer_to_lower(Index first, std::span<const float> scores, Workspace& workspace) {
+void RunningBest::offer_to_lower(Index first, std::span<const float> scores) {
   const std::size_t end = scores.size() / tile_rows;
   for (std::size_t group = 0; group < end; group += places_under_a_lock) {
     const std::lock_guard lock(locks_[group / places_under_a_lock]);
     for (Index place = group; place < std::min(group + places_under_a_lock, end); ++place) {
       const Index from = std::max(first, place + 1);
-      offer(place, scores.subspan(place * tile_rows + from - first, end - from), from, workspace);
+      selectors_[place].offer(scores.subspan(place * tile_rows + from - first, end - from),
+                              order_.subspan(from));
     }
   }
 }
 
-void RunningBest::offer_to_tile(Index first, std::span<const float> scores, Workspace& workspace) {
+void RunningBest::offer_to_tile(Index first, std::span<const float> scores,
+                                std::vector<float>& scratch) {
   const std::size_t end = scores.size() / tile_rows;
-  const std::span<float> columns = room_in(workspace.columns, scores.size());
+  const std::span<float> columns = room_in(scratch, scores.size());
   for (std::size_t group = 0; group < end; group += line_floats) {
     for (std::size_t r = 0; r < tile_rows; ++r) {
       for (std::size_t p = group; p < std::min(group + line_floats, end); ++p) {
@@ -57,75 +55,18 @@ void RunningBest::offer_to_tile(Index first, std::span<const float> scores, Work
       }
     }
   }
+  Selector own(top_);  // A whole row is cut to its best before its lock is taken.
   for (Index place = first; place < end; ++place) {
-    const std::span<const float> own = columns.subspan((place - first) * end, place);
-    const float bar = kernels::kth_largest(own, top_.count, workspace.scratch.data());
+    own.clear();
+    own.offer(columns.subspan((place - first) * end, place), order_);
     const std::lock_guard lock(locks_[place / places_under_a_lock]);
-    gathered_[place].bar = std::max(gathered_[place].bar, bar);
-    offer(place, own, 0, workspace);
+    selectors_[place].merge(own);
   }
-}
-
-void RunningBest::offer(Index place, std::span<const float> scores, Index first,
-                        Workspace& workspace) {
-  Gathered& own = gathered_[place];
-  Index* const positions = workspace.positions.data();
-  const std::size_t count = kernels::positions_at_least(scores, own.bar, positions);
-  for (const Index at : std::span(positions, count)) {
-    if (own.size == capacity_) raise_bar(place, workspace);
-    rows_[place * capacity_ + own.size] = order_[first + at];
-    scores_[place * capacity_ + own.size++] = scores[at];
-  }
-}
-
-void RunningBest::raise_bar(Index place, Workspace& workspace) {
-  Gathered& own = gathered_[place];
-  const std::span<float> scores(&scores_[place * capacity_], own.size);
-  const std::span<Index> rows(&rows_[place * capacity_], own.size);
-  const float bar =
-      std::max(own.bar, kernels::kth_largest(scores, top_.count, workspace.scratch.data()));
-  Index kept = 0;
-  for (std::size_t i = 0; i < scores.size(); ++i) {
-    rows[kept] = rows[i];
-    scores[kept] = scores[i];
-    kept += scores[i] >= bar;
-  }
-  own = {bar, kept};
-  const bool is_full_of_ties = 2 * std::size_t{kept} > top_.count + capacity_;
-  if (is_full_of_ties) keep_best(place, workspace.selector);
-}
-
-void RunningBest::keep_best(Index place, Selector& selector) {
-  Index& size = gathered_[place].size;
-  const std::span<float> scores(&scores_[place * capacity_], size);
-  const std::span<Index> rows(&rows_[place * capacity_], size);
-  const SparseRow best = selector.select(scores, rows, top_);
-  std::ranges::copy(best.indices, rows.begin());
-  std::ranges::copy(best.values, scores.begin());
-  size = best.size();
 }
 
 SparseMatrix RunningBest::finish(const Context& context) && {
-  const auto count = static_cast<Index>(order_.size());
-  SparseMatrix result{count, count, std::vector<Offset>(count + Offset{1})};
-  PerWorker<Selector> selectors(context);
-  parallel_for(context, count, places_under_a_lock, [&](Block block) {
-    for (Index place = block.begin; place < block.end; ++place) {
-      keep_best(place, selectors.get(block));
-      result.offsets[order_[place] + 1] = gathered_[place].size;
-    }
-  });
-  std::partial_sum(result.offsets.begin(), result.offsets.end(), result.offsets.begin());
-  resize_large(result.indices, result.offsets.back(), context);
-  resize_large(result.values, result.offsets.back(), context);
-  parallel_for(context, count, places_under_a_lock, [&](Block block) {
-    for (Index place = block.begin; place < block.end; ++place) {
-      const Offset to = result.offsets[order_[place]];
-      std::copy_n(&rows_[place * capacity_], gathered_[place].size, result.indices.begin() + to);
-      std::copy_n(&scores_[place * capacity_], gathered_[place].size, result.values.begin() + to);
-    }
-  });
-  return result;
+  return stack_rows(order_.size(), order_.size(), order_, context,
+                    [&](Index place) { return selectors_[place].best(); });
 }
 
 }  // namespace sparserec

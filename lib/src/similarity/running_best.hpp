@@ -7,46 +7,27 @@
 #include <span>
 #include <vector>
 
-#include "similarity/selection.hpp"
+#include "linalg/top_k.hpp"
+#include "sparserec/context.hpp"
 
 namespace sparserec {
 
 class RunningBest {
  public:
-  struct Workspace {
-    Selector selector;
-    std::vector<float> columns;
-    std::vector<float> scratch;
-    std::vector<Index> positions;
-  };
-
   /// Borrows `order`, which names the row at each place.
   RunningBest(std::span<const Index> order, TopK top, const Context& context);
 
   /// scores[p × tile_rows + r] is that of the places p and first + r. It counts if p is the lower.
-  void offer_tile(Index first, std::span<const float> scores, Workspace& workspace);
+  void offer_tile(Index first, std::span<const float> scores, std::vector<float>& scratch);
   SparseMatrix finish(const Context& context) &&;
 
  private:
-  /// A place gathers the scores that reach its bar. When it is full, the bar rises.
-  struct Gathered {
-    float bar = 0;
-    Index size = 0;
-  };
-
-  void offer_to_lower(Index first, std::span<const float> scores, Workspace& workspace);
-  void offer_to_tile(Index first, std::span<const float> scores, Workspace& workspace);
-  /// The scores of `place` with the places from `first` on. The caller holds its lock.
-  void offer(Index place, std::span<const float> scores, Index first, Workspace& workspace);
-  void raise_bar(Index place, Workspace& workspace);
-  void keep_best(Index place, Selector& selector);
+  void offer_to_lower(Index first, std::span<const float> scores);
+  void offer_to_tile(Index first, std::span<const float> scores, std::vector<float>& scratch);
 
   std::span<const Index> order_;
   TopK top_;
-  std::size_t capacity_;
-  std::vector<Gathered> gathered_;
-  std::vector<Index> rows_;  // capacity_ for each place, as are the scores.
-  std::vector<float> scores_;
+  std::vector<Selector> selectors_;  // One for each place.
   std::vector<std::mutex> locks_;
 };
 

@@ -110,10 +110,10 @@ std::vector<Neighbor> neighbors_of(const Ratings& ratings, std::string_view id,
   const RowScores scores =
       SimilarityIndex(rows, measure, context).compare(rows.row(*row), workspace);
   scores.exclude(*row);
-  Selector selector;
-  const SparseRow best = selector.select(scores, {options.count, TopK::any_score});
+  Selector selector({options.count, TopK::any_score});
+  selector.offer(scores.values, scores.rows);
   std::vector<Neighbor> neighbors;
-  for (const Index at : best_first(best)) neighbors.push_back({best.indices[at], best.values[at]});
+  for (const Ranked& other : selector.ranked()) neighbors.push_back({other.item, other.score});
   return neighbors;
 }
 

@@ -75,11 +75,7 @@ void Weighting::weigh(SparseRow row, float* result) const {
 }
 
 void Weighting::weigh(SparseView rows, float* result, const Context& context) const {
-  parallel_for(context, rows.rows, row_grain(rows), [&](Block block) {
-    for (Index row = block.begin; row < block.end; ++row) {
-      weigh(rows.row(row), result + rows.offsets[row]);
-    }
-  });
+  for_each_row(rows, context, [&](Index row) { weigh(rows.row(row), result + rows.offsets[row]); });
 }
 
 }  // namespace sparserec

@@ -15,20 +15,13 @@
 #include "io/container.hpp"
 #include "kernels/vector.hpp"
 #include "linalg/csr.hpp"
+#include "linalg/top_k.hpp"
 
 namespace sparserec {
 namespace {
 
 /// About the most that the SVD leaves in a cosine or a weight that should be 0.
 constexpr float rounding_error = 1e-3;
-
-/// Keeps the `count` of largest value, in order. Ties go to the lower index.
-void keep_largest(std::vector<Index>& indices, std::size_t count, FunctionRef<float(Index)> value) {
-  count = std::min(count, indices.size());
-  std::ranges::partial_sort(indices, indices.begin() + count, {},
-                            [&](Index i) { return std::pair(-value(i), i); });
-  indices.resize(count);
-}
 
 Arrays validated(Arrays arrays) {
   if (const double version = arrays.number("version"); version != index_version) {
@@ -148,16 +141,15 @@ SearchResult LsiIndex::search(std::string_view query, const SearchOptions& optio
                               const Context& context) const {
   QueryScores parts = scores(query, context);
   const std::vector<float> score = parts.combined(options.concept_weight);
-  std::vector<Index> related;
+  Selector related({options.count, TopK::any_score});
   for (Index i = 0; i < score.size(); ++i) {
-    if (parts.by_terms[i] > 0 || score[i] > rounding_error) related.push_back(i);
+    if (parts.by_terms[i] > 0 || score[i] > rounding_error) related.offer(i, score[i]);
   }
-  keep_largest(related, options.count, [&](Index i) { return score[i]; });
 
   SearchResult result{.unknown_words = std::move(parts.unknown_words)};
-  for (const Index i : related) {
-    result.matches.push_back(
-        {std::string(contents_->documents[i]), score[i], std::string(contents_->excerpts[i])});
+  for (const Ranked& match : related.ranked()) {
+    result.matches.push_back({std::string(contents_->documents[match.item]), match.score,
+                              std::string(contents_->excerpts[match.item])});
   }
   return result;
 }
@@ -165,17 +157,15 @@ SearchResult LsiIndex::search(std::string_view query, const SearchOptions& optio
 std::vector<Concept> LsiIndex::concepts(std::size_t terms) const {
   const Contents& index = *contents_;
   std::vector<Concept> found(rank());
-  std::vector<float> weights(index.terms.size());
   for (std::size_t k = 0; k < found.size(); ++k) {
-    std::vector<Index> heaviest;
-    for (Index term = 0; term < weights.size(); ++term) {
-      weights[term] = index.concepts(term, k);
-      if (std::abs(weights[term]) > rounding_error) heaviest.push_back(term);
+    Selector heaviest({terms, rounding_error});
+    for (Index term = 0; term < index.terms.size(); ++term) {
+      heaviest.offer(term, std::abs(index.concepts(term, k)));
     }
-    keep_largest(heaviest, terms, [&](Index term) { return std::abs(weights[term]); });
     found[k].singular_value = index.singular_values[k];
-    for (const Index term : heaviest) {
-      found[k].terms.push_back({std::string(index.spellings[term]), weights[term]});
+    for (const Ranked& term : heaviest.ranked()) {
+      found[k].terms.push_back(
+          {std::string(index.spellings[term.item]), index.concepts(term.item, k)});
     }
   }
   return found;

@@ -16,7 +16,7 @@
 
 #include "base/random.hpp"
 #include "kernels/vector.hpp"
-#include "linalg/sizes.hpp"
+#include "linalg/csr.hpp"
 #include "recommend/scorers/ridge_fold_in.hpp"
 #include "recommend/training/epochs.hpp"
 

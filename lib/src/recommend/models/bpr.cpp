@@ -12,7 +12,7 @@
 #include <utility>
 
 #include "kernels/vector.hpp"
-#include "linalg/sizes.hpp"
+#include "linalg/csr.hpp"
 #include "recommend/scorers/factors.hpp"
 #include "recommend/training/epochs.hpp"
 #include "recommend/training/preferences.hpp"

@@ -50,10 +50,7 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
 
 double memory(const Settings& /*settings*/, const TrainingData& data) {
   const SparseView ratings = data.rated().matrix();
-  double pairs = 0;
-  for (Index user = 0; user < ratings.rows; ++user) {
-    pairs += 1.0 * ratings.row_size(user) * ratings.row_size(user);
-  }
+  const double pairs = entry_pairs(row_sizes(ratings));
   return 12.0 * ratings.entries() + 16 * std::min(pairs, data.shape().items * data.shape().items);
 }
 

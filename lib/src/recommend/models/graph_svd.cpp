@@ -79,18 +79,9 @@ Polynomial sharpening(double time) {
   return h;
 }
 
-/// (count + τ)^exponent for each row. An empty one counts as 1.
-std::vector<float> degree_powers(SparseView matrix, double damping, double exponent) {
-  std::vector<float> powers(matrix.rows);
-  for (Index row = 0; row < matrix.rows; ++row) {
-    powers[row] = std::pow(std::max<double>(matrix.row_size(row), 1) + damping, exponent);
-  }
-  return powers;
-}
-
 void normalize(GraphFilter& filter, double damping, const Context& context) {
-  const std::vector<float> users = degree_powers(filter.by_user, damping, -0.5);
-  const std::vector<float> items = degree_powers(filter.by_item, damping, -0.5);
+  const std::vector<float> users = degree_powers(filter.by_user, -0.5, damping);
+  const std::vector<float> items = degree_powers(filter.by_item, -0.5, damping);
   filter.by_user.values = map_values(filter.by_user, context, [&](Index user, Index item, float) {
     return users[user] * items[item];
   });
@@ -142,14 +133,14 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
   GraphFilter filter{.by_user = data.positives(settings), .polynomial = product(g, h)};
   filter.by_item = transpose(filter.by_user, context);
   normalize(filter, damping, context);
-  filter.scales = degree_powers(filter.by_item, damping, beta);
-  filter.history_scales = degree_powers(filter.by_item, damping, -gamma);
+  filter.scales = degree_powers(filter.by_item, beta, damping);
+  filter.history_scales = degree_powers(filter.by_item, -gamma, damping);
   const double alpha = settings.real("svd_weight");
   for (float& scale : filter.history_scales) scale *= alpha;
   filter.history_vectors = top_vectors(filter, settings.integer("rank"), context);
   if (h.size() > 1 || gamma != beta) {
     filter.item_vectors =
-        filtered_vectors(filter, h, degree_powers(filter.by_item, damping, gamma - beta), context);
+        filtered_vectors(filter, h, degree_powers(filter.by_item, gamma - beta, damping), context);
   }
   return store_graph_filter(std::move(filter));
 }

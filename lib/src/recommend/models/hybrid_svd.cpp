@@ -83,18 +83,8 @@ SparseMatrix factor_of(const SparseMatrix& similarity, const Context& context) {
   const std::vector<double> values(similarity.values.begin(), similarity.values.end());
   const SparseCholesky cholesky(similarity, values, context);
   const SparseMatrix lower = transpose(cholesky.upper_factor(), context);
-  const std::vector<Index> order = cholesky.permutation();
-  std::vector<Index> places(order.size());
-  for (Index place = 0; place < order.size(); ++place) places[order[place]] = place;
-
-  SparseMatrix factor{lower.rows, lower.columns};
-  for (const Index place : places) {
-    const SparseRow row = lower.row(place);
-    factor.indices.insert(factor.indices.end(), row.indices.begin(), row.indices.end());
-    factor.values.insert(factor.values.end(), row.values.begin(), row.values.end());
-    factor.offsets.push_back(factor.entries());
-  }
-  return factor;
+  return stack_rows(lower.rows, lower.columns, cholesky.permutation(), context,
+                    [&](Index place) { return lower.row(place); });
 }
 
 struct Embedding {

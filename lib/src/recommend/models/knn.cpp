@@ -176,10 +176,8 @@ KnnRatings::KnnRatings(const Settings& settings, const Arrays& arrays, Index ite
 
 std::vector<float> KnnRatings::deviations(SparseView ratings, const Context& context) const {
   std::vector<float> result = large_vector<float>(ratings.entries(), context);
-  parallel_for(context, ratings.rows, row_grain(ratings), [&](Block block) {
-    for (Index user = block.begin; user < block.end; ++user) {
-      mean.deviations(ratings.row(user), result.data() + ratings.offsets[user]);
-    }
+  for_each_row(ratings, context, [&](Index user) {
+    mean.deviations(ratings.row(user), result.data() + ratings.offsets[user]);
   });
   return result;
 }

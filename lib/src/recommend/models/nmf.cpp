@@ -12,7 +12,7 @@
 #include "base/fail.hpp"
 #include "kernels/normal_equations.hpp"
 #include "kernels/vector.hpp"
-#include "linalg/sizes.hpp"
+#include "linalg/csr.hpp"
 #include "recommend/training/descent.hpp"
 #include "recommend/training/random_factors.hpp"
 

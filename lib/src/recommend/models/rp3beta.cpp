@@ -2,9 +2,8 @@
 // (Paudel, Christoffel, Newell and Bernstein 2016).
 //
 //   score   s_ui = Σ_j W_ji over the user's positives j
-//   weight  W_ji = n_j^−α (Σ_{users v of both} n_v^−α) n_i^−β, where n counts positives; each j
-//   keeps
-//           its largest, which may then be scaled to a sum of 1, and pruned again for each i
+//   weight  W_ji = n_j^−α (Σ_{users v of both} n_v^−α) n_i^−β, where n counts positives; each
+//           j keeps its largest, which may be scaled to a sum of 1 and pruned again for each i
 //   cost    O(Σ n_v²) time and O(items × stored) memory
 
 #include <algorithm>
@@ -21,53 +20,31 @@
 namespace sparserec {
 namespace {
 
-/// n^−exponent for each row's count n.
-std::vector<float> damping(SparseView matrix, double exponent) {
-  std::vector<float> factors(matrix.rows);
-  for (Index row = 0; row < matrix.rows; ++row) {
-    factors[row] =
-        static_cast<float>(std::pow(std::max<double>(matrix.row_size(row), 1), -exponent));
-  }
-  return factors;
-}
-
-std::span<float> values_of(SparseMatrix& matrix, Index row) {
-  return std::span(matrix.values).subspan(matrix.offsets[row], matrix.row(row).size());
-}
-
 void normalize_rows(SparseMatrix& matrix, const Context& context) {
-  parallel_for(context, matrix.rows, row_grain(matrix), [&](Block block) {
-    for (Index row = block.begin; row < block.end; ++row) {
-      const std::span<float> values = values_of(matrix, row);
-      const double sum = std::accumulate(values.begin(), values.end(), 0.0);
-      for (float& value : values) value = static_cast<float>(value / sum);
-    }
+  for_each_row(matrix, context, [&](Index row) {
+    const auto values =
+        std::span(matrix.values).subspan(matrix.offsets[row], matrix.row(row).size());
+    const double sum = std::accumulate(values.begin(), values.end(), 0.0);
+    for (float& value : values) value = static_cast<float>(value / sum);
   });
 }
 
 /// The largest entries of each column.
 SparseMatrix limit_columns(SparseView matrix, std::size_t count, const Context& context) {
-  SparseMatrix columns = transpose(matrix, context);
+  const SparseMatrix columns = transpose(matrix, context);
   PerWorker<Selector> selectors(context);
-  parallel_for(context, columns.rows, row_grain(columns), [&](Block block) {
-    for (Index column = block.begin; column < block.end; ++column) {
-      const std::span<float> values = values_of(columns, column);
-      if (values.size() <= count) continue;
-      const SparseRow best = selectors.get(block).select({values}, {count});
-      std::ranges::fill(values, 0.0F);
-      for (std::size_t i = 0; i < best.size(); ++i) values[best.indices[i]] = best.values[i];
-    }
-  });
-  columns = filter_entries(columns, context, [&](Offset at) { return columns.values[at] > 0; });
-  return transpose(columns, context);
+  const auto best_of = [&](Index c, Block block) {
+    return selectors.get(block, TopK{count}).select(columns.row(c).values, columns.row(c).indices);
+  };
+  return transpose(compute_rows(columns.rows, columns.columns, {}, context, best_of), context);
 }
 
 Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {
   SparseMatrix by_user = data.positives(settings);
   SparseMatrix by_item = transpose(by_user, context);
-  const std::vector<float> start = damping(by_item, settings.real("alpha"));
-  const std::vector<float> through = damping(by_user, settings.real("alpha"));
-  const std::vector<float> end = damping(by_item, settings.real("beta"));
+  const std::vector<float> start = degree_powers(by_item, -settings.real("alpha"));
+  const std::vector<float> through = degree_powers(by_user, -settings.real("alpha"));
+  const std::vector<float> end = degree_powers(by_item, -settings.real("beta"));
   for_each_entry(by_item, context,
                  [&](Index item, Offset at) { by_item.values[at] = start[item]; });
   for_each_entry(by_user, context, [&](Index user, Offset at) {

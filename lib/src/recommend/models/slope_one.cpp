@@ -1,7 +1,7 @@
 // slope-one: how much more one item is rated than another (Lemire and Maclachlan 2005).
 //
-//   predictor  r_ui = the user's mean + the mean of d_ij over their items j that share a rater with
-//   i
+//   predictor  r_ui = the user's mean + the mean of d_ij over their items j that share a rater
+//              with i
 //              d_ij = the mean of r_vi − r_vj over the users v who rated both
 //   cost       O(Σ (a user's ratings)²) time, and a number for each pair that shares a rater
 
@@ -11,7 +11,6 @@
 #include <utility>
 
 #include "linalg/csr.hpp"
-#include "linalg/sizes.hpp"
 #include "recommend/model_definition.hpp"
 
 namespace sparserec {
@@ -119,7 +118,8 @@ double memory(const Settings& /*settings*/, const TrainingData& data) {
   return 8 * data.shape().entries + 24 * std::min(pairs, std::pow(data.shape().items, 2));
 }
 
-SparseMatrix stack_rows(std::vector<SparseMatrix> parts, Index size) {
+/// Each part is freed as it is copied, since together they are as large as the model.
+SparseMatrix concatenate(std::vector<SparseMatrix> parts, Index size) {
   SparseMatrix whole{size, size};
   for (SparseMatrix& slot : parts) {
     const SparseMatrix part = std::move(slot);
@@ -151,7 +151,7 @@ Arrays train(const Settings& /*settings*/, const TrainingData& data, const Conte
   parallel_for(context, data.items(), grain, compare_block, "slope-one");
 
   Arrays arrays;
-  arrays.put("differences", stack_rows(std::move(parts), data.items()));
+  arrays.put("differences", concatenate(std::move(parts), data.items()));
   return arrays;
 }
 

@@ -14,7 +14,7 @@
 #include <utility>
 
 #include "kernels/vector.hpp"
-#include "linalg/sizes.hpp"
+#include "linalg/csr.hpp"
 #include "linalg/subspace.hpp"
 #include "recommend/scorers/ridge_fold_in.hpp"
 #include "recommend/training/epochs.hpp"

@@ -26,10 +26,11 @@ const Context one_thread{.threads = 1};
 SparseRow nearest_users(const SimilarityIndex& users, SparseRow history, std::optional<Index> self,
                         std::size_t count) {
   thread_local SimilarityIndex::Workspace workspace;
-  thread_local Selector selector;
+  thread_local Selector selector({});
   const RowScores scores = users.compare(history, workspace);
   if (self) scores.exclude(*self);
-  return selector.select(scores, {count});
+  selector = Selector({count});
+  return selector.select(scores.values, scores.rows);
 }
 
 class RatingSide {

@@ -6,6 +6,7 @@
 
 #include "base/parallel.hpp"
 #include "kernels/vector.hpp"
+#include "linalg/top_k.hpp"
 
 namespace sparserec {
 namespace {
@@ -29,9 +30,7 @@ void ItemPanels::store(MatrixView factors, std::span<const float> biases, const 
     const float length = norm(factors.row(item));
     norms[item] = std::isnan(length) ? INFINITY : length;  // Divergence is reported later.
   }
-  std::vector<Index> order(items);
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](Index item) { return norms[item]; });
+  std::vector<Index> order = descending_order(norms);
 
   Buffer<float> panels(block_count(items, panel_width) * panel_floats(factors.columns));
   std::vector<float> norm_bounds(block_count(items, tile_items));

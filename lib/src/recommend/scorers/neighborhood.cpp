@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/matrix.hpp"
-#include "similarity/selection.hpp"
+#include "linalg/top_k.hpp"
 
 namespace sparserec {
 namespace {
@@ -76,7 +76,7 @@ void prefetch(SparseRow row) {
 
 double mean_deviation(const NeighborMean& mean, std::span<const float> similarities,
                       std::span<const float> deviations, Selector& selector) {
-  const SparseRow nearest = selector.select(similarities, {}, {mean.neighbors});
+  const SparseRow nearest = selector.select(similarities);
   if (nearest.empty()) return no_estimate;
   double sum = 0;
   double weight = mean.reg;
@@ -102,7 +102,7 @@ void NeighborMean::predict_by_items(SparseRow rated, SparseView similar_items,
   deviations(rated, own.data());
   const Intersector history({rated.indices, own}, similar_items.columns);
   const double offset = center.mean + center.user_bias(rated);
-  Selector selector;
+  Selector selector({neighbors});
   for (std::size_t i = 0; i < items.size(); ++i) {
     const auto [deviations, similarities] = history.with(similar_items.row(items[i]));
     if (i + 1 < items.size()) prefetch(similar_items.row(items[i + 1]));
@@ -116,7 +116,7 @@ void NeighborMean::predict_by_users(SparseRow rated, SparseRow similar_users,
                                     std::span<float> ratings) const {
   const Intersector users(similar_users, item_deviations.columns);
   const double offset = center.mean + center.user_bias(rated);
-  Selector selector;
+  Selector selector({neighbors});
   for (std::size_t i = 0; i < items.size(); ++i) {
     const auto [similarities, deviations] = users.with(item_deviations.row(items[i]));
     const double shift = mean_deviation(*this, similarities, deviations, selector);

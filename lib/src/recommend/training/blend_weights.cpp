@@ -8,8 +8,8 @@
 #include "base/random.hpp"
 #include "kernels/vector.hpp"
 #include "linalg/csr.hpp"
+#include "linalg/top_k.hpp"
 #include "metrics/metric.hpp"
-#include "similarity/selection.hpp"
 
 namespace sparserec {
 namespace {
@@ -56,8 +56,8 @@ std::vector<Index> best_unseen(const BlendPart::Opinion& opinion, SparseRow seen
   std::vector<float> scores = opinion.scores;
   std::ranges::replace_if(scores, [](float score) { return std::isnan(score); }, -INFINITY);
   for (const Index item : seen.indices) scores[item] = -INFINITY;
-  Selector selector;
-  const SparseRow best = selector.select({scores}, {candidates_from_part, TopK::any_score});
+  Selector selector({candidates_from_part, TopK::any_score});
+  const SparseRow best = selector.select(scores);
   return {best.indices.begin(), best.indices.end()};
 }
 

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "kernels/vector.hpp"
-#include "linalg/sizes.hpp"
+#include "linalg/csr.hpp"
 #include "recommend/training/random_factors.hpp"
 
 namespace sparserec {
