@@ -8,6 +8,7 @@
 #include "eval/measure.hpp"
 #include "linalg/csr.hpp"
 #include "recommend/models/table.hpp"
+#include "support/ranks.hpp"
 #include "support/samples.hpp"
 
 namespace sparserec::testing {
@@ -189,7 +190,7 @@ TEST_CASE("an unknown user or item gets a flagged fallback") {
   });
 }
 
-TEST_CASE("an explanation adds up to its score") {
+TEST_CASE("a model explains what it declares, and an explanation adds up to its score") {
   for_each_model([](const ModelDefinition& definition) {
     const FittedModel& model = fitted(definition);
     QueryStorage storage;
@@ -197,14 +198,29 @@ TEST_CASE("an explanation adds up to its score") {
     for (const bool is_known : {true, false}) {
       if (!is_known) query.user.reset();
       const auto list = is_known ? list_for(model, 3, 4) : list_for(model, query.seen, 4);
+      const bool is_declared =
+          definition.explains >= (is_known ? Explains::everyone : Explains::new_histories);
+      REQUIRE(!list.front().fallback);
       for (const Ranked& entry : list) {
+        if (entry.fallback) continue;
         const auto explanation = model.scorer().explain(query, entry.item);
-        if (!explanation || entry.fallback) continue;
+        CHECK(explanation.has_value() == is_declared);
+        if (!explanation) continue;
         double sum = explanation->base;
         for (const Explanation::Term& term : explanation->terms) sum += term.contribution;
         CHECK(sum == doctest::Approx(entry.score).epsilon(1e-4));
       }
     }
+  });
+}
+
+TEST_CASE("a model is fitted on two ranks, or is refused with the names of those that can be") {
+  for_each_model([](const ModelDefinition& model) {
+    on_two_ranks([&](int /*rank*/, const Context& context) {
+      const auto fit_own = [&] { fit_model(model.name, sample_fold().train, context); };
+      if (model.scales_out) return fit_own();
+      check_error(fit_own, ErrorCode::unsupported, {"runs on one machine", "pure-svd, als"});
+    });
   });
 }
 

@@ -16,11 +16,20 @@ enum class Task {
   both,     ///< Ranks items, and on explicit feedback predicts ratings too.
 };
 
+/// Whose scores a model can split into a term for each item of their history.
+enum class Explains {
+  nobody,
+  new_histories,  ///< A known user's vector is trained, and does not follow from their history.
+  everyone,
+};
+
 struct ModelDescription {
   std::string name;
   std::string summary;
   Task task = Task::ratings;
   std::vector<Parameter> parameters;
+  Explains explains = Explains::nobody;  ///< At its default settings.
+  bool scales_out = false;               ///< Whether it can be fitted on several machines.
 };
 
 std::vector<ModelDescription> describe_models();

@@ -103,15 +103,8 @@ bool scores_unrated_items(std::string_view spec) {
   return find_recipe(spec).definition().scores_unrated_items;
 }
 
-// ease makes the best lists, but holds a weight for every two items: 256 MB at the limit. Beyond it
-// rp3beta does best, in memory that grows only with the items.
 std::string default_model(const Ratings& ratings, const Context& context) {
-  constexpr double most_items = 8000;
-  const TrainingData data(ratings, {}, context);
-  Recipe ease = find_recipe("ease");
-  if (data.positive_shape(ease.settings()).items > most_items) return "rp3beta";
-  ease.resolve(data);
-  return ease.memory(data) <= memory_limit(context) ? "ease" : "rp3beta";
+  return default_model_name(TrainingData(ratings, {}, context));
 }
 
 bool is_model_file(const std::filesystem::path& path) {

@@ -13,6 +13,12 @@ namespace sparserec {
 
 inline bool is_distributed(const Context& context) { return context.cluster != nullptr; }
 
+/// For work on what every process holds whole, whose sums are complete as they are.
+inline Context on_this_process(Context context) {
+  context.cluster = nullptr;
+  return context;
+}
+
 /// Completes sums over users, in place.
 void all_reduce(const Context& context, std::span<double> sums);
 void all_reduce(const Context& context, std::span<float> sums);

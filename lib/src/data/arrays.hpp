@@ -38,6 +38,9 @@ struct Array {
   ElementType type = ElementType::byte;
   std::span<const std::byte> bytes;
   std::shared_ptr<const void> owner;
+
+  /// As Arrays::put_number stores one.
+  bool is_number() const { return type == ElementType::f64 && bytes.size() == sizeof(double); }
 };
 
 /// Copies share the arrays' memory. Views stay valid while any copy lives.

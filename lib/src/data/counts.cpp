@@ -21,4 +21,6 @@ Counts count_entries(SparseView matrix, const Context& context) {
 
 Offset total_count(Offset own, const Context& context) { return shard_of(context, own).total; }
 
+double total_sum(double own, const Context& context) { return sum_over_ranks(context, own); }
+
 }  // namespace sparserec

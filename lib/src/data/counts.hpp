@@ -1,6 +1,7 @@
 // Counts of a users × items matrix, over all the users, wherever they are held.
 #pragma once
 
+#include <cmath>
 #include <span>
 #include <vector>
 
@@ -17,6 +18,8 @@ struct Shape {
   double per_user() const { return entries / users; }
   double per_item() const { return entries / items; }
   double density() const { return entries / (users * items); }
+  /// The geometric mean of per_user() and per_item(), or 1 if there are no entries.
+  double typical_count() const { return entries > 0 ? std::sqrt(per_user() * per_item()) : 1; }
 };
 
 struct Counts {
@@ -46,5 +49,17 @@ Counts count_entries(SparseView matrix, const Context& context);
 
 /// The sum of a count that each process takes of its own users.
 Offset total_count(Offset own, const Context& context);
+double total_sum(double own, const Context& context);
+
+/// Σ term(value) over the entries.
+template <class Term>
+double sum_values(SparseView matrix, const Context& context, const Term& term) {
+  const auto own = parallel_sum<double>(context, matrix.entries(), 1 << 16, [&](Block block) {
+    double sum = 0;
+    for (const float value : matrix.values.subspan(block.begin, block.size())) sum += term(value);
+    return sum;
+  });
+  return total_sum(own, context);
+}
 
 }  // namespace sparserec

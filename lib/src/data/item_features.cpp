@@ -1,6 +1,7 @@
 #include "data/item_features.hpp"
 
 #include <algorithm>
+#include <map>
 #include <string>
 
 #include "base/fail.hpp"
@@ -29,13 +30,12 @@ std::vector<ItemField> chosen_fields(const Settings& settings, const ItemMetadat
   return chosen;
 }
 
-/// The bar keeps a label apart from any word, and from the labels of other fields.
-void list_labels(const ItemField& field, Index item, WordVisitor add) {
+void for_each_label(const ItemField& field, Index item, WordVisitor visit) {
   const std::string_view labels = field.values[item];
   for (std::size_t begin = 0; begin < labels.size();) {
     const std::size_t end = std::min(labels.find('|', begin), labels.size());
     const std::string_view label = trim(labels.substr(begin, end - begin));
-    if (!label.empty()) add(field.name + '|' + ascii_lower(label));
+    if (!label.empty()) visit(label);
     begin = end + 1;
   }
 }
@@ -69,6 +69,32 @@ void require_features(const Settings& settings, const Ratings& ratings) {
   }
 }
 
+SparseMatrix item_labels(const ItemField& field) {
+  std::map<std::string_view, Index> numbers;
+  SparseMatrix labels;
+  for (Index item = 0; item < field.values.size(); ++item) {
+    std::vector<Index> own;
+    for_each_label(field, item, [&](std::string_view label) {
+      own.push_back(numbers.try_emplace(label, numbers.size()).first->second);
+    });
+    append_counts(own, labels);
+  }
+  labels.columns = numbers.size();
+  return labels;
+}
+
+std::optional<double> item_year(const ItemMetadata& metadata, Index item) {
+  std::optional<double> year;
+  for (const ItemField& field : metadata.fields) {
+    const std::string_view text = trim(field.values[item]);
+    if (field.name == "year" && !text.empty()) year = parse_number(text);
+    if (field.name == "title" && !year && text.size() >= 6 && text[text.size() - 6] == '(') {
+      year = parse_number(text.substr(text.size() - 5, 4));
+    }
+  }
+  return year;
+}
+
 SparseMatrix item_features(const Settings& settings, const Ratings& ratings,
                            const Context& context) {
   const std::vector<ItemField> fields = chosen_fields(settings, ratings.metadata());
@@ -77,7 +103,9 @@ SparseMatrix item_features(const Settings& settings, const Ratings& ratings,
     Tokenizer names("none");  // Every word of a title counts as it stands: "It", "Up", "Aliens".
     for (const ItemField& field : fields) {
       if (field.is_labels) {
-        list_labels(field, item, add);
+        // The bar keeps a label apart from any word, and from the labels of other fields.
+        for_each_label(field, item,
+                       [&](std::string_view label) { add(field.name + '|' + ascii_lower(label)); });
       } else {
         Tokenizer& tokenizer = field.name == "title" ? names : prose;
         for (const std::string& term : tokenizer.terms(field.values[item])) add(term);

@@ -1,7 +1,8 @@
-// Items as TF-IDF vectors of their metadata. A label, such as a genre or a tag, is one term of its
+// What models take from the items' metadata. A label, such as a genre or a tag, is one term of its
 // field. Free text, such as a title, gives a term for each word.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "base/settings.hpp"
@@ -18,7 +19,12 @@ bool has_features(const Ratings& ratings);
 /// Throws unless the data has the fields that the settings choose, and something in them.
 void require_features(const Settings& settings, const Ratings& ratings);
 
-/// items × terms. A row has length 1, or is empty if its item has no features.
+/// items × labels: how often each item has each. Labels are numbered as they first appear.
+SparseMatrix item_labels(const ItemField& field);
+/// From a field `year`, or a title that ends like "(1995)".
+std::optional<double> item_year(const ItemMetadata& metadata, Index item);
+
+/// items × terms, by TF-IDF. A row has length 1, or is empty if its item has no features.
 SparseMatrix item_features(const Settings& settings, const Ratings& ratings,
                            const Context& context);
 

@@ -8,20 +8,12 @@
 #include "base/memory.hpp"
 #include "base/strings.hpp"
 #include "data/interpret.hpp"
-#include "data/item_features.hpp"
 #include "eval/outside_scores.hpp"
 #include "recommend/fitted_model.hpp"
 #include "recommend/models/table.hpp"
 
 namespace sparserec {
 namespace {
-
-std::vector<Recipe> cluster_recipes(Uses uses) {
-  std::vector<Recipe> recipes;
-  if (uses.ratings) recipes = {find_recipe("baseline"), find_recipe("svd"), find_recipe("als")};
-  if (uses.lists) recipes.insert(recipes.end(), {find_recipe("pure-svd"), find_recipe("ials")});
-  return recipes;
-}
 
 std::vector<Metric> parse_metrics(const std::vector<std::string>& names) {
   std::vector<Metric> metrics;
@@ -54,20 +46,10 @@ std::vector<Metric> usual_metrics(const std::vector<bool>& named, const Fold& fo
 
 std::vector<Recipe> usual_recipes(const TrainingData& data, RankAmong among,
                                   const Context& context) {
-  if (is_distributed(context)) return cluster_recipes(data.uses());
-  std::vector<std::string> names;
-  if (data.uses().ratings) names = {"baseline", "svd", "funk-svd"};
-  names.emplace_back("item-knn");
-  if (data.uses().lists) names.insert(names.end(), {"popular", "pure-svd", "ials"});
-  // EASE inverts an items × items matrix, so it is quick on a small catalogue only.
-  if (!data.uses().ratings) names.emplace_back(data.shape().items <= 5000 ? "ease" : "rp3beta");
-  if (data.uses().lists && among == RankAmong::cold && has_features(data.all())) {
-    names.emplace_back("content");
-    if (SPARSEREC_CHOLMOD != 0) names.emplace_back("hybrid-svd");
-  }
+  if (is_distributed(context)) return scale_out_comparison(data.uses());
 
   std::vector<Recipe> recipes;
-  for (const std::string& name : names) {
+  for (const std::string& name : default_comparison(data, among == RankAmong::cold)) {
     Recipe recipe = find_recipe(name);
     recipe.resolve(data);
     // The first stays, so that a limit too small for any model is reported.

@@ -1,5 +1,6 @@
 // One small least-squares problem, solved by preconditioned conjugate gradients on one thread. Its
 // matrix is never formed, so a step costs O(observations × unknowns).
+// linalg/conjugate_gradient.hpp has the plain version.
 #pragma once
 
 #include <cstddef>

@@ -1,6 +1,7 @@
 // Kernels on dense vectors of any length.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <span>
 
@@ -8,6 +9,7 @@ namespace sparserec::kernels {
 
 float dot(std::span<const float> x, std::span<const float> y);
 
+inline float norm(std::span<const float> x) { return std::sqrt(dot(x, x)); }
 /// y += a x
 void add_scaled(float a, std::span<const float> x, std::span<float> y);
 

@@ -1,32 +1,17 @@
 // Orthonormal vectors, added a block at a time.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <vector>
 
-#include "base/all_reduce.hpp"
 #include "base/matrix.hpp"
-#include "base/parallel.hpp"
 #include "base/random.hpp"
-#include "linalg/products.hpp"
 #include "sparserec/context.hpp"
 
 namespace sparserec {
 
-/// The all_reduce of a matrix, in place.
-template <class T>
-void complete_sums(BasicMatrix<T>& sums, const Context& context) {
-  if (!is_distributed(context)) return;
-  BasicMatrix<double> exact = converted<double>(sums.view());
-  all_reduce(context, {exact.ref().data, exact.rows() * padded(exact.columns())});
-  for (std::size_t r = 0; r < sums.rows(); ++r) {
-    std::copy_n(exact.row(r).data(), sums.columns(), sums.row(r).data());
-  }
-}
-
-/// T is float or double. Each block is a matrix of its own, so growing copies nothing. When the
-/// context has an all_reduce, the vectors' coordinates are spread over the processes.
+/// T is float or double. Each block is a matrix of its own, so growing copies nothing. Among
+/// several processes, each holds some of the vectors' coordinates.
 template <class T>
 class Basis {
  public:

@@ -20,6 +20,10 @@ std::vector<Index> even_bounds(std::span<const Offset> offsets, std::size_t part
   return bounds;
 }
 
+SparseMatrix copy_of(SparseView matrix, const Context& context) {
+  return filter_entries(matrix, context, [](Offset /*at*/) { return true; });
+}
+
 SparseMatrix transpose(SparseView matrix, const Context& context) {
   std::vector<Index> rows(matrix.rows);
   std::iota(rows.begin(), rows.end(), 0);

@@ -20,6 +20,7 @@ std::size_t row_grain(SparseView matrix, std::size_t entries = 16384);
 /// The bounds of `parts` ranges of rows with about equally many entries.
 std::vector<Index> even_bounds(std::span<const Offset> offsets, std::size_t parts);
 
+SparseMatrix copy_of(SparseView matrix, const Context& context);
 SparseMatrix transpose(SparseView matrix, const Context& context);
 /// Of the matrix that has only these rows, in this order.
 SparseMatrix transpose(SparseView matrix, std::span<const Index> rows, const Context& context);

@@ -25,6 +25,7 @@
 #include "linalg/basis.hpp"
 #include "linalg/convergence.hpp"
 #include "linalg/products.hpp"
+#include "linalg/rows.hpp"
 
 namespace sparserec {
 namespace {
@@ -35,18 +36,10 @@ BasicMatrix<T> with_columns(MatrixSpan<const T> from, std::size_t rows, std::siz
                             const Context& context) {
   BasicMatrix<T> result(rows, columns, context);
   if (from.columns == 0) return result;
-  parallel_for(context, from.rows, 1024, [&](Block block) {
-    for (std::size_t r = block.begin; r < block.end; ++r) {
-      std::copy_n(&from(r, 0), std::min(columns, from.columns), &result(r, 0));
-    }
+  for_each_row(from.rows, context, [&](std::size_t r) {
+    std::copy_n(&from(r, 0), std::min(columns, from.columns), &result(r, 0));
   });
   return result;
-}
-
-/// For work on vectors of which every process has the whole.
-Context without_all_reduce(Context context) {
-  context.cluster = nullptr;
-  return context;
 }
 
 template <class T>
@@ -58,7 +51,7 @@ class BlockLanczos {
         side_(side),
         request_(request),
         context_(context),
-        local_(without_all_reduce(context)),
+        local_(on_this_process(context)),
         basis_(side == Transpose::no ? a.columns() : a.rows(), local_),
         start_(converted<T>(side == Transpose::no ? request.start_right : request.start_left)),
         width_(start_.columns() > 0 ? padded(request.rank) : line_floats),

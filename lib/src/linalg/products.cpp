@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/all_reduce.hpp"
 #include "base/parallel.hpp"
 #include "linalg/csr.hpp"
 
@@ -106,5 +107,18 @@ Matrix gram(MatrixView a, const Context& context) {
   multiply_transposed(a, a, result, context);
   return result;
 }
+
+template <class T>
+void complete_sums(BasicMatrix<T>& sums, const Context& context) {
+  if (!is_distributed(context)) return;
+  BasicMatrix<double> exact = converted<double>(sums.view());
+  all_reduce(context, {exact.ref().data, exact.rows() * padded(exact.columns())});
+  for (std::size_t r = 0; r < sums.rows(); ++r) {
+    std::copy_n(exact.row(r).data(), sums.columns(), sums.row(r).data());
+  }
+}
+
+template void complete_sums(BasicMatrix<float>&, const Context&);
+template void complete_sums(BasicMatrix<double>&, const Context&);
 
 }  // namespace sparserec

@@ -31,6 +31,11 @@ void multiply_transposed(MatrixSpan<const double> a, MatrixSpan<const double> b,
 /// AᵀA
 Matrix gram(MatrixView a, const Context& context);
 
+/// Completes a product whose sums run over the rows that several processes hold. T is float or
+/// double.
+template <class T>
+void complete_sums(BasicMatrix<T>& sums, const Context& context);
+
 /// A copy in another precision.
 template <class To, class From>
 BasicMatrix<To> converted(MatrixSpan<From> a) {

@@ -10,6 +10,7 @@
 #include "base/parallel.hpp"
 #include "linalg/csr.hpp"
 #include "linalg/operator.hpp"
+#include "linalg/rows.hpp"
 #include "linalg/truncated_svd.hpp"
 
 namespace sparserec {
@@ -83,10 +84,8 @@ struct Centering {
 
 std::vector<float> unpadded(MatrixView matrix, const Context& context) {
   std::vector<float> values = large_vector<float>(matrix.rows * matrix.columns, context);
-  parallel_for(context, matrix.rows, 1024, [&](Block block) {
-    for (std::size_t r = block.begin; r < block.end; ++r) {
-      std::copy_n(matrix.row(r).begin(), matrix.columns, values.begin() + r * matrix.columns);
-    }
+  for_each_row(matrix.rows, context, [&](std::size_t r) {
+    std::copy_n(matrix.row(r).begin(), matrix.columns, values.begin() + r * matrix.columns);
   });
   return values;
 }
@@ -108,8 +107,7 @@ Svd decompose(const LinearOperator& a, SvdRequest request, std::optional<double>
 
 Svd truncated_svd(SparseView matrix, const SvdOptions& options, const Context& context) {
   validate_structure(matrix, context);
-  double all_rows = matrix.rows;
-  all_reduce(context, {&all_rows, 1});
+  const double all_rows = sum_over_ranks(context, matrix.rows);
   validate(options, all_rows, matrix.columns);
   const double energy = sum_of_squares(matrix, context);
   require_memory(context, 16.0 * (matrix.entries() + matrix.rows + matrix.columns),

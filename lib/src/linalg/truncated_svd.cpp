@@ -15,6 +15,8 @@
 #include "base/parallel.hpp"
 #include "linalg/basis.hpp"
 #include "linalg/lanczos.hpp"
+#include "linalg/products.hpp"
+#include "linalg/rows.hpp"
 #include "linalg/top_k.hpp"
 
 namespace sparserec {
@@ -26,10 +28,8 @@ constexpr std::size_t stripe_rows = 1024;
 template <class From, class To>
 void copy_scaled(MatrixSpan<From> from, std::span<const double> scales, MatrixSpan<To> to,
                  const Context& context) {
-  parallel_for(context, from.rows, stripe_rows, [&](Block rows) {
-    for (std::size_t r = rows.begin; r < rows.end; ++r) {
-      for (std::size_t c = 0; c < scales.size(); ++c) to(r, c) = from(r, c) * scales[c];
-    }
+  for_each_row(from.rows, context, [&](std::size_t r) {
+    for (std::size_t c = 0; c < scales.size(); ++c) to(r, c) = from(r, c) * scales[c];
   });
 }
 
@@ -161,8 +161,7 @@ void standardize(SvdFactors& factors, const Context& context) {
 
 SvdFactors truncated_svd(const LinearOperator& a, const SvdRequest& request,
                          const Context& context) {
-  double all_rows = a.rows();
-  all_reduce(context, {&all_rows, 1});
+  const double all_rows = sum_over_ranks(context, a.rows());
   SvdRequest capped = request;
   capped.rank = std::min({request.rank, static_cast<std::size_t>(all_rows), a.columns()});
   if (capped.rank == 0) return {{a.rows(), 0}, {}, {a.columns(), 0}};

@@ -35,7 +35,7 @@ struct SvdFactors {
   Matrix right;                ///< V: columns × rank.
 };
 
-/// Throws ErrorCode::numerical if it does not converge. When the context has an all_reduce, `a`
+/// Throws ErrorCode::numerical if it does not converge. Among several processes, `a`
 /// holds this process's rows, and so does U.
 SvdFactors truncated_svd(const LinearOperator& a, const SvdRequest& request,
                          const Context& context);

@@ -1,11 +1,11 @@
 #include "recommend/biases.hpp"
 
 #include <algorithm>
-#include <array>
-#include <numeric>
+#include <functional>
 
 #include "base/all_reduce.hpp"
 #include "base/parallel.hpp"
+#include "data/counts.hpp"
 #include "linalg/csr.hpp"
 
 namespace sparserec {
@@ -48,23 +48,20 @@ class ItemSums {
 }  // namespace
 
 double mean_rating(SparseView ratings, const Context& context) {
-  const auto sum = parallel_sum<double>(context, ratings.entries(), 1 << 16, [&](Block block) {
-    const std::span<const float> values = ratings.values.subspan(block.begin, block.size());
-    return std::accumulate(values.begin(), values.end(), 0.0);
-  });
-  std::array totals{sum, static_cast<double>(ratings.entries())};
-  all_reduce(context, totals);
-  return totals[1] > 0 ? totals[0] / totals[1] : 0;
+  const Offset count = total_count(ratings.entries(), context);
+  return count > 0 ? sum_values(ratings, context, std::identity()) / count : 0;
+}
+
+Biases zero_biases(SparseView ratings, const BiasOptions& options, const Context& context) {
+  return {mean_rating(ratings, context), std::vector<float>(ratings.rows),
+          std::vector<float>(ratings.columns), options.user_reg};
 }
 
 Biases fit_biases(SparseView ratings, const BiasOptions& options, const Context& context) {
-  Biases biases{mean_rating(ratings, context), std::vector<float>(ratings.rows),
-                std::vector<float>(ratings.columns), options.user_reg};
-  const Baseline baseline{biases.mean, biases.items, options.user_reg};
+  Biases biases = zero_biases(ratings, options, context);
+  const Baseline baseline = Baseline::of(biases);
   ItemSums sum_by_item(ratings);
-  const std::vector<double> counts = sum_by_item(context, [&](Index user, double* sums) {
-    for (const Index item : ratings.row(user).indices) sums[item] += 1;
-  });
+  const std::vector<Index> counts = count_entries(ratings, context).by_item;
 
   // One pass ends a sweep with b_u and gathers the next sweep's Σ (r_ui − μ − b_u).
   for (std::size_t sweep = 0;; ++sweep) {
@@ -102,9 +99,7 @@ Baseline Baseline::open(const Arrays& arrays, Index items) {
 float Baseline::user_bias(SparseRow rated) const {
   if (rated.empty()) return 0;
   double sum = 0;
-  for (std::size_t i = 0; i < rated.size(); ++i) {
-    sum += rated.values[i] - mean - items[rated.indices[i]];
-  }
+  for (std::size_t j = 0; j < rated.size(); ++j) sum += deviation(rated, j);
   return static_cast<float>(sum / (user_reg + rated.size()));
 }
 

@@ -31,6 +31,8 @@ struct Biases {
 
 double mean_rating(SparseView ratings, const Context& context);
 
+/// The mean alone.
+Biases zero_biases(SparseView ratings, const BiasOptions& options, const Context& context);
 /// By alternating sweeps, items first.
 Biases fit_biases(SparseView ratings, const BiasOptions& options, const Context& context);
 
@@ -40,10 +42,17 @@ std::vector<float> residuals(SparseView ratings, const Biases& biases, const Con
 /// What a fitted model keeps of Biases. A user's bias follows from their history, exactly as the
 /// last sweep found it, so known and new users are served alike.
 struct Baseline {
+  static Baseline of(const Biases& biases) { return {biases.mean, biases.items, biases.user_reg}; }
   static void store(const Biases& biases, Arrays& arrays);
   static Baseline open(const Arrays& arrays, Index items);
 
   float user_bias(SparseRow rated) const;
+  /// μ + b_u
+  double offset(SparseRow rated) const { return mean + user_bias(rated); }
+  /// r − μ − b_i of a history's entry j.
+  double deviation(SparseRow rated, std::size_t j) const {
+    return rated.values[j] - mean - items[rated.indices[j]];
+  }
 
   double mean = 0;
   std::span<const float> items;

@@ -5,26 +5,21 @@
 #include <string>
 #include <vector>
 
-#include "base/settings.hpp"
-#include "data/arrays.hpp"
-#include "recommend/catalogue.hpp"
 #include "recommend/scorer.hpp"
+#include "recommend/stored_model.hpp"
 #include "recommend/training_data.hpp"
-#include "sparserec/models.hpp"
 
 namespace sparserec {
-
-/// A scorer may keep views of the arrays and a copy of the catalogue, but not these references.
-struct StoredModel {
-  const Settings& settings;
-  const Arrays& arrays;
-  const Catalogue& catalogue;
-};
 
 struct ModelDefinition {
   std::string name;
   std::string summary;
   Task task = Task::ratings;
+  Explains explains = Explains::nobody;
+  /// True if it can be fitted on several machines, which its trainer and TrainingData see to.
+  bool scales_out = false;
+  /// The `solver` that this takes, if the model has several.
+  std::string scale_out_solver;
   /// True if it scores items that nobody has rated, from their features.
   bool scores_unrated_items = false;
   std::vector<Parameter> parameters;
@@ -41,5 +36,11 @@ struct ModelDefinition {
   Arrays (*train)(const Settings&, const TrainingData&, const Context&) = nullptr;
   std::unique_ptr<Scorer> (*open)(const StoredModel&) = nullptr;
 };
+
+/// A ModelDefinition::open, for a scorer that is constructed from the stored model.
+template <class Kind>
+std::unique_ptr<Scorer> open_as(const StoredModel& model) {
+  return std::make_unique<Kind>(model);
+}
 
 }  // namespace sparserec

@@ -7,7 +7,7 @@
 #include "base/fail.hpp"
 #include "base/strings.hpp"
 #include "data/interpret.hpp"
-#include "linalg/csr.hpp"
+#include "recommend/models/table.hpp"
 
 namespace sparserec {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 /// The highest predicted ratings go to the items with the noisiest estimates. So lists leave out
 /// the tail that holds a third of the ratings, by a bar of 10 to √users; small data has no bar.
 double usual_min_support(const TrainingData& data) {
-  std::vector<Index> counts = count_entries(data.rated().matrix(), data.context()).by_item;
+  std::vector<Index> counts = data.rated_counts().by_item;
   std::ranges::sort(counts);
   auto item = counts.begin();
   for (double held = *item; held < data.shape().entries / 3; held += *item) ++item;
@@ -23,13 +23,26 @@ double usual_min_support(const TrainingData& data) {
   return std::floor(std::min({std::max<double>(*item, 10), std::sqrt(users), users / 20}));
 }
 
+void require_cluster_support(const Recipe& recipe, const Context& context) {
+  const ModelDefinition& model = recipe.definition();
+  if (!model.scales_out) {
+    std::vector<std::string> names;
+    for (const ModelDefinition& other : all_models()) {
+      if (other.scales_out) names.push_back(other.name);
+    }
+    require_one_machine(context, model.name, "choose one of " + join(names, ", "));
+  } else if (!model.scale_out_solver.empty()) {
+    const std::string& solver = recipe.settings().text("solver");
+    if (solver == model.scale_out_solver) return;
+    require_one_machine(context, model.name + ":solver=" + solver,
+                        "give solver=" + model.scale_out_solver);
+  }
+}
+
 }  // namespace
 
 void require_cluster_support(std::string_view spec, const Context& context) {
-  static const std::vector<std::string> models{"baseline", "svd", "pure-svd", "als", "ials"};
-  const std::string name = spec_name(spec);
-  if (std::ranges::count(models, name) > 0) return;
-  require_one_machine(context, name, "choose one of " + join(models, ", "));
+  if (is_distributed(context)) require_cluster_support(find_recipe(spec), context);
 }
 
 ModelDefinition with_common_parameters(ModelDefinition definition) {
@@ -56,7 +69,7 @@ bool Recipe::suits(const Interpretation& interpretation) const {
 }
 
 void Recipe::resolve(const TrainingData& data) {
-  require_cluster_support(definition_->name, data.context());
+  require_cluster_support(*this, data.context());
   require_no_doubts(data.all());
   if (!suits(data.interpretation())) {
     fail(ErrorCode::bad_data,
@@ -64,8 +77,8 @@ void Recipe::resolve(const TrainingData& data) {
          "⟦feedback=explicit⟧ if the values are ratings.",
          definition_->name);
   }
-  const Ratings& taught = predicts_ratings(data.interpretation()) ? data.rated() : data.all();
-  if (sum_over_ranks(data.context(), taught.size()) == 0) {
+  const bool learns_ratings = predicts_ratings(data.interpretation());
+  if ((learns_ratings ? data.rated_counts() : data.all_counts()).shape.entries == 0) {
     fail(ErrorCode::bad_data, "{} has no ratings to learn from", definition_->name);
   }
   if (definition_->resolve != nullptr) definition_->resolve(settings_, data);
@@ -93,8 +106,11 @@ Arrays Recipe::train(const TrainingData& data, const Context& context) const {
   return arrays;
 }
 
-std::unique_ptr<Scorer> Recipe::open(const Arrays& arrays, const Catalogue& catalogue) const {
-  return definition_->open({settings_, arrays, catalogue});
+std::unique_ptr<Scorer> Recipe::open(const Arrays& arrays, const Catalogue& catalogue,
+                                     const DeclareTable& declare) const {
+  const StoredModel model{settings_, definition_->explains, arrays, catalogue, declare};
+  if (predicts_ratings(catalogue.interpretation)) model.baseline();  // Its fallback is a table too.
+  return definition_->open(model);
 }
 
 std::vector<float> Recipe::predict(const Scorer& scorer, const Catalogue& catalogue,

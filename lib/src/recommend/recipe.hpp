@@ -23,7 +23,8 @@ class Recipe {
   // These take a resolved recipe.
   double memory(const TrainingData& data) const;
   Arrays train(const TrainingData& data, const Context& context) const;
-  std::unique_ptr<Scorer> open(const Arrays& arrays, const Catalogue& catalogue) const;
+  std::unique_ptr<Scorer> open(const Arrays& arrays, const Catalogue& catalogue,
+                               const DeclareTable& declare = ignore_tables) const;
 
   /// The scorer's ratings, clipped to the scale. An item that it cannot score has `no_estimate`.
   std::vector<float> predict(const Scorer& scorer, const Catalogue& catalogue, const Query& query,

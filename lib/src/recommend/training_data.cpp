@@ -1,21 +1,20 @@
 #include "recommend/training_data.hpp"
 
-#include <algorithm>
 #include <cmath>
-#include <limits>
 #include <utility>
 
-#include "base/all_reduce.hpp"
 #include "linalg/csr.hpp"
 
 namespace sparserec {
 namespace {
 
-/// The test of a position for TrainingData::positives.
-auto is_positive(SparseView matrix, const Interpretation& meaning, const Settings& settings) {
-  const bool keeps_all = settings.text("learn") == "all" || !meaning.is_explicit();
-  const float least = keeps_all ? -std::numeric_limits<float>::infinity() : meaning.liked;
-  return [values = matrix.values, least](Offset at) { return !(values[at] < least); };
+/// Whether the positives are all the entries, or all but the disliked.
+bool learns_from_all(const Interpretation& meaning, const Settings& settings) {
+  return settings.text("learn") == "all" || !meaning.is_explicit();
+}
+
+auto not_disliked(SparseView matrix, const Interpretation& meaning) {
+  return [values = matrix.values, meaning](Offset at) { return !meaning.is_disliked(values[at]); };
 }
 
 }  // namespace
@@ -26,20 +25,32 @@ TrainingData::TrainingData(Ratings ratings, Uses uses, Context context, SvdMemo*
       uses_(uses),
       context_(std::move(context)),
       svd_memo_(svd_memo),
-      shape_(count_entries(rated_.matrix(), context_).shape) {}
+      rated_counts_(count_entries(rated_.matrix(), context_)) {}
+
+const Counts& TrainingData::all_counts() const {
+  if (!all_counts_) all_counts_ = count_entries(all_.matrix(), context_);
+  return *all_counts_;
+}
+
+const Counts& TrainingData::positive_counts(const Settings& settings) const {
+  if (learns_from_all(interpretation(), settings)) return all_counts();
+  if (!liked_counts_)
+    liked_counts_ =
+        count_entries(all_.matrix(), context_, not_disliked(all_.matrix(), interpretation()));
+  return *liked_counts_;
+}
 
 double TrainingData::deviation() const {
-  const std::span<const float> values = rated_.matrix().values;
+  if (deviation_) return *deviation_;
   const double mean = mean_rating(rated_.matrix(), context_);
-  auto squares = parallel_sum<double>(context_, values.size(), 1 << 16, [&](Block block) {
-    double sum = 0;
-    for (const float value : values.subspan(block.begin, block.size())) {
-      sum += (value - mean) * (value - mean);
-    }
-    return sum;
-  });
-  squares = sum_over_ranks(context_, squares);
-  return squares > 0 ? std::sqrt(squares / shape_.entries) : 1;
+  const double squares =
+      sum_values(rated_.matrix(), context_, [&](float r) { return (r - mean) * (r - mean); });
+  return deviation_.emplace(squares > 0 ? std::sqrt(squares / shape().entries) : 1);
+}
+
+double TrainingData::noise_level(double exponent) const {
+  return deviation() * (std::sqrt(shape().per_user()) + std::sqrt(shape().per_item())) /
+         std::pow(shape().typical_count(), exponent);
 }
 
 const Biases& TrainingData::biases() const {
@@ -51,15 +62,11 @@ SparseMatrix TrainingData::positives(const Settings& settings) const {
   return positive_entries(all_.matrix(), interpretation(), settings, context_);
 }
 
-Shape TrainingData::positive_shape(const Settings& settings) const {
-  return count_entries(all_.matrix(), context_,
-                       is_positive(all_.matrix(), interpretation(), settings))
-      .shape;
-}
-
 SparseMatrix positive_entries(SparseView matrix, const Interpretation& meaning,
                               const Settings& settings, const Context& context) {
-  SparseMatrix kept = filter_entries(matrix, context, is_positive(matrix, meaning, settings));
+  SparseMatrix kept = learns_from_all(meaning, settings)
+                          ? copy_of(matrix, context)
+                          : filter_entries(matrix, context, not_disliked(matrix, meaning));
   for_each_entry(kept, context, [&](Index /*user*/, Offset at) {
     if (meaning.is_explicit() || !is_rated(kept.values[at])) kept.values[at] = 1;
   });

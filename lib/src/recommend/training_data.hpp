@@ -36,17 +36,23 @@ class TrainingData {
   Index users() const { return all_.users().size(); }
   Index items() const { return all_.items().size(); }
 
-  /// Of the rated entries. This and the next two cover all the processes of a cluster.
-  const Shape& shape() const { return shape_; }
+  // Counts and statistics cover all the users, wherever they are held. Each is taken once.
+  const Counts& all_counts() const;
+  const Counts& rated_counts() const { return rated_counts_; }
+  const Counts& positive_counts(const Settings& settings) const;
+  /// Of the rated entries.
+  const Shape& shape() const { return rated_counts_.shape; }
   /// The ratings' standard deviation (1 if they are all equal): the unit of scale for defaults.
   double deviation() const;
+  /// About the largest singular value that pure noise would have, σ (√n_user + √n_item), in the
+  /// ratings divided by (n_user n_item)^(exponent / 2). A penalty that large removes the noise.
+  double noise_level(double exponent) const;
   /// The baseline at its default settings, fitted on first use.
   const Biases& biases() const;
 
   /// What a ranking model learns from, by its learn_parameter(). Values are counts on implicit
   /// data, and otherwise 1.
   SparseMatrix positives(const Settings& settings) const;
-  Shape positive_shape(const Settings& settings) const;
 
  private:
   Ratings all_;
@@ -54,7 +60,9 @@ class TrainingData {
   Uses uses_;
   Context context_;
   SvdMemo* svd_memo_;
-  Shape shape_;
+  Counts rated_counts_;
+  mutable std::optional<Counts> all_counts_, liked_counts_;
+  mutable std::optional<double> deviation_;
   mutable std::optional<Biases> biases_;
 };
 

@@ -53,7 +53,7 @@ SparseMatrix rows_to_compare(const Ratings& ratings, Between between, const Meas
   require_memory(context, 16.0 * ratings.size(), "comparing rows");
   const Ratings usable = measure.kind == Kind::jaccard ? ratings : ratings.rated(context);
   if (between == Between::items) return transpose(usable.matrix(), context);
-  return filter_entries(usable.matrix(), context, [](Offset /*at*/) { return true; });
+  return copy_of(usable.matrix(), context);
 }
 
 }  // namespace

@@ -102,19 +102,17 @@ TermCounts count_terms(Index rows, FunctionRef<void(Index, WordVisitor)> list,
 }
 
 void weigh_counts(SparseMatrix& counts, std::span<const float> idf, const Context& context) {
-  parallel_for(context, counts.rows, row_grain(counts), [&](Block block) {
-    for (Index row = block.begin; row < block.end; ++row) {
-      const Offset begin = counts.offsets[row];
-      const Offset end = counts.offsets[row + 1];
-      double squares = 0;
-      for (Offset at = begin; at < end; ++at) {
-        float& value = counts.values[at];
-        value = (1 + std::log(value)) * idf[counts.indices[at]];
-        squares += double{value} * value;
-      }
-      const double length = std::sqrt(squares);
-      for (Offset at = begin; at < end; ++at) counts.values[at] /= length;
+  for_each_row(counts, context, [&](Index row) {
+    const Offset begin = counts.offsets[row];
+    const Offset end = counts.offsets[row + 1];
+    double squares = 0;
+    for (Offset at = begin; at < end; ++at) {
+      float& value = counts.values[at];
+      value = (1 + std::log(value)) * idf[counts.indices[at]];
+      squares += double{value} * value;
     }
+    const double length = std::sqrt(squares);
+    for (Offset at = begin; at < end; ++at) counts.values[at] /= length;
   });
 }
 

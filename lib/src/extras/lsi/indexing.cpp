@@ -16,6 +16,7 @@
 #include "kernels/vector.hpp"
 #include "linalg/csr.hpp"
 #include "linalg/products.hpp"
+#include "linalg/rows.hpp"
 #include "linalg/truncated_svd.hpp"
 
 namespace sparserec {
@@ -114,12 +115,10 @@ Matrix document_directions(SparseView weights, MatrixView concepts, const Contex
   constexpr float shortest = 0.1;
   Matrix directions(weights.rows, concepts.columns);
   multiply(weights, concepts, directions, context);
-  parallel_for(context, weights.rows, grain, [&](Block block) {
-    for (Index document = block.begin; document < block.end; ++document) {
-      const std::span<float> row = directions.row(document);
-      const float length = std::max(std::sqrt(kernels::dot(row, row)), shortest);
-      for (float& value : row) value /= length;
-    }
+  for_each_row(directions.rows(), context, [&](std::size_t document) {
+    const std::span<float> row = directions.row(document);
+    const float length = std::max(kernels::norm(row), shortest);
+    for (float& value : row) value /= length;
   });
   return directions;
 }

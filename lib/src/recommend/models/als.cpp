@@ -1,18 +1,14 @@
 // als: factors and biases by alternating least squares (Zhou, Wilkinson, Schreiber and Pan 2008).
 //
 //   predictor  r_ui = μ + b_u + b_i + p_u · q_i
-//   objective  Σ (r_ui − predictor)² + λ (Σ n_u^ν |p_u|² + Σ n_i^ν |q_i|²) + λ_bias (Σ b_u² + Σ
-//   b_i²),
-//              where n counts a user's or an item's ratings
+//   objective  Σ (r_ui − predictor)² + λ (Σ n_u^ν |p_u|² + Σ n_i^ν |q_i|²)
+//              + λ_bias (Σ b_u² + Σ b_i²), where n counts a user's or an item's ratings
 //   cost       O(ratings × rank × steps + rows × rank²) an epoch
 
 #include <cmath>
 #include <utility>
 
-#include "base/all_reduce.hpp"
-#include "recommend/models/typical_count.hpp"
 #include "recommend/training/alternating.hpp"
-#include "recommend/training/descent.hpp"
 #include "recommend/training/random_factors.hpp"
 
 namespace sparserec {
@@ -28,7 +24,7 @@ Factors start(const Settings& settings, const TrainingData& data, const Context&
   const Biases& biases = data.biases();
   const std::size_t rank = settings.integer("rank");
   const Spread spread{.deviation = 0.02 * std::sqrt(data.deviation() / rank)};
-  const std::vector<Index> counts = count_entries(data.rated().matrix(), context).by_item;
+  const std::vector<Index>& counts = data.rated_counts().by_item;
   return {
       .mean = biases.mean,
       .user_biases = biases.users,
@@ -48,7 +44,7 @@ class AlsTrainer final : public Trainer {
   double run_epoch(std::size_t /*epoch*/) override { return least_squares_.run_epoch(); }
 
   double validation_loss(const TrainingData& held_out) override {
-    return sum_over_ranks(context_, factors_error(least_squares_.factors(), held_out, context_));
+    return squared_error(held_out, context_, least_squares_.factors());
   }
 
   Arrays finish() override {
@@ -67,17 +63,12 @@ class AlsTrainer final : public Trainer {
 /// A factor survives if its singular value, in the ratings over (n_u n_i)^(ν/2), exceeds λ. So λ is
 /// set in proportion to the largest that pure noise would have there, and higher on thin data.
 void resolve(Settings& settings, const TrainingData& data) {
-  const Shape& shape = data.shape();
-  const double count = typical_count(shape);
-  const double noise = data.deviation() *
-                       (std::sqrt(shape.per_user()) + std::sqrt(shape.per_item())) /
-                       std::pow(count, settings.real("reg_exponent"));
-  settings.resolve("reg", 0.54 * (1 + 3 / count) * noise);
+  const double noise = data.noise_level(settings.real("reg_exponent"));
+  settings.resolve("reg", 0.54 * (1 + 3 / data.shape().typical_count()) * noise);
 }
 
 std::unique_ptr<Scorer> open(const StoredModel& model) {
-  return factor_scorer(model, ridge_fold_in(ItemFactors::open(model), penalties(model.settings)),
-                       UserVectors::folded_in);
+  return factor_scorer(model, ridge_fold_in(ItemFactors::open(model), penalties(model.settings)));
 }
 
 }  // namespace
@@ -86,6 +77,9 @@ ModelDefinition als_model() {
   return {.name = "als",
           .summary = "Factors and biases by alternating least squares",
           .task = Task::ratings,
+          .explains = Explains::everyone,
+          .scales_out = true,
+          .scale_out_solver = "cg",
           .parameters = with_alternating_parameters(
               "8", {{.name = "rank",
                      .domain = integers(1, 4096),

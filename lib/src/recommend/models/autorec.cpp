@@ -3,8 +3,7 @@
 //   predictor  r_ui = μ + b_i + b_u + w_u · h_i,  h_i = tanh(c + Σ_v x_vi e_v) over i's raters v,
 //              where x_vi is the standardised rating plus `presence`, and b_i is the baseline's
 //   objective  Σ (r_ui − the predictor)² + λ Σ |w_u|² + Σ λ_v |e_v|² + λ_bias Σ b_u²,
-//              λ_v = λ_encoder + n_v² / 2λ, so that it never pays to copy a heavy user's own
-//              ratings
+//              λ_v = λ_encoder + n_v² / 2λ, so that copying a heavy user's ratings never pays
 //   cost       O(ratings × rank) an epoch, by Adam on batches of items
 //
 // Given the codes h, a user's output weights are a ridge regression. That folds a history in.
@@ -132,9 +131,7 @@ class AutoRec final : public Trainer {
   }
 
   void encode_all() {
-    parallel_for(context_, by_item_.rows, row_grain(by_item_), [&](Block block) {
-      for (Index item = block.begin; item < block.end; ++item) encode(item);
-    });
+    for_each_row(by_item_, context_, [&](Index item) { encode(item); });
   }
 
   /// Finds the batch's codes, and the loss's slope by each unit's input. Returns the squared error.
@@ -213,8 +210,7 @@ class AutoRec final : public Trainer {
 /// that a typical rating stands in.
 void resolve(Settings& settings, const TrainingData& data) {
   const SparseView ratings = data.rated().matrix();
-  const double pairs =
-      entry_pairs(row_sizes(ratings)) + entry_pairs(column_sizes(ratings, data.context()));
+  const double pairs = entry_pairs(row_sizes(ratings)) + entry_pairs(data.rated_counts().by_item);
   settings.resolve("encoder_reg", std::max(100.0, pairs / data.shape().entries));
 }
 
@@ -224,8 +220,7 @@ double memory(const Settings& settings, const TrainingData& data) {
 }
 
 std::unique_ptr<Scorer> open(const StoredModel& model) {
-  return factor_scorer(model, ridge_fold_in(ItemFactors::open(model), penalties(model.settings)),
-                       UserVectors::folded_in);
+  return factor_scorer(model, ridge_fold_in(ItemFactors::open(model), penalties(model.settings)));
 }
 
 }  // namespace
@@ -234,6 +229,7 @@ ModelDefinition autorec_model() {
   return {.name = "autorec",
           .summary = "A neural autoencoder of each item's ratings, with one hidden layer",
           .task = Task::ratings,
+          .explains = Explains::everyone,
           .parameters = with_epoch_parameters(
               "25", {{.name = "rank",
                       .domain = integers(1, 4096),

@@ -6,9 +6,7 @@
 
 #include <numeric>
 
-#include "base/all_reduce.hpp"
 #include "base/random.hpp"
-#include "linalg/csr.hpp"
 #include "linalg/sparse_cholesky.hpp"
 #include "recommend/model_definition.hpp"
 #include "recommend/scorers/item_scores.hpp"
@@ -16,16 +14,12 @@
 namespace sparserec {
 namespace {
 
-Biases zero_biases(SparseView ratings, const BiasOptions& options, const Context& context) {
-  return {mean_rating(ratings, context), std::vector<float>(ratings.rows),
-          std::vector<float>(ratings.columns), options.user_reg};
-}
-
 /// Each rating carries 1/count of its user's and its item's penalty. The step falls to 0.
-Biases descend(SparseView ratings, const BiasOptions& options, double first_step,
+Biases descend(const TrainingData& data, const BiasOptions& options, double first_step,
                const Context& context) {
+  const SparseView ratings = data.rated().matrix();
   Biases biases = zero_biases(ratings, options, context);
-  const std::vector<Index> counts = column_sizes(ratings, context);
+  const std::vector<Index>& counts = data.rated_counts().by_item;
   std::vector<Index> users(ratings.rows);
   std::iota(users.begin(), users.end(), 0);
   for (std::size_t epoch = 0; epoch < options.sweeps; ++epoch) {
@@ -52,7 +46,8 @@ Biases descend(SparseView ratings, const BiasOptions& options, double first_step
 /// With R the 0/1 pattern of the ratings and D its degrees, the minimum solves
 ///   ⎡ D_item + λ_item   Rᵀ              ⎤ ⎡ b_item ⎤   ⎡ Σ_u (r_ui − μ) ⎤
 ///   ⎣ R                 D_user + λ_user ⎦ ⎣ b_user ⎦ = ⎣ Σ_i (r_ui − μ) ⎦
-Biases solve_exactly(SparseView ratings, const BiasOptions& options, const Context& context) {
+Biases solve_exactly(const TrainingData& data, const BiasOptions& options, const Context& context) {
+  const SparseView ratings = data.rated().matrix();
   Biases biases = zero_biases(ratings, options, context);
   const Index size = ratings.columns + ratings.rows;
   SparseMatrix lower{size, size};
@@ -63,7 +58,7 @@ Biases solve_exactly(SparseView ratings, const BiasOptions& options, const Conte
     lower.offsets.push_back(values.size());
   };
   std::vector<double> sums(size);
-  for (const Index count : column_sizes(ratings, context)) end_row(count + options.item_reg);
+  for (const Index count : data.rated_counts().by_item) end_row(count + options.item_reg);
   for (Index user = 0; user < ratings.rows; ++user) {
     const SparseRow row = ratings.row(user);
     for (std::size_t j = 0; j < row.size(); ++j) {
@@ -80,29 +75,23 @@ Biases solve_exactly(SparseView ratings, const BiasOptions& options, const Conte
   return biases;
 }
 
-void resolve(Settings& settings, const TrainingData& data) {
-  if (const std::string& solver = settings.text("solver"); solver != "als") {
-    require_one_machine(data.context(), "baseline:solver=" + solver, "give solver=als");
-  }
+void resolve(Settings& settings, const TrainingData& /*data*/) {
   settings.resolve("epochs", settings.text("solver") == "sgd" ? 30 : 10);
 }
 
 Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {
-  const SparseView ratings = data.rated().matrix();
   const BiasOptions options{settings.real("user_reg"), settings.real("item_reg"),
                             settings.integer("epochs")};
   const std::string& solver = settings.text("solver");
   Arrays arrays;
-  Baseline::store(solver == "als"   ? fit_biases(ratings, options, context)
-                  : solver == "sgd" ? descend(ratings, options, settings.real("step"), context)
-                                    : solve_exactly(ratings, options, context),
+  Baseline::store(solver == "als"   ? fit_biases(data.rated().matrix(), options, context)
+                  : solver == "sgd" ? descend(data, options, settings.real("step"), context)
+                                    : solve_exactly(data, options, context),
                   arrays);
   return arrays;
 }
 
-std::unique_ptr<Scorer> open(const StoredModel& model) {
-  return bias_scorer(Baseline::open(model.arrays, model.catalogue.items));
-}
+std::unique_ptr<Scorer> open(const StoredModel& model) { return bias_scorer(model.baseline()); }
 
 }  // namespace
 
@@ -111,6 +100,9 @@ ModelDefinition baseline_model() {
       .name = "baseline",
       .summary = "The mean with a bias for each user and item: the error to beat",
       .task = Task::ratings,
+      .explains = Explains::everyone,
+      .scales_out = true,
+      .scale_out_solver = "als",
       .parameters = {{.name = "solver",
                       .domain = one_of({"als", "sgd", "exact"}),
                       .default_value = "als",

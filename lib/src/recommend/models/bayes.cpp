@@ -13,8 +13,8 @@
 #include "kernels/normal_equations.hpp"
 #include "kernels/vector.hpp"
 #include "linalg/products.hpp"
-#include "recommend/scorers/dated.hpp"
 #include "recommend/scorers/factors.hpp"
+#include "recommend/scorers/time_biases.hpp"
 #include "recommend/training/epochs.hpp"
 #include "recommend/training/gibbs/sampler.hpp"
 
@@ -44,10 +44,7 @@ class PriorFoldIn final : public FoldIn {
 
   float fold_in(const Query& query, std::span<float> vector) const override {
     if (query.rated.empty()) return 0;
-    std::vector<float> targets(query.rated.size());
-    for (std::size_t j = 0; j < targets.size(); ++j) {
-      targets[j] = static_cast<float>(query.rated.values[j] - items_.base(query.rated.indices[j]));
-    }
+    const std::vector<float> targets = items_.residuals(query.rated);
     kernels::NormalEquations equations(rank() + 1);
     const std::span<float> x = equations.right_side();
     std::copy_n(penalty_.data, penalty_.rows * penalty_.stride, equations.matrix().data);
@@ -100,27 +97,23 @@ class BayesTrainer final : public Trainer {
   double run_epoch(std::size_t /*epoch*/) override { return sampler_.sweep(); }
 
   double validation_loss(const TrainingData& held_out) override {
-    const Factors mean = mean_factors();
-    return squared_error(held_out, context_, [&](Index user, Index item) {
-      return mean.mean + mean.user_biases[user] + mean.item_biases[item] +
-             kernels::dot(mean.users.row(user), mean.items.row(item));
-    });
+    return squared_error(held_out, context_, mean_factors());
   }
 
   Arrays finish() override {
     Arrays arrays = store_factors(mean_factors(), context_);
     PriorFoldIn::store(sampler_.posterior(), sampler_.unit(), context_, arrays);
-    store_dated_biases(dated_biases(), arrays);
+    TimeBiases::store(time_biases(), data_.rated(), arrays);
     return arrays;
   }
 
  private:
-  DatedBiases dated_biases() {
+  std::vector<PeriodBiases> time_biases() {
     std::vector<PeriodBiases> levels = sampler_.posterior().moods;
     for (PeriodBiases& level : levels) {
       for (float& bias : level.biases.values) bias = static_cast<float>(sampler_.unit() * bias);
     }
-    return {std::move(levels), data_.rated()};
+    return levels;
   }
 
   Factors mean_factors() {
@@ -129,7 +122,7 @@ class BayesTrainer final : public Trainer {
     Factors factors{.mean = sampler_.mean()};
     unpack(summary.users, unit, unit, factors.users, factors.user_biases);
     unpack(summary.items, 1, unit, factors.items, factors.item_biases);
-    kernels::add_scaled(1, dated_biases().usual, factors.user_biases);
+    kernels::add_scaled(1, mean_time_biases(time_biases(), data_.rated()), factors.user_biases);
     return factors;
   }
 
@@ -162,8 +155,7 @@ double memory(const Settings& settings, const TrainingData& data) {
 }
 
 std::unique_ptr<Scorer> open(const StoredModel& model) {
-  return dated_scorer(
-      model, factor_scorer(model, std::make_unique<PriorFoldIn>(model), UserVectors::trained));
+  return factor_scorer(model, std::make_unique<PriorFoldIn>(model));
 }
 
 }  // namespace

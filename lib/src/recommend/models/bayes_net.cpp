@@ -81,7 +81,7 @@ std::vector<double> conditionals(const Tree& tree, const CoOccurrence& counts, d
 class TreeScorer final : public Scorer {
  public:
   explicit TreeScorer(const StoredModel& model)
-      : links_(model.arrays.sparse("neighbors", model.catalogue.items, model.catalogue.items)),
+      : links_(model.weights("neighbors")),
         items_(model.arrays.indices("nodes", {}, links_.rows)),
         parents_(model.arrays.indices("parents", items_.size(), items_.size())),
         conditionals_(model.arrays.vector<double>("conditionals", 2 * items_.size())),
@@ -179,19 +179,13 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
 }
 
 void resolve(Settings& settings, const TrainingData& data) {
-  settings.resolve(
-      "min_support",
-      std::min(count_entries(data.all().matrix(), data.context()).shape.users / 10, 5.0));
+  settings.resolve("min_support", std::min(data.all_counts().shape.users / 10, 5.0));
 }
 
 double memory(const Settings& settings, const TrainingData& data) {
   const double entries = data.all().size();
   const double nodes = std::min<double>(data.items(), entries / settings.real("min_support"));
   return 24 * entries + 32 * nodes * std::min(settings.real("stored"), nodes);
-}
-
-std::unique_ptr<Scorer> open(const StoredModel& model) {
-  return std::make_unique<TreeScorer>(model);
 }
 
 }  // namespace
@@ -223,7 +217,7 @@ ModelDefinition bayes_net_model() {
           .resolve = resolve,
           .memory = memory,
           .train = train,
-          .open = open};
+          .open = open_as<TreeScorer>};
 }
 
 }  // namespace sparserec

@@ -99,13 +99,12 @@ std::unique_ptr<Scorer> open(const StoredModel& model) {
     const BlendWeights weights{model.arrays.number(folder + ".rating_weight"),
                                model.arrays.number(folder + ".list_weight")};
     if (!is_used(recipes[k], weights)) continue;
-    parts.push_back({{recipes[k], model.arrays.folder(folder), model.catalogue}, weights});
+    const StoredModel part = model.folder(folder);
+    parts.push_back({{recipes[k], part.arrays, part.catalogue, part.declare}, weights});
   }
   const bool has_baseline = model.arrays.contains("baseline");
-  return blend_scorer(
-      std::move(parts),
-      has_baseline ? Baseline::open(model.arrays, model.catalogue.items) : Baseline(),
-      model.catalogue);
+  return blend_scorer(std::move(parts), has_baseline ? model.baseline() : Baseline(),
+                      model.catalogue);
 }
 
 void resolve(Settings& settings, const TrainingData& data) {

@@ -62,7 +62,7 @@ class BprTrainer final : public Trainer {
         chosen_(data.positives(settings)),
         grid_(chosen_),
         factors_{.users = start(row_sizes(chosen_), "user factors"),
-                 .items = start(column_sizes(chosen_, context), "item factors")} {}
+                 .items = start(data.positive_counts(settings).by_item, "item factors")} {}
 
   double run_epoch(std::size_t epoch) override {
     const kernels::Pace pace = Schedule(settings_).at(epoch, settings_.integer("epochs"));
@@ -149,7 +149,7 @@ double memory(const Settings& settings, const TrainingData& data) {
 }
 
 std::unique_ptr<Scorer> open(const StoredModel& model) {
-  return factor_scorer(model, std::make_unique<BprFoldIn>(model), UserVectors::trained);
+  return factor_scorer(model, std::make_unique<BprFoldIn>(model));
 }
 
 }  // namespace

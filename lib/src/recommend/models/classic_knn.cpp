@@ -18,8 +18,7 @@ namespace {
 class ClassicKnnScorer final : public WeightedMeanScorer {
  public:
   explicit ClassicKnnScorer(const StoredModel& model)
-      : WeightedMeanScorer(model),
-        pairs_(model.arrays.sparse("neighbors", model.catalogue.items, model.catalogue.items)) {}
+      : WeightedMeanScorer(model), pairs_(model.weights("neighbors")) {}
 
  private:
   SparseRow similarities(Index item, std::span<const Index> /*others*/,
@@ -54,20 +53,17 @@ double memory(const Settings& /*settings*/, const TrainingData& data) {
   return 12.0 * ratings.entries() + 16 * std::min(pairs, data.shape().items * data.shape().items);
 }
 
-std::unique_ptr<Scorer> open(const StoredModel& model) {
-  return std::make_unique<ClassicKnnScorer>(model);
-}
-
 }  // namespace
 
 ModelDefinition classic_knn_model() {
   return {.name = "classic-knn",
           .summary = "The textbook's similarity-weighted mean of a user's ratings, for study",
           .task = Task::ratings,
+          .explains = Explains::everyone,
           .parameters = {classic_similarity_parameter()},
           .memory = memory,
           .train = train,
-          .open = open};
+          .open = open_as<ClassicKnnScorer>};
 }
 
 }  // namespace sparserec

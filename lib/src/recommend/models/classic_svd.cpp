@@ -24,7 +24,7 @@ class ClassicSvdScorer final : public WeightedMeanScorer {
  public:
   explicit ClassicSvdScorer(const StoredModel& model)
       : WeightedMeanScorer(model),
-        vectors_(model.arrays.matrix("item.factors", model.catalogue.items)),
+        vectors_(model.rows(Per::item, "item.factors")),
         is_euclidean_(model.settings.text("similarity") == "euclidean") {}
 
  private:
@@ -82,16 +82,13 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
   return arrays;
 }
 
-std::unique_ptr<Scorer> open(const StoredModel& model) {
-  return std::make_unique<ClassicSvdScorer>(model);
-}
-
 }  // namespace
 
 ModelDefinition classic_svd_model() {
   return {.name = "classic-svd",
           .summary = "The textbook's weighted mean, with items compared after an SVD, for study",
           .task = Task::ratings,
+          .explains = Explains::everyone,
           .parameters = {classic_similarity_parameter(),
                          {.name = "rank",
                           .domain = integers(1, 4096),
@@ -99,7 +96,7 @@ ModelDefinition classic_svd_model() {
                           .search = log_range(2, 100),
                           .help = "singular vectors in which items are compared"}},
           .train = train,
-          .open = open};
+          .open = open_as<ClassicSvdScorer>};
 }
 
 }  // namespace sparserec

@@ -167,7 +167,7 @@ class ClusterFoldIn final : public FoldIn {
  public:
   explicit ClusterFoldIn(const StoredModel& model)
       : items_(ItemFactors::open(model)),
-        offsets_(model.arrays.vector<float>("item.biases", model.catalogue.items)),
+        offsets_(model.values(Per::item, "item.biases")),
         table_(model.arrays.matrix("interactions", model.settings.integer("user_clusters"),
                                    items_.vectors.columns)),
         clusters_(model.arrays.indices("item.clusters", model.catalogue.items, table_.columns)),
@@ -194,7 +194,7 @@ double memory(const Settings& settings, const TrainingData& data) {
 }
 
 std::unique_ptr<Scorer> open(const StoredModel& model) {
-  return factor_scorer(model, std::make_unique<ClusterFoldIn>(model), UserVectors::folded_in);
+  return factor_scorer(model, std::make_unique<ClusterFoldIn>(model));
 }
 
 }  // namespace

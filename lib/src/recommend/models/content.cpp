@@ -153,16 +153,13 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
   return arrays;
 }
 
-std::unique_ptr<Scorer> open(const StoredModel& model) {
-  return std::make_unique<ContentScorer>(model);
-}
-
 }  // namespace
 
 ModelDefinition content_model() {
   return {.name = "content",
           .summary = "Items with the genres, tags and words of the user's own, rated or not",
           .task = Task::lists,
+          .explains = Explains::everyone,
           .scores_unrated_items = true,
           .parameters = with_feature_parameters(
               {{.name = "similarity",
@@ -177,7 +174,7 @@ ModelDefinition content_model() {
           .resolve = resolve,
           .memory = memory,
           .train = train,
-          .open = open};
+          .open = open_as<ContentScorer>};
 }
 
 }  // namespace sparserec

@@ -14,7 +14,6 @@
 #include "linalg/csr.hpp"
 #include "linalg/inverse.hpp"
 #include "recommend/model_definition.hpp"
-#include "recommend/models/typical_count.hpp"
 #include "recommend/scorers/item_item.hpp"
 
 namespace sparserec {
@@ -106,21 +105,19 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
 }
 
 void resolve(Settings& settings, const TrainingData& data) {
-  settings.resolve("reg", 30 * std::pow(typical_count(data.positive_shape(settings)), 2.0 / 3));
+  settings.resolve("reg",
+                   30 * std::pow(data.positive_counts(settings).shape.typical_count(), 2.0 / 3));
 }
 
 double memory(const Settings& settings, const TrainingData& data) {
-  const Shape shape = data.positive_shape(settings);
+  const Shape shape = data.positive_counts(settings).shape;
   const double through_users = shape.users < shape.items ? shape.users * shape.users : 0;
   return sizeof(float) * (shape.items * shape.items + through_users) + 3 * 8 * shape.entries;
 }
 
 std::unique_ptr<Scorer> open(const StoredModel& model) {
-  const std::span<const Index> items = model.arrays.indices("items", {}, model.catalogue.items);
-  if (std::ranges::adjacent_find(items, std::greater_equal()) != items.end()) {
-    fail_malformed_array("items");
-  }
-  return item_item_scorer(model.arrays.matrix("weights", items.size(), items.size()), items);
+  const DenseWeights weights = model.dense_weights("weights", "items");
+  return item_item_scorer(weights.matrix, weights.items);
 }
 
 }  // namespace
@@ -129,6 +126,7 @@ ModelDefinition ease_model() {
   return {.name = "ease",
           .summary = "A weight between every two items, in closed form: for smaller catalogues",
           .task = Task::lists,
+          .explains = Explains::everyone,
           .parameters = {{.name = "reg",
                           .domain = reals(0.01, 1e9),
                           .default_value = "auto",

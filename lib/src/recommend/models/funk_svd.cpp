@@ -25,6 +25,7 @@ ModelDefinition funk_svd_model() {
   return {.name = "funk-svd",
           .summary = "Factors and biases by stochastic gradient descent",
           .task = Task::ratings,
+          .explains = Explains::new_histories,
           .parameters = descent_parameters(form),
           .resolve = resolve,
           .memory = descent_memory,

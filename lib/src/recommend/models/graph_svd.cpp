@@ -15,9 +15,9 @@
 #include <optional>
 #include <utility>
 
-#include "kernels/vector.hpp"
 #include "linalg/csr.hpp"
 #include "linalg/products.hpp"
+#include "linalg/rows.hpp"
 #include "linalg/subspace.hpp"
 #include "recommend/model_definition.hpp"
 #include "recommend/scorers/graph_filter.hpp"
@@ -111,10 +111,8 @@ Matrix filtered_vectors(const GraphFilter& filter, const Polynomial& h,
   Matrix items(vectors.rows, vectors.columns);
   Matrix users(filter.by_user.rows, vectors.columns);
   for (std::size_t power = h.size(); power-- > 0;) {
-    parallel_for(context, vectors.rows, 1024, [&](Block block) {
-      for (std::size_t item = block.begin; item < block.end; ++item) {
-        kernels::add_scaled(h[power] * scales[item], vectors.row(item), items.row(item));
-      }
+    for_each_row(vectors.rows, context, [&](std::size_t item) {
+      kernels::add_scaled(h[power] * scales[item], vectors.row(item), items.row(item));
     });
     if (power == 0) break;
     multiply(filter.by_user, items, users, context);
@@ -177,8 +175,7 @@ Preset preset(std::string_view filter, const Shape& shape) {
 }
 
 void resolve(Settings& settings, const TrainingData& data) {
-  const Preset usual =
-      preset(settings.text("filter"), count_entries(data.all().matrix(), data.context()).shape);
+  const Preset usual = preset(settings.text("filter"), data.all_counts().shape);
   settings.resolve("rank", usual.rank);
   settings.resolve("svd_weight", usual.svd_weight);
   settings.resolve("damping", usual.damping);
@@ -203,6 +200,7 @@ ModelDefinition graph_svd_model() {
       .name = "graph-svd",
       .summary = "Filters a history on the graph of items: the best lists on large, sparse data",
       .task = Task::lists,
+      .explains = Explains::everyone,
       .parameters =
           {{.name = "filter",
             .domain = one_of({"damped", "gf-cf", "bspm", "chebycf"}),

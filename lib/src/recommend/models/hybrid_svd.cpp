@@ -111,10 +111,8 @@ Embedding decompose(SparseView matrix, SparseView factor, std::size_t rank,
 /// The items' features, apart for those that have interactions and those that have none.
 class Features {
  public:
-  Features(const SparseMatrix& all, std::vector<Index> counts, const Context& context)
-      : counts_(std::move(counts)),
-        rated_(part(all, true, context)),
-        unrated_(part(all, false, context)) {}
+  Features(const SparseMatrix& all, std::span<const Index> counts, const Context& context)
+      : counts_(counts), rated_(part(all, true, context)), unrated_(part(all, false, context)) {}
 
   const SparseMatrix& rated() const { return rated_; }
 
@@ -155,14 +153,14 @@ class Features {
     return filter_entries(all, context, [&](Offset at) -> bool { return keep[at]; });
   }
 
-  std::vector<Index> counts_;
+  std::span<const Index> counts_;
   SparseMatrix rated_;
   SparseMatrix unrated_;
 };
 
 Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {
-  const Features features(item_features(settings, data.all(), context),
-                          column_sizes(data.all().matrix(), context), context);
+  const Features features(item_features(settings, data.all(), context), data.all_counts().by_item,
+                          context);
   const SparseMatrix factor =
       factor_of(similarity_of(features.rated(), settings, context), context);
   Embedding embedding = decompose(scaled_positives(settings, data, context), factor,
@@ -193,8 +191,8 @@ double memory(const Settings& settings, const TrainingData& data) {
 
 std::unique_ptr<Scorer> open(const StoredModel& model) {
   const MatrixView items = ItemFactors::open(model).vectors;
-  const MatrixView weights = model.arrays.matrix("item.weights", items.rows, items.columns);
-  return factor_scorer(model, projection_fold_in(weights, items), UserVectors::folded_in);
+  const MatrixView weights = model.rows(Per::item, "item.weights", items.columns);
+  return factor_scorer(model, projection_fold_in(weights, items));
 }
 
 }  // namespace
@@ -225,6 +223,7 @@ ModelDefinition hybrid_svd_model() {
   return {.name = "hybrid-svd",
           .summary = "A truncated SVD guided by the items' features, which also places new items",
           .task = Task::lists,
+          .explains = Explains::everyone,
           .scores_unrated_items = true,
           .parameters = with_feature_parameters(std::move(parameters)),
           .resolve = resolve,

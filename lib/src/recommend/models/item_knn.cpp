@@ -19,13 +19,11 @@ namespace {
 class ItemKnnScorer final : public Scorer {
  public:
   explicit ItemKnnScorer(const StoredModel& model) {
-    const Index items = model.catalogue.items;
-    const SparseView for_lists = model.arrays.sparse("list_neighbors", items, items);
-    lists_ = item_item_scorer(for_lists);
-    neighbors_ = for_lists;
+    neighbors_ = model.weights("list_neighbors");
+    lists_ = item_item_scorer(neighbors_);
     if (!model.catalogue.interpretation.is_explicit()) return;
-    neighbors_ = model.arrays.sparse("neighbors", items, items);
-    mean_ = KnnRatings(model.settings, model.arrays, items).mean;
+    neighbors_ = model.weights("neighbors");
+    mean_ = KnnRatings(model.settings, model.folder("center").baseline()).mean;
   }
 
   void predict(const Query& query, std::span<const Index> items,
@@ -81,8 +79,9 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
   };
   Arrays arrays;
   if (data.interpretation().is_explicit()) {
-    store_knn_center(settings, data, Between::items, context, arrays);
-    const KnnRatings knn(settings, arrays, data.items());
+    const Arrays center = fit_knn_center(settings, data, Between::items, context);
+    arrays.put_folder("center", center);
+    const KnnRatings knn(settings, Baseline::open(center, data.items()));
     arrays.put("neighbors", data.uses().ratings
                                 ? rating_neighbors(knn, data.rated().matrix(), context)
                                 : no_neighbors());
@@ -92,21 +91,18 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
   return arrays;
 }
 
-std::unique_ptr<Scorer> open(const StoredModel& model) {
-  return std::make_unique<ItemKnnScorer>(model);
-}
-
 }  // namespace
 
 ModelDefinition item_knn_model() {
   return {.name = "item-knn",
           .summary = "Items that are like those in the history: quick, and easy to explain",
           .task = Task::both,
+          .explains = Explains::everyone,
           .parameters = knn_parameters(),
           .resolve = resolve,
           .memory = knn_memory,
           .train = train,
-          .open = open};
+          .open = open_as<ItemKnnScorer>};
 }
 
 }  // namespace sparserec

@@ -58,28 +58,18 @@ void resolve_explicit(Settings& settings, const KnnDefaults& defaults) {
   settings.resolve("list_neighbors", defaults.list_neighbors);
 }
 
-std::vector<float> item_means(SparseView ratings, double mean, const Context& context) {
+std::vector<float> item_means(const TrainingData& data, double mean) {
+  const SparseView ratings = data.rated().matrix();
   std::vector<double> sums(ratings.columns);
   for (Offset at = 0; at < ratings.entries(); ++at) {
     sums[ratings.indices[at]] += ratings.values[at] - mean;
   }
-  const std::vector<Index> counts = column_sizes(ratings, context);
+  const std::vector<Index>& counts = data.rated_counts().by_item;
   std::vector<float> means(ratings.columns);
   for (Index item = 0; item < ratings.columns; ++item) {
     means[item] = static_cast<float>(sums[item] / std::max(counts[item], 1U));
   }
   return means;
-}
-
-/// Raw ratings are centred on the overall mean, which cancels in a weighted mean.
-Biases simple_center(SparseView ratings, bool by_mean, Between between, const Context& context) {
-  Biases center{.mean = mean_rating(ratings, context),
-                .items = std::vector<float>(ratings.columns),
-                .user_reg = no_user_bias};
-  if (by_mean && between == Between::items)
-    center.items = item_means(ratings, center.mean, context);
-  if (by_mean && between == Between::users) center.user_reg = 0;
-  return center;
 }
 
 HistoryWeight count_weight(const std::string& counts) {
@@ -155,24 +145,26 @@ double knn_memory(const Settings& /*settings*/, const TrainingData& data) {
   return 16.0 * data.all().size();
 }
 
-void store_knn_center(const Settings& settings, const TrainingData& data, Between between,
-                      const Context& context, Arrays& arrays) {
+// Raw ratings are centred on the overall mean, which cancels in a weighted mean.
+Arrays fit_knn_center(const Settings& settings, const TrainingData& data, Between between,
+                      const Context& context) {
   const std::string& kind = settings.text("center");
-  Arrays center;
-  Baseline::store(kind == "baseline"
+  Biases center = kind == "baseline"
                       ? data.biases()
-                      : simple_center(data.rated().matrix(), kind == "mean", between, context),
-                  center);
-  arrays.put_folder("center", center);
+                      : zero_biases(data.rated().matrix(), {.user_reg = no_user_bias}, context);
+  if (kind == "mean" && between == Between::items) center.items = item_means(data, center.mean);
+  if (kind == "mean" && between == Between::users) center.user_reg = 0;
+  Arrays arrays;
+  Baseline::store(center, arrays);
+  return arrays;
 }
 
-KnnRatings::KnnRatings(const Settings& settings, const Arrays& arrays, Index items)
+KnnRatings::KnnRatings(const Settings& settings, const Baseline& center)
     : measure(main_measure(settings)),
       compares_deviations(settings.text("center") != "raw" &&
                           (measure.kind == Kind::cosine || measure.kind == Kind::overlap_cosine)),
       stored(settings.integer("stored")),
-      mean{Baseline::open(arrays.folder("center"), items), settings.integer("neighbors"),
-           settings.real("reg")} {}
+      mean{center, settings.integer("neighbors"), settings.real("reg")} {}
 
 std::vector<float> KnnRatings::deviations(SparseView ratings, const Context& context) const {
   std::vector<float> result = large_vector<float>(ratings.entries(), context);

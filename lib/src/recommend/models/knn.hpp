@@ -27,12 +27,12 @@ void resolve_knn(Settings& settings, const TrainingData& data, const KnnDefaults
 double knn_memory(const Settings& settings, const TrainingData& data);
 
 /// The centres c_ui of explicit ratings. `between` says whose mean `center=mean` takes.
-void store_knn_center(const Settings& settings, const TrainingData& data, Between between,
-                      const Context& context, Arrays& arrays);
+Arrays fit_knn_center(const Settings& settings, const TrainingData& data, Between between,
+                      const Context& context);
 
-/// How ratings are predicted. It borrows the centres from `arrays`.
+/// How ratings are predicted. It borrows the centres.
 struct KnnRatings {
-  KnnRatings(const Settings& settings, const Arrays& arrays, Index items);
+  KnnRatings(const Settings& settings, const Baseline& center);
 
   /// r − c for each entry of a users × items matrix.
   std::vector<float> deviations(SparseView ratings, const Context& context) const;

@@ -55,7 +55,7 @@ class MultiplicativeUpdates final : public Trainer {
   }
 
   double validation_loss(const TrainingData& held_out) override {
-    return factors_error(factors_, held_out, context_);
+    return squared_error(held_out, context_, factors_);
   }
 
   Arrays finish() override { return store_factors(std::move(factors_), context_); }
@@ -165,8 +165,7 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
 std::unique_ptr<Scorer> open(const StoredModel& model) {
   const Penalty penalty = descent_penalties(model.settings, form).vector;
   return factor_scorer(model,
-                       std::make_unique<NonNegativeFoldIn>(ItemFactors::open(model), penalty),
-                       UserVectors::trained);
+                       std::make_unique<NonNegativeFoldIn>(ItemFactors::open(model), penalty));
 }
 
 }  // namespace

@@ -32,6 +32,7 @@ ModelDefinition pmf_model() {
   return {.name = "pmf",
           .summary = "Factors without biases by stochastic gradient descent",
           .task = Task::ratings,
+          .explains = Explains::new_histories,
           .parameters = descent_parameters(form),
           .resolve = resolve,
           .memory = descent_memory,

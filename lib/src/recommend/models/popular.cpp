@@ -3,26 +3,24 @@
 //   score     s_i = the share of users who have item i
 //   cost      O(ratings)
 
-#include "linalg/csr.hpp"
 #include "recommend/model_definition.hpp"
 #include "recommend/scorers/item_scores.hpp"
 
 namespace sparserec {
 namespace {
 
-Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {
-  const double users = count_entries(data.all().matrix(), context).shape.users;
+Arrays train(const Settings& settings, const TrainingData& data, const Context& /*context*/) {
+  const double users = data.all_counts().shape.users;
   std::vector<float> shares;
   shares.reserve(data.items());
-  for (const Index count : column_sizes(data.positives(settings), context))
-    shares.push_back(count / users);
+  for (const Index count : data.positive_counts(settings).by_item) shares.push_back(count / users);
   Arrays arrays;
   arrays.put("item.scores", std::move(shares));
   return arrays;
 }
 
 std::unique_ptr<Scorer> open(const StoredModel& model) {
-  return item_scorer(model.arrays.vector<float>("item.scores", model.catalogue.items));
+  return item_scorer(model.values(Per::item, "item.scores"));
 }
 
 }  // namespace
@@ -31,6 +29,7 @@ ModelDefinition popular_model() {
   return {.name = "popular",
           .summary = "The most popular items, for everyone: the list to beat",
           .task = Task::lists,
+          .explains = Explains::everyone,
           .parameters = {learn_parameter("liked")},
           .train = train,
           .open = open};

@@ -11,7 +11,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/all_reduce.hpp"
 #include "linalg/csr.hpp"
 #include "linalg/subspace.hpp"
 #include "recommend/scorers/projection_fold_in.hpp"
@@ -20,7 +19,7 @@ namespace sparserec {
 namespace {
 
 void resolve(Settings& settings, const TrainingData& data) {
-  const Shape shape = count_entries(data.all().matrix(), data.context()).shape;
+  const Shape shape = data.all_counts().shape;
   settings.resolve("rank", std::min(0.7 * std::sqrt(std::min(shape.users, shape.items)), 128.0));
 }
 
@@ -39,7 +38,7 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
 
 std::unique_ptr<Scorer> open(const StoredModel& model) {
   const MatrixView items = ItemFactors::open(model).vectors;
-  return factor_scorer(model, projection_fold_in(items, items), UserVectors::folded_in);
+  return factor_scorer(model, projection_fold_in(items, items));
 }
 
 }  // namespace
@@ -50,7 +49,7 @@ SparseMatrix scaled_positives(const Settings& settings, const TrainingData& data
   const double scaling = settings.real("scaling");
   std::vector<float> scales;
   scales.reserve(matrix.columns);
-  for (const Index count : count_entries(matrix, context).by_item) {
+  for (const Index count : data.positive_counts(settings).by_item) {
     scales.push_back(std::pow(count, -scaling));
   }
   for_each_entry(matrix, context, [&](Index /*user*/, Offset at) {
@@ -63,6 +62,8 @@ ModelDefinition pure_svd_model() {
   return {.name = "pure-svd",
           .summary = "A truncated SVD of who has what: good lists, quick to fit and to serve",
           .task = Task::lists,
+          .explains = Explains::everyone,
+          .scales_out = true,
           .parameters = {{.name = "rank",
                           .domain = integers(1, 4096),
                           .default_value = "auto",

@@ -13,7 +13,6 @@
 
 #include "linalg/csr.hpp"
 #include "recommend/model_definition.hpp"
-#include "recommend/models/typical_count.hpp"
 #include "recommend/scorers/item_item.hpp"
 #include "similarity/product.hpp"
 
@@ -63,7 +62,7 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
 
 /// On thin data popularity is most of the evidence; on full data it drowns the rest.
 void resolve(Settings& settings, const TrainingData& data) {
-  const double count = typical_count(data.positive_shape(settings));
+  const double count = data.positive_counts(settings).shape.typical_count();
   settings.resolve("beta", std::clamp(0.2 * std::log(count / 3.5), 0.0, 0.6));
 }
 
@@ -73,8 +72,7 @@ double memory(const Settings& settings, const TrainingData& data) {
 }
 
 std::unique_ptr<Scorer> open(const StoredModel& model) {
-  const Index items = model.catalogue.items;
-  return item_item_scorer(model.arrays.sparse("weights", items, items));
+  return item_item_scorer(model.weights("weights"));
 }
 
 }  // namespace
@@ -83,6 +81,7 @@ ModelDefinition rp3beta_model() {
   return {.name = "rp3beta",
           .summary = "Short random walks between items, with popular ones damped",
           .task = Task::lists,
+          .explains = Explains::everyone,
           .parameters = {{.name = "alpha",
                           .domain = reals(0, 2),
                           .default_value = "0.8",

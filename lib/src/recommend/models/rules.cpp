@@ -68,21 +68,18 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
 }
 
 void resolve(Settings& settings, const TrainingData& data) {
-  settings.resolve(
-      "min_support",
-      std::min(count_entries(data.all().matrix(), data.context()).shape.users / 10, 3.0));
+  settings.resolve("min_support", std::min(data.all_counts().shape.users / 10, 3.0));
 }
 
 double memory(const Settings& settings, const TrainingData& data) {
   const double frequent = std::ranges::count_if(
-      column_sizes(data.all().matrix(), data.context()),
+      data.all_counts().by_item,
       [least = settings.integer("min_support")](Index count) { return count >= least; });
   return 24.0 * data.all().size() + 20 * frequent * std::min(settings.real("stored"), frequent);
 }
 
 std::unique_ptr<Scorer> open(const StoredModel& model) {
-  const Index items = model.catalogue.items;
-  return item_item_scorer(model.arrays.sparse("rules", items, items));
+  return item_item_scorer(model.weights("rules", {"confidence", "lift", "support"}));
 }
 
 }  // namespace
@@ -91,6 +88,7 @@ ModelDefinition rules_model() {
   return {.name = "rules",
           .summary = "Association rules between items, with support, confidence and lift",
           .task = Task::lists,
+          .explains = Explains::everyone,
           .parameters = {{.name = "measure",
                           .domain = one_of({"confidence", "lift"}),
                           .default_value = "confidence",

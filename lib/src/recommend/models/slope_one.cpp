@@ -166,6 +166,7 @@ ModelDefinition slope_one_model() {
   return {.name = "slope-one",
           .summary = "Mean differences between the ratings of pairs of items",
           .task = Task::ratings,
+          .explains = Explains::everyone,
           .memory = memory,
           .train = train,
           .open = open};

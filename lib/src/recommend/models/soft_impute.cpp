@@ -72,11 +72,7 @@ class SoftImpute final : public Trainer {
   }
 
   double validation_loss(const TrainingData& held_out) override {
-    const Factors fit = factors();
-    return squared_error(held_out, context_, [&](Index user, Index item) {
-      return ItemFactors::of(fit).base(item) + fit.user_biases[user] +
-             kernels::dot(fit.users.row(user), fit.items.row(item));
-    });
+    return squared_error(held_out, context_, factors());
   }
 
   Arrays finish() override { return store_factors(factors(), context_); }
@@ -107,7 +103,7 @@ class SoftImpute final : public Trainer {
                 .item_biases = data_.biases().items,
                 .items = scaled(current_.svd.right, current_.svd.values,
                                 [](double value) { return std::sqrt(value); })};
-    const std::vector<Index> counts = column_sizes(ratings_, context_);
+    const std::vector<Index>& counts = data_.rated_counts().by_item;
     for (Index item = 0; item < ratings_.columns; ++item) {
       if (counts[item] == 0) std::ranges::fill(fit.items.row(item), 0);
     }
@@ -130,7 +126,7 @@ void resolve(Settings& settings, const TrainingData& data) {
   const SparseView ratings = data.rated().matrix();
   const Shape& shape = data.shape();
   const double m = entry_pairs(row_sizes(ratings));
-  const double n = entry_pairs(column_sizes(ratings, data.context()));
+  const double n = entry_pairs(data.rated_counts().by_item);
   const double noise = data.deviation() * (std::sqrt(m) + std::sqrt(n)) / std::sqrt(shape.entries);
   settings.resolve("reg", 0.53 * noise);
   settings.resolve("rank", std::min(8 * shape.entries / (shape.users + shape.items), 48.0));
@@ -145,8 +141,7 @@ double memory(const Settings& settings, const TrainingData& data) {
 }
 
 std::unique_ptr<Scorer> open(const StoredModel& model) {
-  return factor_scorer(model, fold_in(model.settings, ItemFactors::open(model)),
-                       UserVectors::folded_in);
+  return factor_scorer(model, fold_in(model.settings, ItemFactors::open(model)));
 }
 
 }  // namespace
@@ -155,6 +150,7 @@ ModelDefinition soft_impute_model() {
   return {.name = "soft-impute",
           .summary = "Repeated SVDs that fill in the missing ratings: accurate, with sound lists",
           .task = Task::ratings,
+          .explains = Explains::everyone,
           .parameters = with_epoch_parameters(
               "14", {{.name = "rank",
                       .domain = integers(1, 1024),

@@ -7,9 +7,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
-#include "base/all_reduce.hpp"
 #include "linalg/subspace.hpp"
 #include "recommend/model_definition.hpp"
 #include "recommend/scorers/projection_fold_in.hpp"
@@ -39,23 +37,21 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
   const std::vector<float> errors = residuals(ratings, biases, context);
   SvdRequest request{.rank = settings.integer("rank")};
   if (is_by_energy(settings)) {
-    const double energy = std::accumulate(errors.begin(), errors.end(), 0.0,
-                                          [](double sum, double e) { return sum + e * e; });
-    request.energy = settings.real("energy") * sum_over_ranks(context, energy);
+    const auto square = [](double e) { return e * e; };
+    request.energy =
+        settings.real("energy") * sum_values(ratings.with_values(errors), context, square);
   }
   Factors factors{
       .mean = biases.mean,
       .item_biases = biases.items,
       .items = row_space(ratings.with_values(errors), request, context, data.svd_memo())};
-  const Baseline baseline{biases.mean, biases.items, biases.user_reg};
-  fold_in_users(*projection_fold_in(baseline, factors.items), data, context, factors);
+  fold_in_users(*projection_fold_in(Baseline::of(biases), factors.items), data, context, factors);
   return store_factors(std::move(factors), context);
 }
 
 std::unique_ptr<Scorer> open(const StoredModel& model) {
-  const Baseline baseline = Baseline::open(model.arrays, model.catalogue.items);
-  return factor_scorer(model, projection_fold_in(baseline, ItemFactors::open(model).vectors),
-                       UserVectors::folded_in);
+  const Baseline baseline = model.baseline();
+  return factor_scorer(model, projection_fold_in(baseline, ItemFactors::open(model).vectors));
 }
 
 }  // namespace
@@ -64,6 +60,8 @@ ModelDefinition svd_model() {
   return {.name = "svd",
           .summary = "The baseline plus a truncated SVD of its residuals: quick, and fairly good",
           .task = Task::ratings,
+          .explains = Explains::everyone,
+          .scales_out = true,
           .parameters = {{.name = "rank",
                           .domain = integers(1, 1e9),
                           .default_value = "auto",

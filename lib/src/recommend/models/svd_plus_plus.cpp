@@ -60,7 +60,7 @@ class SerialDescent final : public Descent {
       : Descent(settings, data, context, form),
         seen_(data.all().matrix()),
         own_(factors().users),
-        implicit_(random_factors(column_sizes(seen_, context), own_.columns(),
+        implicit_(random_factors(data.all_counts().by_item, own_.columns(),
                                  {0, settings.real("init")},
                                  Random(context.seed, "implicit factors"), context)),
         start_(padded(own_.columns())) {}
@@ -130,8 +130,7 @@ class ImplicitFoldIn final : public FoldIn {
  public:
   explicit ImplicitFoldIn(const StoredModel& model)
       : items_(ItemFactors::open(model)),
-        implicit_(
-            model.arrays.matrix("item.implicit", items_.vectors.rows, items_.vectors.columns)),
+        implicit_(model.rows(Per::item, "item.implicit", items_.vectors.columns)),
         ridge_(ridge_fold_in(items_, descent_penalties(model.settings, form))) {}
 
   float fold_in(const Query& query, std::span<float> vector) const override {
@@ -190,7 +189,7 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
 }
 
 std::unique_ptr<Scorer> open(const StoredModel& model) {
-  return factor_scorer(model, std::make_unique<ImplicitFoldIn>(model), UserVectors::trained);
+  return factor_scorer(model, std::make_unique<ImplicitFoldIn>(model));
 }
 
 }  // namespace
@@ -205,6 +204,7 @@ ModelDefinition svd_plus_plus_model() {
   return {.name = "svd++",
           .summary = "funk-svd that also learns from which items a user has rated",
           .task = Task::ratings,
+          .explains = Explains::new_histories,
           .parameters = std::move(parameters),
           .resolve = resolve,
           .memory = memory,

@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "base/fail.hpp"
+#include "base/memory.hpp"
 #include "base/strings.hpp"
+#include "data/item_features.hpp"
 
 namespace sparserec {
 
@@ -79,7 +81,8 @@ std::vector<ModelDefinition> define_models() {
 }
 
 ModelDescription describe(const ModelDefinition& model) {
-  return {model.name, model.summary, model.task, model.parameters};
+  return {model.name,       model.summary,  model.task,
+          model.parameters, model.explains, model.scales_out};
 }
 
 }  // namespace
@@ -99,6 +102,42 @@ Recipe find_recipe(std::string_view spec) {
   const std::string near = did_you_mean(name, names);
   fail(ErrorCode::invalid_argument, "unknown model '{}'.{}", name,
        near.empty() ? " The models are " + join(names, ", ") + "." : near);
+}
+
+// ease makes the best lists, but holds a weight for every two items: 256 MB at the limit. Beyond it
+// rp3beta does best, in memory that grows only with the items.
+std::string default_model_name(const TrainingData& data) {
+  constexpr double most_items = 8000;
+  Recipe ease = find_recipe("ease");
+  if (data.positive_counts(ease.settings()).shape.items > most_items) return "rp3beta";
+  ease.resolve(data);
+  return ease.memory(data) <= memory_limit(data.context()) ? "ease" : "rp3beta";
+}
+
+std::vector<std::string> default_comparison(const TrainingData& data, bool ranks_cold_items) {
+  std::vector<std::string> names;
+  if (data.uses().ratings) names = {"baseline", "svd", "funk-svd"};
+  names.emplace_back("item-knn");
+  if (data.uses().lists) names.insert(names.end(), {"popular", "pure-svd", "ials"});
+  // EASE inverts an items × items matrix, so it is quick on a small catalogue only.
+  if (!data.uses().ratings) names.emplace_back(data.shape().items <= 5000 ? "ease" : "rp3beta");
+  if (data.uses().lists && ranks_cold_items && has_features(data.all())) {
+    names.emplace_back("content");
+    if (SPARSEREC_CHOLMOD != 0) names.emplace_back("hybrid-svd");
+  }
+  return names;
+}
+
+std::vector<Recipe> scale_out_comparison(Uses uses) {
+  std::vector<Recipe> recipes;
+  for (const bool of_ratings : {true, false}) {
+    if (!(of_ratings ? uses.ratings : uses.lists)) continue;
+    for (const ModelDefinition& model : all_models()) {
+      if (model.scales_out && (model.task == Task::ratings) == of_ratings)
+        recipes.emplace_back(model, model.name);
+    }
+  }
+  return recipes;
 }
 
 std::vector<ModelDescription> describe_models() {

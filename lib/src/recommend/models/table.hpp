@@ -12,4 +12,13 @@ std::span<const ModelDefinition> all_models();
 /// Throws ErrorCode::invalid_argument for an unknown name or a bad parameter.
 Recipe find_recipe(std::string_view spec);
 
+// The choices that are made when no model is named.
+
+/// The one to fit.
+std::string default_model_name(const TrainingData& data);
+/// Those to compare, the least demanding first. `ranks_cold_items` adds those that use features.
+std::vector<std::string> default_comparison(const TrainingData& data, bool ranks_cold_items);
+/// Those to compare on several machines: all that can.
+std::vector<Recipe> scale_out_comparison(Uses uses);
+
 }  // namespace sparserec

@@ -36,7 +36,7 @@ SparseRow nearest_users(const SimilarityIndex& users, SparseRow history, std::op
 class RatingSide {
  public:
   explicit RatingSide(const StoredModel& model)
-      : knn_(model.settings, model.arrays, model.catalogue.items), seen_(model.catalogue.seen) {}
+      : knn_(model.settings, model.folder("center").baseline()), seen_(model.catalogue.seen) {}
 
   SparseRow nearest(const Query& query) const {
     std::call_once(built_, [&] { build(); });
@@ -153,13 +153,9 @@ void resolve(Settings& settings, const TrainingData& data) {
 Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {
   Arrays arrays;
   if (data.interpretation().is_explicit()) {
-    store_knn_center(settings, data, Between::users, context, arrays);
+    arrays.put_folder("center", fit_knn_center(settings, data, Between::users, context));
   }
   return arrays;
-}
-
-std::unique_ptr<Scorer> open(const StoredModel& model) {
-  return std::make_unique<UserKnnScorer>(model);
 }
 
 }  // namespace
@@ -172,7 +168,7 @@ ModelDefinition user_knn_model() {
           .resolve = resolve,
           .memory = knn_memory,
           .train = train,
-          .open = open};
+          .open = open_as<UserKnnScorer>};
 }
 
 }  // namespace sparserec

@@ -23,11 +23,12 @@ class BlendScorer final : public Scorer {
 
   void predict(const Query& query, std::span<const Index> items,
                std::span<float> ratings) const override {
-    const double offset = baseline_.mean + baseline_.user_bias(query.rated);
+    const double offset = baseline_.offset(query.rated);
     std::ranges::fill(ratings, no_estimate);
     for (const auto& [part, weights] : parts_) {
       if (weights.rating == 0) continue;
-      const std::vector<float> estimates = part.predict(query, items);
+      const std::vector<float> estimates =
+          part.recipe().predict(part.scorer(), catalogue_, query, items);
       for (std::size_t i = 0; i < items.size(); ++i) {
         if (std::isnan(estimates[i])) continue;
         const double base = offset + baseline_.items[items[i]];
@@ -109,12 +110,11 @@ class BlendScorer final : public Scorer {
 
 }  // namespace
 
-BlendPart::BlendPart(Recipe recipe, const Arrays& arrays, const Catalogue& catalogue)
-    : recipe_(std::move(recipe)), catalogue_(catalogue), scorer_(recipe_.open(arrays, catalogue)) {}
-
-std::vector<float> BlendPart::predict(const Query& query, std::span<const Index> items) const {
-  return recipe_.predict(*scorer_, catalogue_, query, items);
-}
+BlendPart::BlendPart(Recipe recipe, const Arrays& arrays, const Catalogue& catalogue,
+                     const DeclareTable& declare)
+    : recipe_(std::move(recipe)),
+      catalogue_(catalogue),
+      scorer_(recipe_.open(arrays, catalogue, declare)) {}
 
 std::vector<BlendPart::Opinion> BlendPart::opinions(std::span<const Query> queries) const {
   std::vector<ScoreArray> raw(queries.size(), ScoreArray(catalogue_.items));

@@ -25,13 +25,12 @@ class BlendPart {
     float of(Index item) const { return std::isnan(scores[item]) ? lowest : scores[item]; }
   };
 
-  BlendPart(Recipe recipe, const Arrays& arrays, const Catalogue& catalogue);
+  BlendPart(Recipe recipe, const Arrays& arrays, const Catalogue& catalogue,
+            const DeclareTable& declare = ignore_tables);
 
   const Recipe& recipe() const { return recipe_; }
   const Scorer& scorer() const { return *scorer_; }
 
-  /// Clipped ratings, or `no_estimate`. The query has at least one rating.
-  std::vector<float> predict(const Query& query, std::span<const Index> items) const;
   std::vector<Opinion> opinions(std::span<const Query> queries) const;
 
  private:

@@ -7,12 +7,14 @@
 #include "kernels/vector.hpp"
 #include "linalg/csr.hpp"
 #include "recommend/scorers/item_panels.hpp"
+#include "recommend/scorers/time_biases.hpp"
 
 namespace sparserec {
 namespace {
 
-std::span<const float> optional_vector(const Arrays& arrays, const std::string& name, Index size) {
-  return arrays.vector<float>(name, arrays.contains(name) ? size : 0);
+std::span<const float> optional_values(const StoredModel& model, Per owner,
+                                       const std::string& name) {
+  return model.arrays.contains(name) ? model.values(owner, name) : std::span<const float>();
 }
 
 /// Offers the cosine between `vector` and each of `count` others, unless one of the two is 0.
@@ -33,16 +35,17 @@ void offer_cosines(std::span<const float> vector, Index count,
 
 class FactorScorer final : public Scorer {
  public:
-  FactorScorer(const StoredModel& model, std::unique_ptr<FoldIn> fold_in, UserVectors user_vectors)
+  FactorScorer(const StoredModel& model, std::unique_ptr<FoldIn> fold_in)
       : catalogue_(model.catalogue),
         items_(ItemFactors::open(model)),
         panels_(model.arrays, catalogue_.items, dimensions()),
-        users_(model.arrays.matrix("user.factors",
-                                   model.arrays.contains("user.factors") ? catalogue_.users : 0,
-                                   dimensions())),
-        user_biases_(optional_vector(model.arrays, "user.biases", catalogue_.users)),
+        users_(model.arrays.contains("user.factors")
+                   ? model.rows(Per::user, "user.factors", dimensions())
+                   : MatrixView()),
+        user_biases_(optional_values(model, Per::user, "user.biases")),
+        time_biases_(model),
         fold_in_(std::move(fold_in)),
-        user_vectors_(user_vectors) {}
+        explains_(model.explains) {}
 
   void predict(const Query& query, std::span<const Index> items,
                std::span<float> ratings) const override {
@@ -52,6 +55,7 @@ class FactorScorer final : public Scorer {
       const float product = kernels::dot(vector.row(0), items_.vectors.row(items[i]));
       ratings[i] = static_cast<float>(items_.base(items[i]) + bias + product);
     }
+    time_biases_.add(query, items, ratings);
   }
 
   void rank(std::span<const Query> queries, std::span<ScoreSink* const> sinks) const override {
@@ -71,7 +75,7 @@ class FactorScorer final : public Scorer {
   std::size_t batch_size() const override { return 48; }
 
   std::optional<Explanation> explain(const Query& query, Index item) const override {
-    if (is_stored(query) && user_vectors_ == UserVectors::trained) return std::nullopt;
+    if (is_stored(query) && explains_ != Explains::everyone) return std::nullopt;
     auto terms = fold_in_->terms(query, item);
     if (!terms) return std::nullopt;
     return Explanation{items_.base(item), std::move(*terms)};
@@ -113,16 +117,22 @@ class FactorScorer final : public Scorer {
   ItemPanels panels_;
   MatrixView users_;
   std::span<const float> user_biases_;
+  TimeBiases time_biases_;
   std::unique_ptr<FoldIn> fold_in_;
-  UserVectors user_vectors_;
+  Explains explains_;
 };
 
 }  // namespace
 
 ItemFactors ItemFactors::open(const StoredModel& model) {
-  const Index items = model.catalogue.items;
-  return {model.arrays.number("mean"), optional_vector(model.arrays, "item.biases", items),
-          model.arrays.matrix("item.factors", items)};
+  return {model.arrays.number("mean"), optional_values(model, Per::item, "item.biases"),
+          model.rows(Per::item, "item.factors")};
+}
+
+std::vector<float> ItemFactors::residuals(SparseRow rated) const {
+  std::vector<float> left(rated.size());
+  for (std::size_t j = 0; j < left.size(); ++j) left[j] = rated.values[j] - base(rated.indices[j]);
+  return left;
 }
 
 void fold_in_users(const FoldIn& fold_in, const TrainingData& data, const Context& context,
@@ -152,9 +162,8 @@ Arrays store_factors(Factors factors, const Context& context) {
   return arrays;
 }
 
-std::unique_ptr<Scorer> factor_scorer(const StoredModel& model, std::unique_ptr<FoldIn> fold_in,
-                                      UserVectors user_vectors) {
-  return std::make_unique<FactorScorer>(model, std::move(fold_in), user_vectors);
+std::unique_ptr<Scorer> factor_scorer(const StoredModel& model, std::unique_ptr<FoldIn> fold_in) {
+  return std::make_unique<FactorScorer>(model, std::move(fold_in));
 }
 
 }  // namespace sparserec

@@ -30,6 +30,8 @@ struct ItemFactors {
 
   /// μ + b_i
   double base(Index item) const { return mean + (biases.empty() ? 0 : biases[item]); }
+  /// r − μ − b_i for each of a history's ratings.
+  std::vector<float> residuals(SparseRow rated) const;
 
   double mean = 0;
   std::span<const float> biases;
@@ -57,10 +59,7 @@ void fold_in_users(const FoldIn& fold_in, const TrainingData& data, const Contex
 
 Arrays store_factors(Factors factors, const Context& context);
 
-/// A known user's score can be explained only if their stored vector is their folded-in history.
-enum class UserVectors { trained, folded_in };
-
-std::unique_ptr<Scorer> factor_scorer(const StoredModel& model, std::unique_ptr<FoldIn> fold_in,
-                                      UserVectors user_vectors);
+/// Unless the model explains everyone, a known user's stored vector is not their folded-in history.
+std::unique_ptr<Scorer> factor_scorer(const StoredModel& model, std::unique_ptr<FoldIn> fold_in);
 
 }  // namespace sparserec

@@ -27,8 +27,6 @@ constexpr std::size_t width = 2 * line_floats;
 using Lanes = std::array<float, width>;
 using Histories = std::span<const std::span<const Index>>;
 
-float norm(std::span<const float> x) { return std::sqrt(kernels::dot(x, x)); }
-
 /// Bit q is set if scale (sums[q] + norms[q] norm) reaches thresholds[q]. Compilers vectorise this.
 std::uint32_t reaching(const float* sums, const Lanes& norms, float norm, float scale,
                        const Lanes& thresholds) {
@@ -72,17 +70,18 @@ class PanelPool {
 
 class GraphFilterScorer final : public Scorer {
  public:
-  GraphFilterScorer(const Arrays& arrays, const Catalogue& catalogue)
-      : by_user_(arrays.sparse("graph.by_user", catalogue.users, catalogue.items)),
-        by_item_(arrays.sparse("graph.by_item", catalogue.items, catalogue.users)),
-        polynomial_(arrays.vector<double>("graph.polynomial")),
-        scales_(arrays.vector<float>("item.scales", catalogue.items)),
-        history_scales_(arrays.vector<float>("item.history_scales", catalogue.items)),
-        history_vectors_(arrays.matrix("item.factors", catalogue.items)),
-        item_vectors_(arrays.contains("item.filtered_factors")
-                          ? arrays.matrix("item.filtered_factors", catalogue.items, dimensions())
+  explicit GraphFilterScorer(const StoredModel& model)
+      : by_user_(
+            model.arrays.sparse("graph.by_user", model.catalogue.users, model.catalogue.items)),
+        by_item_(model.arrays.sparse("graph.by_item", by_user_.columns, by_user_.rows)),
+        polynomial_(model.arrays.vector<double>("graph.polynomial")),
+        scales_(model.values(Per::item, "item.scales")),
+        history_scales_(model.values(Per::item, "item.history_scales")),
+        history_vectors_(model.rows(Per::item, "item.factors")),
+        item_vectors_(model.arrays.contains("item.filtered_factors")
+                          ? model.rows(Per::item, "item.filtered_factors", dimensions())
                           : history_vectors_),
-        norms_(arrays.vector<float>("item.norms", catalogue.items)) {
+        norms_(model.values(Per::item, "item.norms")) {
     if (polynomial_.size() < 2) fail_malformed_array("graph.polynomial");
   }
 
@@ -173,7 +172,7 @@ class GraphFilterScorer final : public Scorer {
     Lanes thresholds{};
     thresholds.fill(NAN);  // Nothing reaches that of an idle column.
     for (std::size_t q = 0; q < sinks.size(); ++q) {
-      norms[q] = rounding * norm(vectors.row(q));
+      norms[q] = rounding * kernels::norm(vectors.row(q));
       thresholds[q] = sinks[q]->threshold();
     }
     for (const float slack : {0.0F, 1.0F}) {
@@ -211,7 +210,8 @@ Arrays store_graph_filter(GraphFilter filter) {
   const bool has_both = filter.item_vectors.rows() > 0;
   const MatrixView vectors = has_both ? filter.item_vectors : filter.history_vectors;
   std::vector<float> norms(vectors.rows);
-  for (std::size_t item = 0; item < vectors.rows; ++item) norms[item] = norm(vectors.row(item));
+  for (std::size_t item = 0; item < vectors.rows; ++item)
+    norms[item] = kernels::norm(vectors.row(item));
 
   Arrays arrays;
   arrays.put("graph.by_user", std::move(filter.by_user));
@@ -226,7 +226,7 @@ Arrays store_graph_filter(GraphFilter filter) {
 }
 
 std::unique_ptr<Scorer> graph_filter_scorer(const StoredModel& model) {
-  return std::make_unique<GraphFilterScorer>(model.arrays, model.catalogue);
+  return std::make_unique<GraphFilterScorer>(model);
 }
 
 }  // namespace sparserec

@@ -17,8 +17,6 @@ using kernels::panel_width;
 /// Items scored between two looks at the bound. The stored bounds depend on it.
 constexpr std::size_t tile_items = 4 * panel_width;
 
-float norm(std::span<const float> x) { return std::sqrt(kernels::dot(x, x)); }
-
 }  // namespace
 
 void ItemPanels::store(MatrixView factors, std::span<const float> biases, const Context& context,
@@ -27,7 +25,7 @@ void ItemPanels::store(MatrixView factors, std::span<const float> biases, const 
   const auto bias = [&](Index item) { return biases.empty() ? 0 : biases[item]; };
   std::vector<float> norms(items);
   for (Index item = 0; item < items; ++item) {
-    const float length = norm(factors.row(item));
+    const float length = kernels::norm(factors.row(item));
     norms[item] = std::isnan(length) ? INFINITY : length;  // Divergence is reported later.
   }
   std::vector<Index> order = descending_order(norms);
@@ -68,7 +66,8 @@ void ItemPanels::rank(std::vector<kernels::PanelQuery> queries,
                       std::vector<ScoreSink*> sinks) const {
   std::vector<float> norms;
   norms.reserve(queries.size());
-  for (const kernels::PanelQuery& query : queries) norms.push_back(norm({query.vector, rank_}));
+  for (const kernels::PanelQuery& query : queries)
+    norms.push_back(kernels::norm({query.vector, rank_}));
   Matrix scores(queries.size(), tile_items);
 
   for (std::size_t tile = 0; tile < norm_bounds_.size() && !queries.empty(); ++tile) {

@@ -25,7 +25,7 @@ class BiasScorer final : public Scorer {
 
   void predict(const Query& query, std::span<const Index> items,
                std::span<float> ratings) const override {
-    const double offset = baseline_.mean + baseline_.user_bias(query.rated);
+    const double offset = baseline_.offset(query.rated);
     for (std::size_t i = 0; i < items.size(); ++i) {
       ratings[i] = static_cast<float>(offset + baseline_.items[items[i]]);
     }
@@ -39,9 +39,8 @@ class BiasScorer final : public Scorer {
     Explanation explanation{.base = baseline_.mean + baseline_.items[item]};
     const SparseRow rated = query.rated;
     for (std::size_t j = 0; j < rated.size(); ++j) {
-      const double deviation = rated.values[j] - baseline_.mean - baseline_.items[rated.indices[j]];
-      explanation.terms.push_back(
-          {rated.indices[j], deviation / (baseline_.user_reg + rated.size())});
+      const double share = baseline_.deviation(rated, j) / (baseline_.user_reg + rated.size());
+      explanation.terms.push_back({rated.indices[j], share});
     }
     return explanation;
   }

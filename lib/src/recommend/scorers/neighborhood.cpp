@@ -90,7 +90,7 @@ double mean_deviation(const NeighborMean& mean, std::span<const float> similarit
 }  // namespace
 
 void NeighborMean::deviations(SparseRow rated, float* result) const {
-  const double offset = center.mean + center.user_bias(rated);
+  const double offset = center.offset(rated);
   for (std::size_t j = 0; j < rated.size(); ++j) {
     result[j] = static_cast<float>(rated.values[j] - offset - center.items[rated.indices[j]]);
   }
@@ -101,7 +101,7 @@ void NeighborMean::predict_by_items(SparseRow rated, SparseView similar_items,
   std::vector<float> own(rated.size());
   deviations(rated, own.data());
   const Intersector history({rated.indices, own}, similar_items.columns);
-  const double offset = center.mean + center.user_bias(rated);
+  const double offset = center.offset(rated);
   Selector selector({neighbors});
   for (std::size_t i = 0; i < items.size(); ++i) {
     const auto [deviations, similarities] = history.with(similar_items.row(items[i]));
@@ -115,7 +115,7 @@ void NeighborMean::predict_by_users(SparseRow rated, SparseRow similar_users,
                                     SparseView item_deviations, std::span<const Index> items,
                                     std::span<float> ratings) const {
   const Intersector users(similar_users, item_deviations.columns);
-  const double offset = center.mean + center.user_bias(rated);
+  const double offset = center.offset(rated);
   Selector selector({neighbors});
   for (std::size_t i = 0; i < items.size(); ++i) {
     const auto [similarities, deviations] = users.with(item_deviations.row(items[i]));

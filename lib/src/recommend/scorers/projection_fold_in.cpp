@@ -37,7 +37,7 @@ class ResidualProjection final : public FoldIn {
   float fold_in(const Query& query, std::span<float> vector) const override {
     const float bias = baseline_.user_bias(query.rated);
     for (std::size_t j = 0; j < query.rated.size(); ++j) {
-      const auto residual = static_cast<float>(deviation(query.rated, j) - bias);
+      const auto residual = static_cast<float>(baseline_.deviation(query.rated, j) - bias);
       kernels::add_scaled(residual, items_.row(query.rated.indices[j]), vector);
     }
     return bias;
@@ -49,7 +49,7 @@ class ResidualProjection final : public FoldIn {
     Terms terms;
     for (std::size_t j = 0; j < query.rated.size(); ++j) {
       const Index source = query.rated.indices[j];
-      const double y = deviation(query.rated, j);
+      const double y = baseline_.deviation(query.rated, j);
       const double likeness = kernels::dot(items_.row(source), items_.row(item));
       terms.push_back(
           {source, y / (baseline_.user_reg + query.rated.size()) + (y - bias) * likeness});
@@ -58,11 +58,6 @@ class ResidualProjection final : public FoldIn {
   }
 
  private:
-  /// r_uj − μ − b_j
-  double deviation(SparseRow rated, std::size_t j) const {
-    return rated.values[j] - baseline_.mean - baseline_.items[rated.indices[j]];
-  }
-
   Baseline baseline_;
   MatrixView items_;
 };

@@ -47,10 +47,7 @@ class RidgeFoldIn final : public FoldIn {
   std::size_t rank() const { return items_.vectors.columns; }
 
   kernels::NormalEquations factorized(SparseRow rated) const {
-    std::vector<float> targets(rated.size());
-    for (std::size_t j = 0; j < rated.size(); ++j) {
-      targets[j] = static_cast<float>(rated.values[j] - items_.base(rated.indices[j]));
-    }
+    const std::vector<float> targets = items_.residuals(rated);
     std::vector<float> ridge(rank(), penalties_.vector.at(rated.size()));
     if (penalties_.bias) ridge.push_back(penalties_.bias->at(rated.size()));
 

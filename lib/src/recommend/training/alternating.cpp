@@ -6,10 +6,9 @@
 
 #include "base/all_reduce.hpp"
 #include "kernels/vector.hpp"
-#include "linalg/basis.hpp"
 #include "linalg/csr.hpp"
-#include "linalg/dense.hpp"
 #include "linalg/products.hpp"
+#include "linalg/small_matrix.hpp"
 #include "recommend/training/lockstep.hpp"
 
 namespace sparserec {
@@ -17,24 +16,6 @@ namespace {
 
 constexpr std::size_t turn_grain = 192;
 constexpr float tolerance = 1e-4F;
-
-struct Eigenbasis {
-  std::vector<float> values;
-  Matrix vectors;  ///< By columns.
-};
-
-Eigenbasis eigenbasis(MatrixView symmetric) {
-  const std::size_t n = symmetric.rows;
-  std::vector<double> work(n * n);
-  for (std::size_t r = 0; r < n; ++r) std::copy_n(&symmetric(r, 0), n, &work[r * n]);
-  const std::vector<double> values = symmetric_eigen(work, n);
-  Eigenbasis basis{std::vector<float>(n), Matrix(n, n)};
-  for (std::size_t c = 0; c < n; ++c) {
-    basis.values[c] = static_cast<float>(std::max(values[c], 0.0));
-    for (std::size_t r = 0; r < n; ++r) basis.vectors(r, c) = static_cast<float>(work[c * n + r]);
-  }
-  return basis;
-}
 
 /// A ← A B
 void turn(MatrixRef a, MatrixView b, const Context& context) {
@@ -76,10 +57,8 @@ Squares sum_squares(MatrixView vectors, std::span<const double> weights, const C
 
 void add_weights(SparseView entries, const Objective& objective, std::span<double> weights,
                  const Context& context) {
-  parallel_for(context, entries.rows, row_grain(entries, 1 << 16), [&](Block block) {
-    for (Index row = block.begin; row < block.end; ++row)
-      weights[row] += objective.weight_of(entries.row(row));
-  });
+  for_each_row(entries, context,
+               [&](Index row) { weights[row] += objective.weight_of(entries.row(row)); });
 }
 
 /// Cholesky passes over a row only once, and needs the whole of it.
@@ -101,7 +80,6 @@ AlternatingLeastSquares::AlternatingLeastSquares(SparseView entries, const Objec
       by_item_(transpose_in_stripes(entries, bytes_to_cache(factors_, steps_), context_)),
       users_{factors_.users, factors_.user_biases, std::vector<double>(entries.rows)},
       items_{factors_.items, factors_.item_biases, std::vector<double>(entries.columns)} {
-  if (steps_ == 0) require_one_machine(context_, "solver=cholesky", "give solver=cg");
   factors_.users = Matrix(entries.rows, factors_.items.columns(), context_);
   add_weights(by_user_, objective_, users_.weights, context_);
   for (const SparseView stripe : by_item_)
@@ -125,7 +103,7 @@ double AlternatingLeastSquares::run_epoch() {
   const double users = sum_over_ranks(context_, solve_rows(by_user_, users_, fix(items_, users_)));
   if (!std::isfinite(users)) return users;
   const FixedSide fixed = fix(users_, items_);
-  const bool has_whole_items = by_item_.size() == 1 && context_.cluster == nullptr;
+  const bool has_whole_items = by_item_.size() == 1 && !is_distributed(context_);
   const double items = has_whole_items ? solve_rows(by_item_.front(), items_, fixed)
                                        : solve_items_in_lockstep(fixed);
   has_started_ = true;
@@ -136,14 +114,15 @@ FixedSide AlternatingLeastSquares::fix(const Side& side, const Side& other) {
   const bool is_users = &side == &users_;
   Matrix products = gram(side.vectors, context_);
   if (is_users) complete_sums(products, context_);
-  Eigenbasis basis = eigenbasis(products);
-  turn(side.vectors, basis.vectors, context_);
-  turn(other.vectors, basis.vectors, context_);
-  eigenvalues_ = std::move(basis.values);
+  const Spectrum spectrum(converted<double>(products.view()));
+  const Matrix basis = converted<float>(spectrum.vectors.view());
+  turn(side.vectors, basis, context_);
+  turn(other.vectors, basis, context_);
+  eigenvalues_.assign(spectrum.values.begin(), spectrum.values.end());
 
   Squares squares = sum_squares(side.vectors, side.weights, context_);
-  if (Transport* const cluster = context_.cluster; cluster != nullptr && is_users) {
-    cluster->sum(squares.sums);
+  if (is_users) {
+    all_reduce(context_, squares.sums);
     squares.weight = sum_over_ranks(context_, squares.weight);
     squares.rows = sum_over_ranks(context_, squares.rows);
   }

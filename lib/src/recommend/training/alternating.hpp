@@ -1,6 +1,6 @@
 // Alternating least squares: each half of an epoch holds one side fixed and solves for every row of
 // the other. recommend/training/row_solver.hpp states the objective. On a cluster each process
-// solves for its own users, and all of them for the items together.
+// solves for its own users, and all of them for the items together, by conjugate gradients only.
 #pragma once
 
 #include <cstddef>

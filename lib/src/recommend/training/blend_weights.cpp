@@ -32,7 +32,8 @@ std::vector<std::vector<float>> departures(std::span<const BlendPart> parts,
       const std::span<const Index> items = held_out.row(user).indices;
       for (std::size_t k = 0; k < parts.size() && !query.rated.empty(); ++k) {
         if (!parts[k].recipe().predicts_ratings(trained.interpretation)) continue;
-        const std::vector<float> estimates = parts[k].predict(query, items);
+        const std::vector<float> estimates =
+            parts[k].recipe().predict(parts[k].scorer(), trained, query, items);
         for (std::size_t i = 0; i < items.size(); ++i) {
           if (std::isnan(estimates[i])) continue;
           rows[k][held_out.offsets[user] + i] = estimates[i] - biases.estimate(user, items[i]);

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include "kernels/vector.hpp"
 #include "linalg/csr.hpp"
 #include "recommend/training/random_factors.hpp"
 
@@ -31,13 +30,6 @@ Spread starting_spread(const Settings& settings, FactorForm form, double mean) {
     spread.deviation = std::min(spread.deviation, spread.mean / std::numbers::sqrt3);
   }
   return spread;
-}
-
-/// Noise alone gives singular values up to about σ (√n_user + √n_item), and the penalties remove
-/// those below √(λ(n_user) λ(n_item)). This weight puts the second at half of the first.
-double weight_against_noise(const Shape& shape, double deviation, double exponent) {
-  const double noise = deviation * (std::sqrt(shape.per_user()) + std::sqrt(shape.per_item()));
-  return noise / 2 / std::pow(shape.per_user() * shape.per_item(), exponent / 2);
 }
 
 }  // namespace
@@ -81,7 +73,7 @@ Descent::Descent(const Settings& settings, const TrainingData& data, const Conte
       epochs_(settings.integer("epochs")),
       deviation_(data.deviation()),
       user_paces_(row_sizes(ratings_), settings, form),
-      item_paces_(column_sizes(ratings_, context), settings, form),
+      item_paces_(data.rated_counts().by_item, settings, form),
       grid_(ratings_, item_paces_.counts(), context),
       baseline_(fit_biases(ratings_, {.sweeps = 2}, context)) {
   const bool starts_from_baseline = is_adaptive_ && form == FactorForm::biased;
@@ -122,7 +114,7 @@ double Descent::judged(double squared_errors, std::size_t epoch) const {
 }
 
 double Descent::validation_loss(const TrainingData& held_out) {
-  return factors_error(factors_, held_out, context_);
+  return squared_error(held_out, context_, factors_);
 }
 
 Arrays Descent::finish() {
@@ -132,14 +124,6 @@ Arrays Descent::finish() {
   return arrays;
 }
 
-double factors_error(const Factors& factors, const TrainingData& held_out, const Context& context) {
-  const ItemFactors items = ItemFactors::of(factors);
-  return squared_error(held_out, context, [&](Index user, Index item) {
-    return items.base(item) + (factors.user_biases.empty() ? 0 : factors.user_biases[user]) +
-           kernels::dot(factors.users.row(user), items.vectors.row(item));
-  });
-}
-
 void resolve_descent(Settings& settings, const TrainingData& data, FactorForm form,
                      const DescentDefaults& defaults) {
   settings.resolve("rank", defaults.rank);
@@ -147,8 +131,8 @@ void resolve_descent(Settings& settings, const TrainingData& data, FactorForm fo
   settings.resolve("reg_exponent", defaults.reg_exponent);
   if (is_adaptive(settings)) {
     const double deviation = data.deviation();
-    const double exponent = settings.real("reg_exponent");
-    settings.resolve("reg", defaults.reg * weight_against_noise(data.shape(), deviation, exponent));
+    // The penalties remove singular values below √(λ(n_user) λ(n_item)): about half of the noise's.
+    settings.resolve("reg", defaults.reg * data.noise_level(settings.real("reg_exponent")) / 2);
     settings.resolve("init", defaults.init * std::sqrt(deviation));
     // A step must be small against 1 / |q|², and |q|² is about as large as the products.
     const double products =

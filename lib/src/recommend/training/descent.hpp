@@ -88,9 +88,6 @@ Arrays train_by_descent(const Settings& settings, const TrainingData& data,
   });
 }
 
-/// The validation loss of any factors.
-double factors_error(const Factors& factors, const TrainingData& held_out, const Context& context);
-
 /// A model's defaults under one solver.
 struct DescentDefaults {
   double rank;
@@ -120,8 +117,7 @@ double descent_memory(const Settings& settings, const TrainingData& data);
 template <FactorForm form>
 std::unique_ptr<Scorer> open_descended(const StoredModel& model) {
   const RidgePenalties penalties = descent_penalties(model.settings, form);
-  return factor_scorer(model, ridge_fold_in(ItemFactors::open(model), penalties),
-                       UserVectors::trained);
+  return factor_scorer(model, ridge_fold_in(ItemFactors::open(model), penalties));
 }
 
 }  // namespace sparserec

@@ -9,6 +9,7 @@
 #include "base/all_reduce.hpp"
 #include "base/fail.hpp"
 #include "base/random.hpp"
+#include "kernels/vector.hpp"
 
 namespace sparserec {
 namespace {
@@ -76,6 +77,34 @@ Arrays train_by_epochs(const Settings& settings, const TrainingData& data, const
   Arrays arrays = trainer->finish();
   arrays.put_number("epochs", static_cast<double>(epochs));
   return arrays;
+}
+
+double squared_error(const TrainingData& held_out, const Context& context,
+                     FunctionRef<double(Index, Index)> predict) {
+  const SparseView ratings = held_out.rated().matrix();
+  const Scale scale = held_out.interpretation().scale;
+  const auto own =
+      parallel_sum<double>(context, ratings.rows, row_grain(ratings), [&](Block block) {
+        double sum = 0;
+        for (Index user = block.begin; user < block.end; ++user) {
+          const SparseRow row = ratings.row(user);
+          for (std::size_t j = 0; j < row.size(); ++j) {
+            const double error =
+                row.values[j] - scale.clip(static_cast<float>(predict(user, row.indices[j])));
+            sum += error * error;
+          }
+        }
+        return sum;
+      });
+  return sum_over_ranks(context, own);
+}
+
+double squared_error(const TrainingData& held_out, const Context& context, const Factors& factors) {
+  const ItemFactors items = ItemFactors::of(factors);
+  return squared_error(held_out, context, [&](Index user, Index item) {
+    return items.base(item) + (factors.user_biases.empty() ? 0 : factors.user_biases[user]) +
+           kernels::dot(factors.users.row(user), items.vectors.row(item));
+  });
 }
 
 std::vector<Parameter> with_epoch_parameters(const char* epochs,

@@ -9,6 +9,7 @@
 
 #include "linalg/csr.hpp"
 #include "recommend/model_definition.hpp"
+#include "recommend/scorers/factors.hpp"
 
 namespace sparserec {
 
@@ -50,22 +51,8 @@ Arrays train_by_epochs(const Settings& settings, const TrainingData& data, const
 std::vector<Parameter> with_epoch_parameters(const char* epochs, std::vector<Parameter> parameters);
 
 /// The validation loss of a model of ratings: Σ (r_ui − predict(u, i))², clipped to the scale.
-template <class Predict>
-double squared_error(const TrainingData& held_out, const Context& context, const Predict& predict) {
-  const SparseView ratings = held_out.rated().matrix();
-  const Scale scale = held_out.interpretation().scale;
-  return parallel_sum<double>(context, ratings.rows, row_grain(ratings), [&](Block block) {
-    double sum = 0;
-    for (Index user = block.begin; user < block.end; ++user) {
-      const SparseRow row = ratings.row(user);
-      for (std::size_t j = 0; j < row.size(); ++j) {
-        const auto estimate = static_cast<float>(predict(user, row.indices[j]));
-        const double error = row.values[j] - scale.clip(estimate);
-        sum += error * error;
-      }
-    }
-    return sum;
-  });
-}
+double squared_error(const TrainingData& held_out, const Context& context,
+                     FunctionRef<double(Index, Index)> predict);
+double squared_error(const TrainingData& held_out, const Context& context, const Factors& factors);
 
 }  // namespace sparserec

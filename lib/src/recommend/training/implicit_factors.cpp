@@ -1,35 +1,11 @@
 #include "recommend/training/implicit_factors.hpp"
 
-#include "kernels/vector.hpp"
+#include "linalg/conjugate_gradient.hpp"
 #include "linalg/csr.hpp"
 #include "linalg/products.hpp"
+#include "linalg/rows.hpp"
 
 namespace sparserec {
-namespace {
-
-constexpr std::size_t grain = 512;
-
-template <class Term>
-double sum_over_rows(std::size_t rows, const Context& context, const Term& term) {
-  return parallel_sum<double>(context, rows, grain, [&](Block block) {
-    double sum = 0;
-    for (std::size_t row = block.begin; row < block.end; ++row) sum += term(row);
-    return sum;
-  });
-}
-
-/// Y += a X
-void add_scaled(double a, MatrixView x, MatrixRef y, const Context& context) {
-  parallel_for(context, x.rows, grain, [&](Block block) {
-    for (std::size_t row = block.begin; row < block.end; ++row) {
-      kernels::add_scaled(static_cast<float>(a), x.row(row), y.row(row));
-    }
-  });
-}
-
-double square(std::span<const float> x) { return kernels::dot(x, x); }
-
-}  // namespace
 
 void add_implicit_sum(MatrixView implicit, std::span<const Index> items, std::span<float> vector) {
   for (const Index item : items) {
@@ -53,8 +29,6 @@ ImplicitRegression::ImplicitRegression(const TrainingData& data, std::size_t ran
       diagonal_(data.items(), penalty_),
       implicit_(data.items(), rank),
       sums_(data.users(), rank),
-      gradient_(data.items(), rank),
-      direction_(data.items(), rank),
       per_user_(data.users(), rank) {
   for (Index user = 0; user < data.users(); ++user) {
     const std::size_t ratings = data.rated().matrix().row_size(user);
@@ -62,50 +36,37 @@ ImplicitRegression::ImplicitRegression(const TrainingData& data, std::size_t ran
   }
   for_each_entry(by_item_, context, [&](Index item, Offset at) {
     const float weight = by_item_.values[at];
-    diagonal_[item] += user_penalties_[by_item_.indices[at]] * weight * weight;
+    by_item_.values[at] *= user_penalties_[by_item_.indices[at]];
+    diagonal_[item] += by_item_.values[at] * weight;
   });
 }
 
+// (NᵀΛN + λ_y) Y = NᵀΛ W
 void ImplicitRegression::approach(MatrixView users, std::size_t steps) {
-  double last_slope = 0;
-  for (std::size_t step = 0; step < steps; ++step) {
-    const double slope = update_gradient(users);
-    const double curvature = update_direction(step == 0 ? 0 : slope / last_slope);
-    if (slope == 0 || curvature == 0) return;
-    add_scaled(slope / curvature, direction_, implicit_, context_);
-    add_scaled(slope / curvature, per_user_, sums_, context_);
-    last_slope = slope;
-  }
-}
+  const auto like_y = [&] { return Matrix(implicit_.rows(), implicit_.columns(), context_); };
+  Matrix residual = like_y(), direction = like_y(), image = like_y();
+  for_each_row(users.rows, context_, [&](std::size_t user) {
+    std::ranges::transform(users.row(user), sums_.row(user), per_user_.row(user).begin(),
+                           std::minus());
+  });
+  multiply(by_item_, per_user_, residual, context_);
+  add_scaled(-penalty_, implicit_, residual, context_);
 
-// G = Nᵀ Λ (W − Z) − λ_y Y, over the diagonal of Nᵀ Λ N + λ_y. Returns its square in that metric.
-double ImplicitRegression::update_gradient(MatrixView users) {
-  parallel_for(context_, users.rows, grain, [&](Block block) {
-    for (std::size_t user = block.begin; user < block.end; ++user) {
-      const float penalty = user_penalties_[user];
-      std::ranges::transform(users.row(user), sums_.row(user), per_user_.row(user).begin(),
-                             [=](float w, float z) { return penalty * (w - z); });
+  const ConjugateGradient::Vectors vectors{
+      implicit_, residual, direction, image, {diagonal_.data(), diagonal_.size(), 1, 1}};
+  ConjugateGradient solver({.steps = steps});
+  for (solver.start(vectors, context_); solver.is_running();) {
+    multiply(by_user_, direction, per_user_, context_);
+    if (!solver.is_last_step()) {
+      multiply(by_item_, per_user_, image, context_);
+      add_scaled(penalty_, direction, image, context_);
     }
-  });
-  multiply(by_item_, per_user_, gradient_, context_);
-  return sum_over_rows(gradient_.rows(), context_, [&](std::size_t item) {
-    const std::span<float> row = gradient_.row(item);
-    kernels::add_scaled(-penalty_, implicit_.row(item), row);
-    for (float& value : row) value /= diagonal_[item];
-    return diagonal_[item] * square(row);
-  });
-}
-
-// D ← G + carry D. Leaves N D in the scratch, and returns the curvature along D.
-double ImplicitRegression::update_direction(double carry) {
-  add_scaled(carry, direction_, gradient_, context_);
-  std::swap(direction_, gradient_);
-  multiply(by_user_, direction_, per_user_, context_);
-  return sum_over_rows(direction_.rows(), context_,
-                       [&](std::size_t item) { return penalty_ * square(direction_.row(item)); }) +
-         sum_over_rows(per_user_.rows(), context_, [&](std::size_t user) {
-           return user_penalties_[user] * square(per_user_.row(user));
-         });
+    const double of_users = sum_over_rows(users.rows, context_, [&](std::size_t user) {
+      return user_penalties_[user] * kernels::dot(per_user_.row(user), per_user_.row(user));
+    });
+    const double curvature = of_users + penalty_ * inner_product(direction, direction, context_);
+    add_scaled(solver.step(vectors, curvature, context_), per_user_, sums_, context_);
+  }
 }
 
 }  // namespace sparserec

@@ -33,20 +33,15 @@ class ImplicitRegression {
   Matrix release() && { return std::move(implicit_); }
 
  private:
-  double update_gradient(MatrixView users);
-  double update_direction(double carry);
-
   const Context& context_;
   float penalty_;
-  std::vector<float> weights_;  // N's values.
-  SparseView by_user_;
-  SparseMatrix by_item_;
-  std::vector<float> user_penalties_;
-  std::vector<float> diagonal_;
+  std::vector<float> weights_;         // N's values.
+  SparseView by_user_;                 // N
+  SparseMatrix by_item_;               // NᵀΛ
+  std::vector<float> user_penalties_;  // Λ
+  std::vector<float> diagonal_;        // Of NᵀΛN + λ_y
   Matrix implicit_;
   Matrix sums_;
-  Matrix gradient_;
-  Matrix direction_;
   Matrix per_user_;  // Scratch.
 };
 

@@ -1,26 +1,24 @@
 #include "recommend/training/lockstep.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <vector>
 
+#include "base/all_reduce.hpp"
 #include "base/parallel.hpp"
 #include "kernels/vector.hpp"
+#include "linalg/conjugate_gradient.hpp"
 #include "linalg/csr.hpp"
-#include "sparserec/cluster.hpp"
 
 namespace sparserec {
 namespace {
 
 using kernels::Pass;
-using kernels::RidgeProblem;
-
-constexpr float tiny = std::numeric_limits<float>::min();
+using Vectors = ConjugateGradient::Vectors;
 
 class Lockstep {
  public:
-  Lockstep(const SharedRows& rows, const Objective& objective, const FixedSide& fixed, MatrixRef x,
-           const Context& context)
+  Lockstep(const SharedRows& rows, const Objective& objective, const FixedSide& fixed,
+           kernels::Stopping stopping, MatrixRef x, const Context& context)
       : rows_(rows),
         objective_(objective),
         fixed_(fixed),
@@ -29,47 +27,53 @@ class Lockstep {
         x_(x),
         residuals_(x.rows, x.columns),
         directions_(x.rows, x.columns),
-        states_(x.rows) {
-    for (std::size_t r = 0; r < x.rows; ++r) states_[r].is_active = rows.weights[r] > 0;
-  }
+        systems_(x.rows, ConjugateGradient(stopping)) {}
 
-  void run(kernels::Stopping stopping) {
+  void run() {
     complete(Pass::residual, x_);
-    each_row([&](std::size_t r, const RidgeProblem& problem, std::span<float> z) {
-      for (std::size_t c = 0; c < x_.columns; ++c) {
-        residuals_(r, c) = sums_[r * x_.columns + c] - problem.ridge[c] * x_(r, c);
-      }
-      const float size = precondition(r, problem, z);
-      std::ranges::copy(z, directions_.row(r).begin());
-      const float enough = stopping.tolerance * stopping.tolerance * size + tiny;
-      states_[r] = {size, enough, !(size <= enough)};
+    each_row([&](std::size_t r, std::span<const float> ridge, const Vectors& v) {
+      for (std::size_t c = 0; c < x_.columns; ++c)
+        v.residual(0, c) = sums_[r * x_.columns + c] - ridge[c] * x_(r, c);
+      systems_[r].start(v, context_);
     });
-    for (std::size_t step = 1; std::ranges::any_of(states_, &State::is_active); ++step) {
-      const bool is_last = step >= stopping.steps;
+    while (const ConjugateGradient* const running = any_running()) {
+      const bool is_last = running->is_last_step();
       complete(is_last ? Pass::curvature : Pass::product, directions_);
-      each_row([&](std::size_t r, const RidgeProblem& problem, std::span<float> z) {
-        states_[r].is_active = advance(r, problem, is_last, z);
+      each_row([&](std::size_t r, std::span<const float> ridge, const Vectors& v) {
+        for (std::size_t c = 0; c < x_.columns; ++c) {
+          v.image(0, c) = ridge[c] * v.direction(0, c) + (is_last ? 0 : sums_[r * x_.columns + c]);
+        }
+        const float product = kernels::dot(v.direction.row(0), v.image.row(0));
+        systems_[r].step(v, is_last ? product + sums_[r] : product, context_);
       });
     }
   }
 
  private:
-  struct State {
-    float size = 0;  ///< Of the residual, in the preconditioner's metric.
-    float enough = 0;
-    bool is_active = false;
-  };
+  bool is_running(std::size_t r) const { return rows_.weights[r] > 0 && systems_[r].is_running(); }
 
-  /// Calls `visit(row, its problem, a row of zeros)` for the rows that are still moving.
+  const ConjugateGradient* any_running() const {
+    for (std::size_t r = 0; r < x_.rows; ++r) {
+      if (is_running(r)) return &systems_[r];
+    }
+    return nullptr;
+  }
+
+  /// Calls `visit(row, its ridge, its vectors)` for the rows that are still moving.
   template <class Visit>
   void each_row(const Visit& visit) {
     parallel_for(context_, x_.rows, 16, [&](Block block) {
       RowSolver& solver = solvers_.get(block, objective_, fixed_);
       for (std::size_t r = block.begin; r < block.end; ++r) {
-        if (!states_[r].is_active) continue;
+        if (!is_running(r)) continue;
         solver.pose({}, static_cast<float>(rows_.weights[r]));
-        std::ranges::fill(solver.unknowns(), 0);
-        visit(r, solver.problem(), solver.unknowns());
+        const auto own = [&](MatrixRef all) { return all.row_range(r, r + 1); };
+        visit(r, solver.problem().ridge,
+              {own(x_),
+               own(residuals_),
+               own(directions_),
+               {solver.unknowns().data(), 1, x_.columns},
+               {solver.problem().rough_diagonal.data(), 1, x_.columns}});
       }
     });
   }
@@ -83,7 +87,7 @@ class Lockstep {
       add_stripe(pass, stripe, first, vectors);
       first += stripe.columns;
     }
-    if (Transport* const cluster = context_.cluster) cluster->sum(sums_);
+    all_reduce(context_, sums_);
   }
 
   void add_stripe(Pass pass, SparseView stripe, Index first, MatrixView vectors) {
@@ -93,7 +97,7 @@ class Lockstep {
       const std::span<float> y = solver.unknowns();
       for (std::size_t r = block.begin; r < block.end; ++r) {
         const SparseRow row = stripe.row(rows_.first + r);
-        if (!states_[r].is_active || row.empty()) continue;
+        if (!is_running(r) || row.empty()) continue;
         std::ranges::fill(y, 0);
         const float total =
             kernels::run_pass(pass, solver.observe(row, first, pass), vectors.row(r), y);
@@ -101,34 +105,6 @@ class Lockstep {
         kernels::add_scaled(1, y.first(width), std::span(sums_).subspan(r * width, width));
       }
     });
-  }
-
-  /// z = residual / diagonal. Returns residual · z.
-  float precondition(std::size_t r, const RidgeProblem& problem, std::span<float> z) const {
-    for (std::size_t c = 0; c < x_.columns; ++c) {
-      z[c] = residuals_(r, c) / std::max(problem.rough_diagonal[c], 1e-30F);
-    }
-    return kernels::dot(residuals_.row(r), z);
-  }
-
-  /// Returns whether the row has further to go.
-  bool advance(std::size_t r, const RidgeProblem& problem, bool is_last, std::span<float> image) {
-    State& state = states_[r];
-    const std::span<float> direction = directions_.row(r);
-    for (std::size_t c = 0; c < x_.columns; ++c) {
-      image[c] = problem.ridge[c] * direction[c] + (is_last ? 0 : sums_[r * x_.columns + c]);
-    }
-    const float curvature = kernels::dot(direction, image) + (is_last ? sums_[r] : 0);
-    if (curvature <= tiny) return false;
-    kernels::add_scaled(state.size / curvature, direction, x_.row(r));
-    if (is_last) return false;
-
-    kernels::add_scaled(-state.size / curvature, image, residuals_.row(r));
-    const float size = precondition(r, problem, image);
-    kernels::add_scaled(size / state.size, direction, image);
-    std::ranges::copy(image, direction.begin());
-    state.size = size;
-    return !(size <= state.enough);
   }
 
   const SharedRows& rows_;
@@ -139,7 +115,7 @@ class Lockstep {
   MatrixRef x_;
   Matrix residuals_;
   Matrix directions_;
-  std::vector<State> states_;
+  std::vector<ConjugateGradient> systems_;
   std::vector<float> sums_;  // Not padded, since they travel.
 };
 
@@ -147,7 +123,7 @@ class Lockstep {
 
 void improve_in_lockstep(const SharedRows& rows, const Objective& objective, const FixedSide& fixed,
                          kernels::Stopping stopping, MatrixRef unknowns, const Context& context) {
-  Lockstep(rows, objective, fixed, unknowns, context).run(stopping);
+  Lockstep(rows, objective, fixed, stopping, unknowns, context).run();
 }
 
 }  // namespace sparserec

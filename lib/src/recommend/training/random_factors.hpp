@@ -6,8 +6,8 @@
 #include <span>
 
 #include "base/matrix.hpp"
-#include "base/parallel.hpp"
 #include "base/random.hpp"
+#include "linalg/rows.hpp"
 #include "sparserec/sparse_matrix.hpp"
 
 namespace sparserec {
@@ -29,13 +29,11 @@ struct Spread {
 inline Matrix random_factors(std::span<const Index> counts, std::size_t rank, Spread spread,
                              const Random& streams, const Context& context) {
   Matrix factors(counts.size(), rank, context);
-  parallel_for(context, counts.size(), 1024, [&](Block block) {
-    for (std::size_t row = block.begin; row < block.end; ++row) {
-      if (counts[row] == 0) continue;
-      Random random = streams.at(row);
-      std::ranges::generate(factors.row(row).first(rank),
-                            [&] { return static_cast<float>(spread.draw(random)); });
-    }
+  for_each_row(counts.size(), context, [&](std::size_t row) {
+    if (counts[row] == 0) return;
+    Random random = streams.at(row);
+    std::ranges::generate(factors.row(row).first(rank),
+                          [&] { return static_cast<float>(spread.draw(random)); });
   });
   return factors;
 }

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/parallel.hpp"
 #include "linalg/products.hpp"
+#include "linalg/rows.hpp"
 
 namespace sparserec::gibbs {
 namespace {
@@ -13,11 +13,9 @@ namespace {
 SmallMatrix joint_gram(MatrixView a, MatrixView b, const Context& context) {
   const std::size_t left = a.columns - 1;
   Matrix joined(a.rows, left + b.columns - 1);
-  parallel_for(context, a.rows, 1024, [&](Block block) {
-    for (std::size_t row = block.begin; row < block.end; ++row) {
-      std::copy_n(&a(row, 0), left, &joined(row, 0));
-      std::copy_n(&b(row, 0), b.columns - 1, &joined(row, left));
-    }
+  for_each_row(a.rows, context, [&](std::size_t row) {
+    std::copy_n(&a(row, 0), left, &joined(row, 0));
+    std::copy_n(&b(row, 0), b.columns - 1, &joined(row, left));
   });
   return scatter_matrix(joined, context);
 }

@@ -9,6 +9,7 @@
 #include "kernels/sparse_row.hpp"
 #include "kernels/vector.hpp"
 #include "linalg/csr.hpp"
+#include "linalg/rows.hpp"
 
 namespace sparserec::gibbs {
 namespace {
@@ -24,10 +25,8 @@ double inner_product(const SmallMatrix& a, const SmallMatrix& b) {
 
 Matrix difference(MatrixView a, MatrixView b, const Context& context) {
   Matrix result(a.rows, a.columns);
-  parallel_for(context, a.rows, 2048, [&](Block block) {
-    for (std::size_t row = block.begin; row < block.end; ++row) {
-      std::ranges::transform(a.row(row), b.row(row), result.row(row).begin(), std::minus());
-    }
+  for_each_row(a.rows, context, [&](std::size_t row) {
+    std::ranges::transform(a.row(row), b.row(row), result.row(row).begin(), std::minus());
   });
   return result;
 }

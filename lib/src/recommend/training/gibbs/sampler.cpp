@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "linalg/csr.hpp"
+#include "linalg/rows.hpp"
 
 namespace sparserec::gibbs {
 namespace {
@@ -24,8 +25,8 @@ double sweep_weight(std::size_t sweep) {
   return rise / (1 + rise);
 }
 
-Features item_features(const TrainingData& data, SparseView rated, bool with_metadata,
-                       const Context& context) {
+Features describe_items(const TrainingData& data, SparseView rated, bool with_metadata,
+                        const Context& context) {
   return describe_rows(transpose(data.all().matrix(), context), rated,
                        with_metadata ? data.all().metadata() : ItemMetadata(), context);
 }
@@ -40,11 +41,8 @@ void move_towards(std::span<const T> target, double share, std::span<T> mean) {
 template <class T>
 void move_towards(MatrixSpan<const T> target, double share, BasicMatrix<T>& mean,
                   const Context& context) {
-  parallel_for(context, target.rows, 2048, [&](Block block) {
-    for (std::size_t row = block.begin; row < block.end; ++row) {
-      move_towards(target.row(row), share, mean.row(row));
-    }
-  });
+  for_each_row(target.rows, context,
+               [&](std::size_t row) { move_towards(target.row(row), share, mean.row(row)); });
 }
 
 }  // namespace
@@ -59,7 +57,7 @@ Sampler::Sampler(const TrainingData& data, const SamplerOptions& options, const 
       by_item_(transpose(by_user(), context)),
       users_(describe_rows(data.all().matrix(), ratings_, {}, context), options.rank,
              user_steadiness, Random(context.seed, "first users")),
-      items_(item_features(data, by_item_, options.uses_metadata, context), options.rank,
+      items_(describe_items(data, by_item_, options.uses_metadata, context), options.rank,
              item_steadiness, Random(context.seed, "first items")),
       recent_(data.users(), data.items(), users_.prior().links().rows, options.rank),
       posterior_{{data.users(), data.items(), recent_.links.rows(), options.stored_rank}} {

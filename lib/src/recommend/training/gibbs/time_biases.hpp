@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/random.hpp"
-#include "recommend/scorers/dated.hpp"
+#include "recommend/scorers/time_biases.hpp"
 
 namespace sparserec::gibbs {
 
