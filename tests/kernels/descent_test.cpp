@@ -13,7 +13,7 @@
 namespace sparserec::testing {
 namespace {
 
-using kernels::Pace;
+using kernels::LearningRate;
 
 constexpr Index items = 7;
 constexpr float mean = 3;
@@ -26,7 +26,7 @@ Dense random_point(std::size_t rank) {
   return point;
 }
 
-Pace pace_of(std::size_t row) {
+LearningRate rate_of(std::size_t row) {
   return {0.05F + 0.01F * row, 0.99F - 0.01F * row, 0.1F - 0.01F * row, 0.9F + 0.01F * row};
 }
 
@@ -55,13 +55,13 @@ struct Packed {
     for (std::size_t r = 0; r < point.size(); ++r) {
       std::copy(point[r].begin(), point[r].end() - 1, vectors.row(r).begin());
       biases.push_back(static_cast<float>(point[r].back()));
-      paces.push_back(pace_of(r));
+      rates.push_back(rate_of(r));
     }
   }
 
   kernels::Side side(std::size_t first, std::size_t count) {
     return {vectors.ref().row_range(first, first + count), std::span(biases).subspan(first, count),
-            std::span(paces).subspan(first, count)};
+            std::span(rates).subspan(first, count)};
   }
 
   double distance(const Dense& point) const {
@@ -78,7 +78,7 @@ struct Packed {
 
   Matrix vectors;
   std::vector<float> biases;
-  std::vector<Pace> paces;
+  std::vector<LearningRate> rates;
 };
 
 /// One step on the ratings of items [begin, end). Returns their squared error.
@@ -99,15 +99,15 @@ double plain_step(const kernels::RatingDescent& descent, Index begin, Index end,
   for (Index i = begin; i < end; ++i) squares += std::pow(limited(error(point, i)), 2);
 
   const auto move = [&](std::size_t row, double times) {
-    const Pace pace = pace_of(row);
-    const double keep = std::pow(pace.keep, times);
+    const LearningRate rate = rate_of(row);
+    const double keep = std::pow(rate.keep, times);
     std::vector<double>& x = point[row];
     for (std::size_t k = 0; k + 1 < x.size(); ++k) {
       const double anchor = row == 0 && descent.anchors.rows > 0 ? descent.anchors(0, k) : 0;
-      x[k] = anchor + keep * (x[k] - anchor) - pace.step * slopes[row][k];
+      x[k] = anchor + keep * (x[k] - anchor) - rate.step * slopes[row][k];
       if (descent.non_negative) x[k] = std::max(0.0, x[k]);
     }
-    x.back() = std::pow(pace.bias_keep, times) * x.back() - pace.bias_step * slopes[row].back();
+    x.back() = std::pow(rate.bias_keep, times) * x.back() - rate.bias_step * slopes[row].back();
   };
   move(0, end - begin);
   for (Index i = begin; i < end; ++i) move(1 + i, 1);
@@ -156,7 +156,7 @@ TEST_CASE("the limit on errors does not hide a factor that has become NaN") {
 
 TEST_CASE("preferences go down the gradient of their loss") {
   const std::vector<kernels::Preference> preferences{{0, 2, 5}, {0, 5, 1}, {0, 0, 2}};
-  const Pace pace{0.3F, 0.9F};
+  const LearningRate rate{0.3F, 0.9F};
   for (const std::size_t rank : {1, 16, 19, 33}) {
     Dense expected = random_point(rank);
     for (const kernels::Preference& pair : preferences) {
@@ -165,13 +165,13 @@ TEST_CASE("preferences go down the gradient of their loss") {
       });
       for (const Index row : {0U, 1 + pair.chosen, 1 + pair.other}) {
         for (std::size_t k = 0; k < rank; ++k) {
-          expected[row][k] = pace.keep * expected[row][k] - pace.step * slopes[row][k];
+          expected[row][k] = rate.keep * expected[row][k] - rate.step * slopes[row][k];
         }
       }
     }
     kernels::for_each_instruction_set([&] {
       Packed point(random_point(rank));
-      kernels::descend_preferences(point.side(0, 1).vectors, point.side(1, items).vectors, pace,
+      kernels::descend_preferences(point.side(0, 1).vectors, point.side(1, items).vectors, rate,
                                    preferences);
       CHECK(point.distance(expected) < 1e-5);
     });

@@ -26,11 +26,6 @@ const Dense arrow{{9, 1, 2, 3}, {1, 2, 0, 0}, {2, 0, 4, 0}, {3, 0, 0, 5}};
 
 TEST_CASE("dense solvers read the lower triangle") {
   Values matrix{4, 99, 2, 3};
-  Values right_side{8, 8};
-  solve_positive_definite(matrix, right_side);
-  check_near(right_side, {1, 2});
-
-  matrix = {4, 99, 2, 3};
   invert_positive_definite(matrix, 2);
   check_near(matrix, {0.375, -0.25, -0.25, 0.5});
 
@@ -41,8 +36,7 @@ TEST_CASE("dense solvers read the lower triangle") {
 
 TEST_CASE("a dense system that is not positive definite is refused") {
   for (Values matrix : {Values{1, 2, 2, 1}, Values{1, 0, 0, std::nan("")}}) {
-    Values right_side{1, 1};
-    check_error([&] { solve_positive_definite(matrix, right_side); }, ErrorCode::numerical);
+    check_error([&] { invert_positive_definite(matrix, 2); }, ErrorCode::numerical);
   }
 }
 

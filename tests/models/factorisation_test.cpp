@@ -227,7 +227,7 @@ TEST_CASE("the regression on implicit vectors ends where its objective is flat")
   const Context context;
   const TrainingData data(ratings_of(random_sparse(30, 12, 0.4, 4)), {}, context);
   const SparseView seen = data.all().matrix();
-  const Matrix users = random_factors(std::vector<Index>(30, 1), 2, {0, 1}, {0, "users"}, context);
+  const Matrix users = random_factors(std::vector<Index>(30, 1), 2, {0, 1}, "users", context);
   const Penalty penalty{2, 0.5};
   ImplicitRegression regression(data, 2, penalty, 0.7, context);
   regression.approach(users, 15);

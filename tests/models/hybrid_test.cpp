@@ -9,6 +9,7 @@
 #include "linalg/dense.hpp"
 #include "linalg/ridge.hpp"
 #include "recommend/models/table.hpp"
+#include "support/least_squares.hpp"
 #include "support/samples.hpp"
 
 namespace sparserec::testing {
@@ -142,7 +143,7 @@ TEST_CASE("ridge regression equals a dense solve") {
       gram[13 * a] += 5;
       solution[a] = dot(columns[a], targets[k]);
     }
-    solve_positive_definite(gram, solution);
+    solution = plain_solve(gram, solution);
     for (std::size_t a = 0; a < 12; ++a) CHECK(std::abs(found(a, k) - solution[a]) < 1e-3);
   }
 }

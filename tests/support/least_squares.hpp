@@ -20,6 +20,14 @@ inline Matrix normal_matrix(std::size_t rows, std::size_t columns, std::uint64_t
   return matrix;
 }
 
+/// A⁻¹ b, from the lower triangle of a positive definite A.
+inline std::vector<double> plain_solve(std::vector<double> a, const std::vector<double>& b) {
+  invert_positive_definite(a, b.size());
+  std::vector<double> x(b.size());
+  for (std::size_t at = 0; at < a.size(); ++at) x[at / b.size()] += a[at] * b[at % b.size()];
+  return x;
+}
+
 /// Solves (diag(ridge) + Σ w v vᵀ) x = Σ t v.
 inline std::vector<double> plain_ridge(const kernels::Observations& seen,
                                        std::span<const float> ridge) {
@@ -36,8 +44,7 @@ inline std::vector<double> plain_ridge(const kernels::Observations& seen,
     }
   }
   for (std::size_t r = 0; r < n; ++r) a[r * n + r] += ridge[r];
-  solve_positive_definite(a, b);
-  return b;
+  return plain_solve(a, b);
 }
 
 /// `found` may go on with padding, which must be zero.

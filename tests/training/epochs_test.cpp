@@ -16,7 +16,8 @@ struct Record {
 /// Its validation loss is least after 4 epochs, and it diverges in the 12th.
 class ScriptedTrainer final : public Trainer {
  public:
-  explicit ScriptedTrainer(Record& record) : record_(record) {}
+  ScriptedTrainer(const Settings& settings, const TrainingData& data, Record& record)
+      : Trainer(settings, data, data.context()), record_(record) {}
 
   double run_epoch(std::size_t epoch) override {
     CHECK(epoch == record_.epochs++);
@@ -37,10 +38,12 @@ std::vector<Record> run(std::string_view spec, const Ratings& ratings,
   const std::vector<Parameter> parameters = with_epoch_parameters("10", {});
   std::vector<Record> records;
   records.reserve(2);
-  const Arrays arrays = train_by_epochs(
-      Settings(spec, parameters), {ratings, {}, context}, context, [&](const TrainingData& data) {
+  const Settings settings(spec, parameters);
+  const Arrays arrays =
+      train_by_epochs(settings, {ratings, {}, context}, context, [&](const TrainingData& data) {
         records.push_back({data.all().size()});
-        return std::unique_ptr<Trainer>(std::make_unique<ScriptedTrainer>(records.back()));
+        return std::unique_ptr<Trainer>(
+            std::make_unique<ScriptedTrainer>(settings, data, records.back()));
       });
   CHECK(arrays.number("epochs") == records.back().epochs);
   return records;

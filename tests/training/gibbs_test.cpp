@@ -94,13 +94,13 @@ TEST_CASE("normal, Gamma and Wishart draws have their moments") {
 TEST_CASE("a row's draws follow the posterior of its regression") {
   const SparseMatrix ratings = to_sparse({{1, -2, 0.5, 2}, {2, 0, -1, 1}});
   const SparseMatrix by_item = transpose(ratings, serial);
-  const double steadiness = 1e9;  // Which holds every τ at 1.
+  const double prior_strength = 1e9;  // Which holds every τ at 1.
   const Random random(1, "sides");
-  Side users(describe_rows(ratings, ratings, {}, serial), 2, steadiness, random.at(0));
-  Side items(describe_rows(by_item, by_item, {}, serial), 2, steadiness, random.at(1));
-  users.draw_rows(ratings, items, Relaxation(0), random.at(2), {}, serial);
-  items.draw_rows(by_item, users, Relaxation(0), random.at(3), {}, serial);
-  users.draw_prior(true, Relaxation(0), random.at(4), serial);
+  Side users(describe_rows(ratings, ratings, {}, serial), 2, prior_strength, random.at(0));
+  Side items(describe_rows(by_item, by_item, {}, serial), 2, prior_strength, random.at(1));
+  users.draw_rows(ratings, items, Overrelaxation(0), random.at(2), {}, serial);
+  items.draw_rows(by_item, users, Overrelaxation(0), random.at(3), {}, serial);
+  users.draw_prior(true, Overrelaxation(0), random.at(4), serial);
 
   std::vector<double> a(9);
   std::vector<double> b(3);
@@ -115,7 +115,7 @@ TEST_CASE("a row's draws follow the posterior of its regression") {
     for (Index i = 0; i < 4; ++i) b[k] += regressor(i, k) * (ratings.values[i] - q(i, 2));
   }
   check_chain(a, b, [&](Random own) {
-    users.draw_rows(ratings, items, Relaxation(0.6F), own, {}, serial);
+    users.draw_rows(ratings, items, Overrelaxation(0.6F), own, {}, serial);
     return std::vector<float>(users.vectors().data, users.vectors().data + 3);
   });
 }
@@ -126,7 +126,7 @@ TEST_CASE("the links' draws follow the posterior with the precision FᵀF ⊗ Λ
   Random random(1, "links");
   const Matrix x = normal_matrix(5, width, random);
   RowPrior prior({to_sparse(f), {2}}, width, 0.5);
-  prior.draw_links(x, Relaxation(0), random.at(0), serial);
+  prior.draw_links(x, Overrelaxation(0), random.at(0), serial);
   prior.draw_precisions(x, random.at(1), serial);
 
   const std::size_t n = 2 * width;
@@ -143,7 +143,7 @@ TEST_CASE("the links' draws follow the posterior with the precision FᵀF ⊗ Λ
     }
   }
   check_chain(a, b, [&](Random own) {
-    prior.draw_links(x, Relaxation(0.6F), own, serial);
+    prior.draw_links(x, Overrelaxation(0.6F), own, serial);
     std::vector<float> links(n);
     for (std::size_t i = 0; i < n; ++i) links[i] = prior.links()(i / width, i % width);
     return links;

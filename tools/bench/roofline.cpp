@@ -123,13 +123,13 @@ void factor_kernels(SparseView ratings) {
   Matrix items = filled(ratings.columns, rank);
   std::vector<float> user_biases(ratings.rows);
   std::vector<float> item_biases(ratings.columns);
-  const std::vector<kernels::Pace> paces(ratings.rows + ratings.columns, {.step = 1e-4F});
+  const std::vector<kernels::LearningRate> rates(ratings.rows + ratings.columns, {.step = 1e-4F});
   std::vector<kernels::Run> runs(ratings.rows);
   for (Index user = 0; user < ratings.rows; ++user) {
     runs[user] = {ratings.offsets[user], static_cast<Index>(ratings.row_size(user)), user};
   }
   report("gradient descent, rank 64", 7 * floats, 8 * floats, operand, [&] {
-    kernels::descend({ratings, 3.5, {users, user_biases, paces}, {items, item_biases, paces}},
+    kernels::descend({ratings, 3.5, {users, user_biases, rates}, {items, item_biases, rates}},
                      runs);
   });
 

@@ -124,7 +124,7 @@ bool run_conjugate_gradient(const RidgeProblem& problem, Stopping stopping, Matr
   const std::span<float> direction = scratch.row(2);
   const std::span<float> image = scratch.row(3);  // A · direction, or the scaled residual
   for (std::size_t c = 0; c < inverse.size(); c += lanes) {
-    const Vector diagonal = hn::Max(hn::LoadU(d, &problem.rough_diagonal[c]), hn::Set(d, 1e-30F));
+    const Vector diagonal = hn::Max(hn::LoadU(d, &problem.preconditioner[c]), hn::Set(d, 1e-30F));
     hn::StoreU(hn::Div(hn::Set(d, 1), diagonal), d, &inverse[c]);
   }
   multiply_each(-1, problem.ridge.data(), x.data(), residual);

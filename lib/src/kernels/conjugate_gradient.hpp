@@ -14,7 +14,7 @@ namespace sparserec::kernels {
 struct RidgeProblem {
   Observations observations;
   std::span<const float> ridge;
-  std::span<const float> rough_diagonal;  ///< Of A: the preconditioner.
+  std::span<const float> preconditioner;  ///< Of A: the preconditioner.
 };
 
 struct Stopping {

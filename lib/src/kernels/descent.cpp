@@ -48,7 +48,7 @@ class RunDescent {
       : items_(descent.items),
         p_(descent.users.vectors.row(user)),
         anchor_(form == Form::anchored ? descent.anchors.row(user).data() : nullptr),
-        pace_(descent.users.paces[user]),
+        pace_(descent.users.rates[user]),
         mean_(descent.mean),
         error_limit_(descent.error_limit),
         bias_(descent.users.biases[user]) {}
@@ -81,15 +81,15 @@ class RunDescent {
     float bias_keep = 1;
 #pragma GCC unroll 4
     for (std::size_t j = 0; j < Count; ++j) {
-      const Pace& pace = items_.paces[items[j]];
+      const LearningRate& rate = items_.rates[items[j]];
       float& item_bias = items_.biases[items[j]];
       const Vector target = hn::Set(d, ratings[j] - item_bias - offset);
       const Vector miss = hn::Sub(target, hn::SumOfLanes(d, products[j]));
       const Vector error = limited(miss);
-      moves[j] = {hn::Mul(error, hn::Set(d, pace_.step)), hn::Mul(error, hn::Set(d, pace.step)),
-                  hn::Set(d, pace.keep)};
+      moves[j] = {hn::Mul(error, hn::Set(d, pace_.step)), hn::Mul(error, hn::Set(d, rate.step)),
+                  hn::Set(d, rate.keep)};
       const float e = hn::GetLane(error);
-      item_bias = pace.bias_keep * item_bias + pace.bias_step * e;
+      item_bias = rate.bias_keep * item_bias + rate.bias_step * e;
       errors += e;
       // Not e², for Arm's Min and Max turn a NaN into the limit, and would hide a divergence.
       const float size = std::min(std::abs(hn::GetLane(miss)), error_limit_);
@@ -142,7 +142,7 @@ class RunDescent {
   Side items_;
   std::span<float> p_;
   const float* anchor_;
-  Pace pace_;
+  LearningRate pace_;
   float mean_;
   float error_limit_;
   float bias_;
@@ -200,7 +200,7 @@ double descend(const RatingDescent& descent, std::span<const Run> runs) {
 
 /// Returns σ(−x).
 HWY_INLINE float descend_preference(std::span<float> user, float* chosen, float* other,
-                                    const Pace& pace) {
+                                    const LearningRate& rate) {
   const Floats d;
   Vector products = hn::Zero(d);
   for (std::size_t k = 0; k < user.size(); k += lanes) {
@@ -208,8 +208,8 @@ HWY_INLINE float descend_preference(std::span<float> user, float* chosen, float*
     products = hn::MulAdd(hn::Load(d, &user[k]), difference, products);
   }
   const float doubt = 1 / (1 + std::exp(hn::GetLane(hn::SumOfLanes(d, products))));
-  const Vector gain = hn::Set(d, pace.step * doubt);
-  const Vector keep = hn::Set(d, pace.keep);
+  const Vector gain = hn::Set(d, rate.step * doubt);
+  const Vector keep = hn::Set(d, rate.keep);
   for (std::size_t k = 0; k < user.size(); k += lanes) {
     const Vector p = hn::Load(d, &user[k]);
     const Vector i = hn::Load(d, chosen + k);
@@ -221,7 +221,7 @@ HWY_INLINE float descend_preference(std::span<float> user, float* chosen, float*
   return doubt;
 }
 
-double descend_preferences(MatrixRef users, MatrixRef items, const Pace& pace,
+double descend_preferences(MatrixRef users, MatrixRef items, const LearningRate& rate,
                            std::span<const Preference> preferences) {
   [[maybe_unused]] const FlushDenormals flush;
   double doubts = 0;
@@ -232,7 +232,7 @@ double descend_preferences(MatrixRef users, MatrixRef items, const Pace& pace,
     prefetch(items.row(soon.other));
 
     const auto [user, i, j] = preferences[n];
-    doubts += descend_preference(users.row(user), &items(i, 0), &items(j, 0), pace);
+    doubts += descend_preference(users.row(user), &items(i, 0), &items(j, 0), rate);
   }
   return doubts;
 }
@@ -250,9 +250,9 @@ double descend(const RatingDescent& descent, std::span<const Run> runs) {
   return HWY_DYNAMIC_DISPATCH(descend)(descent, runs);
 }
 
-double descend_preferences(MatrixRef users, MatrixRef items, const Pace& pace,
+double descend_preferences(MatrixRef users, MatrixRef items, const LearningRate& rate,
                            std::span<const Preference> preferences) {
-  return HWY_DYNAMIC_DISPATCH(descend_preferences)(users, items, pace, preferences);
+  return HWY_DYNAMIC_DISPATCH(descend_preferences)(users, items, rate, preferences);
 }
 
 }  // namespace sparserec::kernels

@@ -13,7 +13,7 @@ namespace sparserec::kernels {
 
 /// How one example moves a user or an item: x ← keep · x − step · ∂loss/∂x, which is how the
 /// penalty comes in. The vector and the bias each have their pair.
-struct Pace {
+struct LearningRate {
   float step = 0;
   float keep = 1;
   float bias_step = 0;
@@ -24,7 +24,7 @@ struct Pace {
 struct Side {
   MatrixRef vectors;
   std::span<float> biases;
-  std::span<const Pace> paces;
+  std::span<const LearningRate> rates;
 };
 
 /// Consecutive entries of one user's row.
@@ -63,7 +63,7 @@ struct Preference {
 };
 
 /// The loss of a preference is −ln σ(x), with x = p_u · (q_i − q_j). Returns Σ σ(−x).
-double descend_preferences(MatrixRef users, MatrixRef items, const Pace& pace,
+double descend_preferences(MatrixRef users, MatrixRef items, const LearningRate& rate,
                            std::span<const Preference> preferences);
 
 }  // namespace sparserec::kernels

@@ -173,9 +173,8 @@ BasicMatrix<T> Basis<T>::join() && {
 template <class T>
 void Basis<T>::gather(std::size_t first, std::size_t first_row, MatrixSpan<T> to) const {
   for (std::size_t b = first, column = 0; column < to.columns; column += blocks_[b++].columns()) {
-    for (std::size_t r = 0; r < to.rows; ++r) {
-      std::copy_n(blocks_[b].row(first_row + r).data(), blocks_[b].columns(), &to(r, column));
-    }
+    copy_rows(blocks_[b].view().row_range(first_row, length_),
+              column_range(to, column, column + blocks_[b].columns()));
   }
 }
 

@@ -56,15 +56,15 @@ std::size_t gather_energy(const SymmetricBand& band, const RunGoal& goal,
   return count;
 }
 
-std::optional<std::size_t> find_saturated(const Verdict& verdict, std::size_t width) {
-  const std::span<const RitzPair> pairs = verdict.pairs;
+std::optional<std::size_t> find_saturated(const ConvergenceCheck& check, std::size_t width) {
+  const std::span<const RitzPair> pairs = check.pairs;
   const auto is_copy = [&](std::size_t first, std::size_t i) {
     return pairs[first].value - pairs[i].value <= 1e-5 * pairs[i].value + 2 * value_error(pairs, i);
   };
-  for (std::size_t first = 0; first + width <= verdict.converged; ++first) {
+  for (std::size_t first = 0; first + width <= check.converged; ++first) {
     if (!is_copy(first, first + width - 1)) continue;
     std::size_t end = first + width;
-    while (end < verdict.converged && is_copy(first, end)) ++end;
+    while (end < check.converged && is_copy(first, end)) ++end;
     return end;
   }
   return std::nullopt;
@@ -82,22 +82,23 @@ std::size_t steps_to_wait(const SymmetricBand& band, const RunGoal& goal, const 
   return digits > 0 ? static_cast<std::size_t>(std::ceil(digits)) : 0;
 }
 
-Verdict judge(const SymmetricBand& band, const RunGoal& goal, const Context& context) {
-  Verdict verdict;
+ConvergenceCheck check_convergence(const SymmetricBand& band, const RunGoal& goal,
+                                   const Context& context) {
+  ConvergenceCheck check;
   std::size_t count = goal.count;
   if (goal.energy) {
-    count = gather_energy(band, goal, verdict.pairs, context);
+    count = gather_energy(band, goal, check.pairs, context);
   } else {
-    verdict.pairs = ritz_pairs(band, reachable(band, goal, 0, count + gap_distance), context);
+    check.pairs = ritz_pairs(band, reachable(band, goal, 0, count + gap_distance), context);
   }
-  verdict.wanted = std::min(count, verdict.pairs.size());
-  verdict.reaches_floor = verdict.wanted < std::min(count, band.size());
-  while (verdict.converged < verdict.wanted &&
-         excess(verdict.pairs, verdict.converged, goal, verdict.reaches_floor) <= 1) {
-    ++verdict.converged;
+  check.wanted = std::min(count, check.pairs.size());
+  check.reaches_floor = check.wanted < std::min(count, band.size());
+  while (check.converged < check.wanted &&
+         excess(check.pairs, check.converged, goal, check.reaches_floor) <= 1) {
+    ++check.converged;
   }
-  verdict.saturated = find_saturated(verdict, band.width());
-  return verdict;
+  check.saturated = find_saturated(check, band.width());
+  return check;
 }
 
 }  // namespace sparserec

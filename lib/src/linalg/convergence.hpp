@@ -20,7 +20,7 @@ struct RunGoal {
   bool is_partial = false;  ///< Another run will follow, away from this one's vectors.
 };
 
-struct Verdict {
+struct ConvergenceCheck {
   std::vector<RitzPair> pairs;  ///< The largest, converged or not.
   std::size_t wanted = 0;       ///< How many of them meet the goal, or lie above the floor.
   std::size_t converged = 0;    ///< How many of those, from the first on.
@@ -30,10 +30,11 @@ struct Verdict {
   bool reaches_floor = false;
 };
 
-/// A cheap look at the slowest pair: 0 if `judge` is worth its cost, or else how many steps to
-/// wait.
+/// A cheap look at the slowest pair: 0 if `check_convergence` is worth its cost, or else how many
+/// steps to wait.
 std::size_t steps_to_wait(const SymmetricBand& band, const RunGoal& goal, const Context& context);
 
-Verdict judge(const SymmetricBand& band, const RunGoal& goal, const Context& context);
+ConvergenceCheck check_convergence(const SymmetricBand& band, const RunGoal& goal,
+                                   const Context& context);
 
 }  // namespace sparserec

@@ -8,11 +8,7 @@
 
 namespace sparserec {
 
-/// Replaces `right_side` with the solution, and overwrites `matrix`. Throws ErrorCode::numerical
-/// unless the matrix is positive definite.
-void solve_positive_definite(std::span<double> matrix, std::span<double> right_side);
-
-/// Replaces `matrix` with its inverse. Throws as above.
+/// Replaces `matrix` with its inverse. Throws ErrorCode::numerical unless it is positive definite.
 void invert_positive_definite(std::span<double> matrix, std::size_t n);
 
 /// Returns the eigenvalues, largest first, and replaces row i of `matrix` with eigenvector i.

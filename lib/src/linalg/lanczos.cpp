@@ -61,16 +61,16 @@ class BlockLanczos {
     constexpr int max_idle_runs = 100;
     int runs = 0;
     for (int idle = 0; !is_done(); ++runs) {
-      const std::optional<Verdict> verdict = run(next_goal());
-      if (!verdict || (verdict->reaches_floor && !is_double)) return std::nullopt;
-      idle = verdict->converged == 0 ? idle + 1 : 0;
+      const std::optional<ConvergenceCheck> check = run(next_goal());
+      if (!check || (check->reaches_floor && !is_double)) return std::nullopt;
+      idle = check->converged == 0 ? idle + 1 : 0;
       if (idle == max_idle_runs) {
         fail(ErrorCode::numerical,
              "singular value {} did not converge; allow more memory or a looser tolerance",
              values_.size() + 1);
       }
-      lock(*verdict);
-      if (verdict->wanted == 0) break;
+      lock(*check);
+      if (check->wanted == 0) break;
     }
     // What is left is zero, and any orthogonal direction is a vector of it.
     const std::size_t rank =
@@ -127,24 +127,24 @@ class BlockLanczos {
 
   /// Steps until the goal is met or no further step is possible. Nothing if T cannot hold G's
   /// scale.
-  std::optional<Verdict> run(const RunGoal& goal) {
+  std::optional<ConvergenceCheck> run(const RunGoal& goal) {
     begin_run();
     std::size_t due = (goal.energy ? 0 : goal.count * 3 / 2) + 2 * width_;
     for (std::size_t steps = 1;; ++steps) {
       if (!step()) return std::nullopt;
       checkpoint(context_, {"singular values", basis_.size(), 0});
-      const bool is_spent =
+      const bool is_out_of_steps =
           request_.max_steps && steps >= *request_.max_steps && band_.size() >= goal.count;
-      const bool is_last = is_spent || is_exhausted() || is_full();
+      const bool is_last = is_out_of_steps || is_exhausted() || is_full();
       if (!is_last && band_.size() < due) continue;
       if (const std::size_t wait = is_last ? 0 : steps_to_wait(band_, goal, context_); wait > 0) {
         due = band_.size() + wait * width_;
         continue;
       }
-      Verdict verdict = judge(band_, goal, context_);
-      if (is_spent) verdict.converged = verdict.wanted;
-      if (is_spent || is_exhausted()) verdict.saturated.reset();
-      if (is_last || verdict.converged == verdict.wanted) return verdict;
+      ConvergenceCheck check = check_convergence(band_, goal, context_);
+      if (is_out_of_steps) check.converged = check.wanted;
+      if (is_out_of_steps || is_exhausted()) check.saturated.reset();
+      if (is_last || check.converged == check.wanted) return check;
       due = band_.size() + band_.size() / (goal.energy ? 6 : 24);
     }
   }
@@ -217,14 +217,14 @@ class BlockLanczos {
   }
 
   /// Keeps the pairs that are sure. The next run goes on from those that had yet to converge.
-  void lock(const Verdict& verdict) {
-    const std::span<const RitzPair> pairs = verdict.pairs;
-    const std::size_t sure = verdict.saturated.value_or(verdict.converged);
+  void lock(const ConvergenceCheck& check) {
+    const std::span<const RitzPair> pairs = check.pairs;
+    const std::size_t sure = check.saturated.value_or(check.converged);
     std::size_t kept = 0;
     while (kept < sure && !is_done()) values_.push_back(pairs[kept++].value);
 
-    is_in_copies_ = verdict.saturated.has_value();
-    const bool resumes = !is_in_copies_ && verdict.converged < verdict.wanted;
+    is_in_copies_ = check.saturated.has_value();
+    const bool resumes = !is_in_copies_ && check.converged < check.wanted;
     start_ = resumes ? ritz_vectors(pairs.subspan(kept, std::min(width_, pairs.size() - kept)))
                      : BasicMatrix<T>();
     basis_.replace(locked_blocks_, ritz_vectors(pairs.first(kept)));

@@ -4,9 +4,8 @@
 #include <cstddef>
 #include <vector>
 
-#include "base/matrix.hpp"
-#include "sparserec/context.hpp"
-#include "sparserec/sparse_matrix.hpp"
+#include "linalg/csr.hpp"
+#include "linalg/products.hpp"
 
 namespace sparserec {
 
@@ -20,17 +19,37 @@ class LinearOperator {
   virtual std::size_t columns() const = 0;
 
   /// Y = A X, or Aᵀ X. The SVD iterates in single precision and refines in double, so an operator
-  /// offers both, usually through one template.
+  /// offers both.
   virtual void apply(Transpose side, MatrixView x, MatrixRef y, const Context& context) const = 0;
   virtual void apply(Transpose side, MatrixSpan<const double> x, MatrixSpan<double> y,
                      const Context& context) const = 0;
 };
 
+/// An operator whose template `Derived::product` serves both precisions.
+template <class Derived>
+class OperatorOf : public LinearOperator {
+ public:
+  void apply(Transpose side, MatrixView x, MatrixRef y, const Context& context) const final {
+    static_cast<const Derived*>(this)->product(side, x, y, context);
+  }
+  void apply(Transpose side, MatrixSpan<const double> x, MatrixSpan<double> y,
+             const Context& context) const final {
+    static_cast<const Derived*>(this)->product(side, x, y, context);
+  }
+
+ private:
+  OperatorOf() = default;
+  friend Derived;
+};
+
 /// Borrows a sparse matrix.
-class SparseOperator final : public LinearOperator {
+class SparseOperator final : public OperatorOf<SparseOperator> {
  public:
   /// Makes and keeps the transpose.
-  SparseOperator(SparseView matrix, const Context& context);
+  SparseOperator(SparseView matrix, const Context& context)
+      : matrix_(matrix),
+        storage_(transpose_in_stripes(matrix, line_floats * sizeof(float), context)),
+        stripes_(storage_.begin(), storage_.end()) {}
   /// Borrows the transpose too.
   SparseOperator(SparseView matrix, SparseView transposed)
       : matrix_(matrix), stripes_{transposed} {}
@@ -39,33 +58,57 @@ class SparseOperator final : public LinearOperator {
 
   std::size_t rows() const override { return matrix_.rows; }
   std::size_t columns() const override { return matrix_.columns; }
-  void apply(Transpose side, MatrixView x, MatrixRef y, const Context& context) const override;
-  void apply(Transpose side, MatrixSpan<const double> x, MatrixSpan<double> y,
-             const Context& context) const override;
 
- private:
   template <class T>
   void product(Transpose side, MatrixSpan<const T> x, MatrixSpan<T> y,
-               const Context& context) const;
+               const Context& context) const {
+    if (side == Transpose::no) return multiply(matrix_, x, y, context);
+    std::size_t first = 0;
+    Update update = Update::assign;
+    for (const SparseView stripe : stripes_) {
+      multiply(stripe, x.row_range(first, first + stripe.columns), y, context, update);
+      first += stripe.columns;
+      update = Update::add;
+    }
+  }
 
+ private:
   SparseView matrix_;
   std::vector<SparseMatrix> storage_;
   std::vector<SparseView> stripes_;  // Aᵀ = [S₁ S₂ …]
 };
 
 /// A + L Rᵀ, never formed. It borrows all three.
-class PlusLowRank final : public LinearOperator {
+class PlusLowRank final : public OperatorOf<PlusLowRank> {
  public:
   PlusLowRank(const LinearOperator& base, MatrixView left, MatrixView right)
       : base_(base), left_(left), right_(right) {}
 
   std::size_t rows() const override { return base_.rows(); }
   std::size_t columns() const override { return base_.columns(); }
-  void apply(Transpose side, MatrixView x, MatrixRef y, const Context& context) const override;
-  void apply(Transpose side, MatrixSpan<const double> x, MatrixSpan<double> y,
-             const Context& context) const override;
+
+  /// Y = A X + L (Rᵀ X), or Aᵀ X + R (Lᵀ X).
+  template <class T>
+  void product(Transpose side, MatrixSpan<const T> x, MatrixSpan<T> y,
+               const Context& context) const {
+    base_.apply(side, x, y, context);
+    BasicMatrix<T> weights(right_.columns, x.columns);
+    multiply_transposed(in_precision<T>(side == Transpose::no ? right_ : left_), x, weights,
+                        context);
+    multiply(in_precision<T>(side == Transpose::no ? left_ : right_), weights, y, context,
+             Update::add);
+  }
 
  private:
+  template <class T>
+  static auto in_precision(MatrixView factor) {
+    if constexpr (std::is_same_v<T, float>) {
+      return factor;
+    } else {
+      return converted<T>(factor);
+    }
+  }
+
   const LinearOperator& base_;
   MatrixView left_;
   MatrixView right_;

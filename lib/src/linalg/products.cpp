@@ -113,9 +113,7 @@ void complete_sums(BasicMatrix<T>& sums, const Context& context) {
   if (!is_distributed(context)) return;
   BasicMatrix<double> exact = converted<double>(sums.view());
   all_reduce(context, {exact.ref().data, exact.rows() * padded(exact.columns())});
-  for (std::size_t r = 0; r < sums.rows(); ++r) {
-    std::copy_n(exact.row(r).data(), sums.columns(), sums.row(r).data());
-  }
+  copy_rows(exact.view(), sums.ref());
 }
 
 template void complete_sums(BasicMatrix<float>&, const Context&);

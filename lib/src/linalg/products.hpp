@@ -2,6 +2,8 @@
 // already. kernels/products.hpp has the same products on one thread.
 #pragma once
 
+#include <algorithm>
+
 #include "base/matrix.hpp"
 #include "kernels/products.hpp"
 #include "sparserec/context.hpp"
@@ -36,13 +38,23 @@ Matrix gram(MatrixView a, const Context& context);
 template <class T>
 void complete_sums(BasicMatrix<T>& sums, const Context& context);
 
+template <class T>
+MatrixSpan<T> column_range(MatrixSpan<T> a, std::size_t begin, std::size_t end) {
+  return {a.data + begin, a.rows, end - begin, a.stride};
+}
+
+/// As many rows and columns as `to` has.
+template <class From, class To>
+void copy_rows(MatrixSpan<From> from, MatrixSpan<To> to) {
+  for (std::size_t r = 0; r < to.rows; ++r)
+    std::copy_n(from.row(r).data(), to.columns, to.row(r).data());
+}
+
 /// A copy in another precision.
 template <class To, class From>
 BasicMatrix<To> converted(MatrixSpan<From> a) {
   BasicMatrix<To> copy(a.rows, a.columns);
-  for (std::size_t r = 0; r < a.rows; ++r) {
-    for (std::size_t c = 0; c < a.columns; ++c) copy(r, c) = static_cast<To>(a(r, c));
-  }
+  copy_rows(a, copy.ref());
   return copy;
 }
 

@@ -92,9 +92,7 @@ SvdFactors SvdMemo::leading(SparseView matrix, std::size_t rank, const Context& 
   rank = std::min(rank, whole.values.size());
   SvdFactors part{.values = {whole.values.begin(), whole.values.begin() + rank},
                   .right = Matrix(matrix.columns, rank)};
-  for (Index column = 0; column < matrix.columns; ++column) {
-    std::ranges::copy(whole.right.row(column).first(rank), part.right.row(column).begin());
-  }
+  copy_rows(whole.right.view(), part.right.ref());
   return part;
 }
 

@@ -33,11 +33,6 @@ void copy_scaled(MatrixSpan<From> from, std::span<const double> scales, MatrixSp
   });
 }
 
-template <class T>
-MatrixSpan<T> columns_from(MatrixSpan<T> matrix, std::size_t first) {
-  return {matrix.data + first, matrix.rows, matrix.columns - first, matrix.stride};
-}
-
 /// For each column, `merge` folded over `map` of its entries, from 0.
 template <class T, class Map, class Merge>
 std::vector<double> reduce_columns(MatrixSpan<const T> matrix, const Map& map, const Merge& merge,
@@ -79,7 +74,7 @@ SvdFactors refine(const LinearOperator& a, Transpose side, GramEigenpairs<T>& pa
       v = {pairs.vectors.rows(), ones.size()};
       u = {length, ones.size(), context};
     }
-    copy_scaled(columns_from(pairs.vectors.view(), first), ones, v.ref(), context);
+    copy_scaled(column_range(pairs.vectors.view(), first, rank), ones, v.ref(), context);
     a.apply(side, v, u, context);
 
     const std::vector<double> given = squared_norms(v, context);
@@ -90,7 +85,7 @@ SvdFactors refine(const LinearOperator& a, Transpose side, GramEigenpairs<T>& pa
       factors.values.push_back(is_zero ? 0 : std::sqrt(scales[c] / given[c]));
       scales[c] = is_zero ? 0 : 1 / std::sqrt(scales[c]);
     }
-    const MatrixRef left = columns_from(factors.left.ref(), first);
+    const MatrixRef left = column_range(factors.left.ref(), first, rank);
     if (is_orthogonal) {
       copy_scaled(u.view(), scales, left, context);
     } else {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "recommend/parameters.hpp"
 #include "recommend/scorer.hpp"
 #include "recommend/stored_model.hpp"
 #include "recommend/training_data.hpp"

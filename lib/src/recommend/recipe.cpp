@@ -13,8 +13,9 @@ namespace sparserec {
 namespace {
 
 /// The highest predicted ratings go to the items with the noisiest estimates. So lists leave out
-/// the tail that holds a third of the ratings, by a bar of 10 to √users; small data has no bar.
-double usual_min_support(const TrainingData& data) {
+/// the rarest items that together hold a third of the ratings. The threshold lies from 10 to
+/// √users, and small data has none.
+double default_min_support(const TrainingData& data) {
   std::vector<Index> counts = data.rated_counts().by_item;
   std::ranges::sort(counts);
   auto item = counts.begin();
@@ -83,7 +84,7 @@ void Recipe::resolve(const TrainingData& data) {
   }
   if (definition_->resolve != nullptr) definition_->resolve(settings_, data);
   if (definition_->task == Task::ratings && settings_.is_auto("min_support")) {
-    settings_.resolve("min_support", usual_min_support(data));
+    settings_.resolve("min_support", default_min_support(data));
   }
 }
 

@@ -20,15 +20,4 @@ void Scorer::predict(const Query& /*query*/, std::span<const Index> /*items*/,
   fail(ErrorCode::unsupported, "this model ranks items and does not predict ratings");
 }
 
-void Scorer::rank_by_predictions(Index items, std::span<const Query> queries,
-                                 std::span<ScoreSink* const> sinks) const {
-  std::vector<Index> all(items);
-  std::iota(all.begin(), all.end(), 0);
-  std::vector<float> ratings(items);
-  for (std::size_t q = 0; q < queries.size(); ++q) {
-    predict(queries[q], all, ratings);
-    sinks[q]->offer_run(0, ratings);
-  }
-}
-
 }  // namespace sparserec

@@ -80,11 +80,6 @@ class Scorer {
 
   /// True if answering one user takes the histories of the others.
   virtual bool needs_histories() const { return false; }
-
- protected:
-  /// A rank() for scorers that have no faster way than to predict every item.
-  void rank_by_predictions(Index items, std::span<const Query> queries,
-                           std::span<ScoreSink* const> sinks) const;
 };
 
 }  // namespace sparserec

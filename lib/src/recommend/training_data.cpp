@@ -73,11 +73,4 @@ SparseMatrix positive_entries(SparseView matrix, const Interpretation& meaning,
   return kept;
 }
 
-Parameter learn_parameter(const char* default_value) {
-  return {.name = "learn",
-          .domain = one_of({"liked", "all"}),
-          .default_value = default_value,
-          .help = "on explicit data, learn from all but the disliked entries, or from all"};
-}
-
 }  // namespace sparserec

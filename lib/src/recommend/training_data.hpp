@@ -70,8 +70,4 @@ class TrainingData {
 SparseMatrix positive_entries(SparseView matrix, const Interpretation& meaning,
                               const Settings& settings, const Context& context);
 
-/// `learn`, which every ranking model declares. It chooses the training entries only: a query's
-/// disliked items never count as interest.
-Parameter learn_parameter(const char* default_value);
-
 }  // namespace sparserec

@@ -26,17 +26,6 @@ struct Tile {
   Index end = 0;
 };
 
-/// descending_order() by counting, since there may be millions of columns.
-std::vector<Index> largest_first(std::span<const Index> sizes) {
-  const Index largest = sizes.empty() ? 0 : std::ranges::max(sizes);
-  std::vector<Index> next(largest + std::size_t{2});
-  for (const Index size : sizes) ++next[largest - size + 1];
-  std::partial_sum(next.begin(), next.end(), next.begin());
-  std::vector<Index> order(sizes.size());
-  for (Index i = 0; i < sizes.size(); ++i) order[next[largest - sizes[i]]++] = i;
-  return order;
-}
-
 class TileScorer {
  public:
   struct Workspace {
@@ -78,7 +67,7 @@ class TileScorer {
   /// and grows wider only to reach 8.
   void cut_panels() {
     const std::vector<Index> sizes = row_sizes(by_column_);
-    fullest_first_ = largest_first(sizes);
+    fullest_first_ = descending_order(sizes);
     const Offset rows = by_column_.columns;
     for (std::span<const Index> rest = fullest_first_; !rest.empty();) {
       std::size_t width = 0;

@@ -6,7 +6,6 @@
 #include "similarity/correlation.hpp"
 #include "similarity/measure.hpp"
 #include "similarity/product.hpp"
-#include "similarity/schedule.hpp"
 #include "similarity/weighting.hpp"
 
 namespace sparserec {

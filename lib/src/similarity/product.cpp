@@ -14,6 +14,11 @@ std::size_t whole_tiles(std::size_t rows) { return block_count(rows, tile_rows) 
 
 }  // namespace
 
+void RowScores::exclude(Index row) const {
+  const std::size_t at = rows.empty() ? row : std::ranges::find(rows, row) - rows.begin();
+  if (at < values.size()) values[at] = kernels::no_overlap;
+}
+
 Offset Candidates::take_terms(SparseRow query, SparseView columns) {
   terms.clear();
   rows.clear();
@@ -94,6 +99,35 @@ RowScores ProductIndex::score(SparseRow query, Candidates& candidates) const {
   kernels::score_sums(formula_, support_, sums,
                       room_in(candidates.scores, whole_tiles(candidates.count)));
   return candidates.result();
+}
+
+Schedule::Schedule(SparseView left, std::span<const Index> right_sizes, Index columns,
+                   const Context& context)
+    : width(columns), work(left.rows) {
+  for_each_row(left, context, [&](Index row) {
+    Offset sum = 0;
+    for (const Index column : left.row(row).indices) sum += right_sizes[column];
+    work[row] = sum;
+  });
+  order = descending_order(work);
+}
+
+void Schedule::require_room(TopK top, const Context& context) const {
+  double entries = 0;
+  for (const Offset terms : work) entries += std::min<Offset>({terms, top.count, width});
+  // Each entry is held twice, in its block's part and in the result.
+  require_memory(context, 2 * entries * (sizeof(Index) + sizeof(float)), "storing the neighbours");
+}
+
+SparseMatrix Schedule::select(TopK top, const Context& context,
+                              FunctionRef<RowScores(Index, Block)> score) const {
+  PerWorker<Selector> selectors(context);
+  const auto best_of = [&](Index row, Block block) {
+    const RowScores scores = score(row, block);
+    scores.exclude(row);
+    return selectors.get(block, top).select(scores.values, scores.rows);
+  };
+  return compute_rows(order.size(), width, order, context, best_of, "finding neighbours");
 }
 
 SparseMatrix top_k_product(SparseView left, SparseView right, TopK top, const Context& context,

@@ -1,4 +1,4 @@
-// One sparse row times a sparse matrix (Gustavson 1978), with the sums of any overlap formula.
+// Sparse products, a row at a time (Gustavson 1978), with the sums of any overlap formula.
 #pragma once
 
 #include <cstddef>
@@ -6,10 +6,21 @@
 #include <vector>
 
 #include "base/buffer.hpp"
+#include "base/parallel.hpp"
 #include "kernels/overlap.hpp"
-#include "similarity/schedule.hpp"
+#include "linalg/top_k.hpp"
 
 namespace sparserec {
+
+/// One row's scores against others.
+struct RowScores {
+  std::span<float> values;
+  std::span<const Index> rows;  ///< Whose they are, in any order. Empty when value i is row i's.
+
+  Index row(std::size_t i) const { return rows.empty() ? static_cast<Index>(i) : rows[i]; }
+  /// Makes a row no neighbour.
+  void exclude(Index row) const;
+};
 
 /// The rows that share a column with a query, and one thread's scratch space for scoring them.
 /// Where they are few they are listed in `rows`, so that the cost follows their count. Where they
@@ -53,6 +64,24 @@ class ProductIndex {
   kernels::Support support_;
   std::vector<Index> dense_columns_;
   Buffer<float> tiles_;
+};
+
+/// The rows of a product, to be scored one by one and kept only in part. So memory grows with what
+/// is kept: the product is never whole.
+struct Schedule {
+  /// Of left × right, where right has `columns` columns and rows of these sizes.
+  Schedule(SparseView left, std::span<const Index> right_sizes, Index columns,
+           const Context& context);
+
+  /// Refuses a selection that might not fit in memory.
+  void require_room(TopK top, const Context& context) const;
+  /// For each row r, the best of `score(r, block)` other than column r itself.
+  SparseMatrix select(TopK top, const Context& context,
+                      FunctionRef<RowScores(Index, Block)> score) const;
+
+  Index width;
+  std::vector<Offset> work;  ///< The multiplications that each row takes.
+  std::vector<Index> order;  ///< Most work first.
 };
 
 /// May change a row's scores before the best are chosen.

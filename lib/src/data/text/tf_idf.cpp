@@ -119,8 +119,8 @@ void weigh_counts(SparseMatrix& counts, std::span<const float> idf, const Contex
 TfIdf tf_idf(TermCounts counted, const Context& context) {
   std::vector<float> idf;
   idf.reserve(counted.terms.size());
-  for (const Index holders : column_sizes(counted.counts, context)) {
-    idf.push_back(std::log((counted.counts.rows + 1.0) / holders));
+  for (const Index frequency : column_sizes(counted.counts, context)) {
+    idf.push_back(std::log((counted.counts.rows + 1.0) / frequency));
   }
   weigh_counts(counted.counts, idf, context);
   return {counted.terms, std::move(idf), std::move(counted.counts)};

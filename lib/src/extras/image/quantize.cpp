@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "base/memory.hpp"
 #include "linalg/products.hpp"
@@ -13,7 +14,7 @@
 namespace sparserec {
 namespace {
 
-class ChannelOperator final : public LinearOperator {
+class ChannelOperator final : public OperatorOf<ChannelOperator> {
  public:
   ChannelOperator(const Image& image, std::size_t channel)
       : single_(image.shape.height, image.shape.width) {
@@ -31,22 +32,15 @@ class ChannelOperator final : public LinearOperator {
   double energy() const { return energy_; }
   std::size_t rows() const override { return single_.rows(); }
   std::size_t columns() const override { return single_.columns(); }
-  void apply(Transpose side, MatrixView x, MatrixRef y, const Context& context) const override {
-    product(single_.view(), side, x, y, context);
-  }
-  void apply(Transpose side, MatrixSpan<const double> x, MatrixSpan<double> y,
-             const Context& context) const override {
-    product(double_.view(), side, x, y, context);
-  }
-
- private:
   template <class T>
-  static void product(MatrixSpan<const T> a, Transpose side, MatrixSpan<const T> x, MatrixSpan<T> y,
-                      const Context& context) {
+  void product(Transpose side, MatrixSpan<const T> x, MatrixSpan<T> y,
+               const Context& context) const {
+    const MatrixSpan<const T> a = std::get<const BasicMatrix<T>&>(std::tie(single_, double_));
     if (side == Transpose::no) return multiply(a, x, y, context);
     multiply_transposed(a, x, y, context);
   }
 
+ private:
   Matrix single_;
   BasicMatrix<double> double_;
   double energy_ = 0;

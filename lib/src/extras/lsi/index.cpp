@@ -110,9 +110,9 @@ QueryScores LsiIndex::scores(std::string_view query, const Context& context) con
 
   std::vector<float> projection(padded(index.concepts.columns));
   for (std::size_t i = 0; i < weights.entries(); ++i) {
-    const SparseRow holders = index.postings.row(weights.indices[i]);
-    for (std::size_t j = 0; j < holders.size(); ++j) {
-      found.by_terms[holders.indices[j]] += weights.values[i] * holders.values[j];
+    const SparseRow postings = index.postings.row(weights.indices[i]);
+    for (std::size_t j = 0; j < postings.size(); ++j) {
+      found.by_terms[postings.indices[j]] += weights.values[i] * postings.values[j];
     }
     kernels::add_scaled(weights.values[i], index.concepts.row(weights.indices[i]), projection);
   }

@@ -57,13 +57,13 @@ SparseMatrix merge_words(SparseView word_counts, SparseView term_of_word) {
 /// For each term, the word that gives it in the most documents.
 Texts commonest_spellings(const TermCounts& words, SparseView term_of_word,
                           const Context& context) {
-  const std::vector<Index> holders = column_sizes(words.counts, context);
+  const std::vector<Index> frequencies = column_sizes(words.counts, context);
   std::vector<std::string_view> spellings(term_of_word.columns);
   std::vector<Index> most(term_of_word.columns);
   for (Index word = 0; word < term_of_word.rows; ++word) {
     for (const Index term : term_of_word.row(word).indices) {
-      if (holders[word] <= most[term]) continue;
-      most[term] = holders[word];
+      if (frequencies[word] <= most[term]) continue;
+      most[term] = frequencies[word];
       spellings[term] = words.terms[word];
     }
   }

@@ -29,10 +29,11 @@ struct Topic {
   std::size_t relevant = 0;
 };
 
-/// Ties fall by lot: in test collections, a query's documents often have neighbouring ids.
-double average_precision(std::span<const float> scores, const Topic& topic, const Random& lots) {
+/// Ties are broken at random: in test collections, a query's documents often have neighbouring ids.
+double average_precision(std::span<const float> scores, const Topic& topic,
+                         const Random& tie_breaks) {
   const auto key = [&](Index document) {
-    return std::pair(-scores[document], lots.at(document).bits());
+    return std::pair(-scores[document], tie_breaks.at(document).bits());
   };
   std::vector<std::pair<float, std::uint64_t>> keys(topic.indexed.size());
   std::ranges::transform(topic.indexed, keys.begin(), key);
@@ -57,15 +58,15 @@ double average_precision(std::span<const float> scores, const Topic& topic, cons
 }
 
 /// For each query, whether each judged document is relevant. The last judgement of a pair counts.
-using Verdicts = std::map<std::string_view, std::map<std::string_view, bool>>;
+using Relevance = std::map<std::string_view, std::map<std::string_view, bool>>;
 
 /// Either side may cover more queries than the other. When both do, their ids are not the same.
-void check_queries(const Verdicts& verdicts, const Texts& ids, const Places& places) {
+void check_queries(const Relevance& relevance, const Texts& ids, const Places& places) {
   const auto absent = std::ranges::find_if(
-      verdicts, [&](const auto& judged) { return !places.contains(judged.first); });
-  if (absent == verdicts.end()) return;
+      relevance, [&](const auto& judged) { return !places.contains(judged.first); });
+  if (absent == relevance.end()) return;
   for (Index query = 0; query < ids.size(); ++query) {
-    if (!verdicts.contains(ids[query])) fail_as_mismatched("queries", absent->first, ids[query]);
+    if (!relevance.contains(ids[query])) fail_as_mismatched("queries", absent->first, ids[query]);
   }
 }
 
@@ -73,15 +74,15 @@ void check_queries(const Verdicts& verdicts, const Texts& ids, const Places& pla
 std::vector<Topic> match_judgements(const Texts& documents, const Texts& queries,
                                     const std::vector<Judgement>& judgements,
                                     RetrievalReport& report) {
-  Verdicts verdicts;
-  for (const Judgement& each : judgements) verdicts[each.query][each.document] = each.is_relevant;
+  Relevance relevance;
+  for (const Judgement& each : judgements) relevance[each.query][each.document] = each.is_relevant;
   const Places query_places = places_of(queries);
   const Places document_places = places_of(documents);
-  check_queries(verdicts, queries, query_places);
+  check_queries(relevance, queries, query_places);
 
   std::vector<Topic> topics;
   std::string_view absent_document;
-  for (const auto& [query, judged] : verdicts) {
+  for (const auto& [query, judged] : relevance) {
     if (!query_places.contains(query)) {
       ++report.absent_queries;
       continue;
@@ -122,10 +123,10 @@ RetrievalReport evaluate_retrieval(const LsiIndex& index, const Documents& queri
   const auto measure = [&](Block block) {
     const Topic& topic = topics[block.begin];
     const QueryScores scores = index.scores(queries.texts[topic.query], context);
-    const Random lots = Random(context.seed, "ties among documents").at(topic.query);
-    each[block.begin] = {average_precision(scores.combined(concept_weight), topic, lots),
-                         average_precision(scores.by_terms, topic, lots),
-                         average_precision(scores.by_concepts, topic, lots)};
+    const Random tie_breaks = Random(context.seed, "ties among documents").at(topic.query);
+    each[block.begin] = {average_precision(scores.combined(concept_weight), topic, tie_breaks),
+                         average_precision(scores.by_terms, topic, tie_breaks),
+                         average_precision(scores.by_concepts, topic, tie_breaks)};
   };
   parallel_for(context, topics.size(), 1, measure, "searching");
   for (const auto mean :

@@ -23,20 +23,18 @@ RidgePenalties penalties(const Settings& settings) {
 Factors start(const Settings& settings, const TrainingData& data, const Context& context) {
   const Biases& biases = data.biases();
   const std::size_t rank = settings.integer("rank");
-  const Spread spread{.deviation = 0.02 * std::sqrt(data.deviation() / rank)};
+  const Uniform distribution{.deviation = 0.02 * std::sqrt(data.deviation() / rank)};
   const std::vector<Index>& counts = data.rated_counts().by_item;
-  return {
-      .mean = biases.mean,
-      .user_biases = biases.users,
-      .item_biases = biases.items,
-      .items = random_factors(counts, rank, spread, Random(context.seed, "item factors"), context)};
+  return {.mean = biases.mean,
+          .user_biases = biases.users,
+          .item_biases = biases.items,
+          .items = random_factors(counts, rank, distribution, "item factors", context)};
 }
 
 class AlsTrainer final : public Trainer {
  public:
   AlsTrainer(const Settings& settings, const TrainingData& data, const Context& context)
-      : data_(data),
-        context_(context),
+      : Trainer(settings, data, context),
         penalties_(penalties(settings)),
         least_squares_(data.rated().matrix(), {.penalties = penalties_},
                        start(settings, data, context), settings, context) {}
@@ -54,8 +52,6 @@ class AlsTrainer final : public Trainer {
   }
 
  private:
-  const TrainingData& data_;
-  const Context& context_;
   RidgePenalties penalties_;
   AlternatingLeastSquares least_squares_;
 };
@@ -81,20 +77,13 @@ ModelDefinition als_model() {
           .scales_out = true,
           .scale_out_solver = "cg",
           .parameters = with_alternating_parameters(
-              "8", {{.name = "rank",
-                     .domain = integers(1, 4096),
-                     .default_value = "32",
-                     .search = log_range(8, 128),
-                     .help = "factors for each user and item"},
+              "8", {rank_parameter("32", log_range(8, 128)),
                     {.name = "reg",
                      .domain = positive_reals(1e30),
                      .default_value = "auto",
                      .search = log_range(0.3, 30),
                      .help = "penalty on a vector; auto follows the noise in the ratings"},
-                    {.name = "reg_exponent",
-                     .domain = reals(0, 1),
-                     .default_value = "0.5",
-                     .help = "the penalty grows as the count of ratings to this power"},
+                    reg_exponent_parameter("0.5"),
                     {.name = "bias_reg",
                      .domain = reals(0, 1e30),
                      .default_value = "4",

@@ -55,9 +55,7 @@ struct Weights {
 class AutoRec final : public Trainer {
  public:
   AutoRec(const Settings& settings, const TrainingData& data, const Context& context)
-      : settings_(settings),
-        data_(data),
-        context_(context),
+      : Trainer(settings, data, context),
         baseline_(data.biases()),
         deviation_(data.deviation()),
         presence_(settings.real("presence")),
@@ -189,9 +187,6 @@ class AutoRec final : public Trainer {
     hidden_bias_.descend(0, by_hidden_bias, 0, step);
   }
 
-  const Settings& settings_;
-  const TrainingData& data_;
-  const Context& context_;
   const Biases& baseline_;
   double deviation_;
   double presence_;
@@ -231,11 +226,7 @@ ModelDefinition autorec_model() {
           .task = Task::ratings,
           .explains = Explains::everyone,
           .parameters = with_epoch_parameters(
-              "25", {{.name = "rank",
-                      .domain = integers(1, 4096),
-                      .default_value = "64",
-                      .search = log_range(16, 256),
-                      .help = "hidden units"},
+              "25", {rank_parameter("64", log_range(16, 256), "hidden units"),
                      {.name = "reg",
                       .domain = positive_reals(),
                       .default_value = "100",

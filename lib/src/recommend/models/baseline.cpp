@@ -4,12 +4,12 @@
 //   objective  Σ (r_ui − μ − b_u − b_i)² + λ_user Σ b_u² + λ_item Σ b_i²
 //   cost       O(ratings) an epoch; the exact solver, up to O(min(users, items)³)
 
+#include <algorithm>
 #include <numeric>
 
 #include "base/random.hpp"
 #include "linalg/sparse_cholesky.hpp"
 #include "recommend/model_definition.hpp"
-#include "recommend/scorers/item_scores.hpp"
 
 namespace sparserec {
 namespace {
@@ -91,7 +91,39 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
   return arrays;
 }
 
-std::unique_ptr<Scorer> open(const StoredModel& model) { return bias_scorer(model.baseline()); }
+class BiasScorer final : public Scorer {
+ public:
+  explicit BiasScorer(const StoredModel& model) : baseline_(model.baseline()) {}
+
+  void predict(const Query& query, std::span<const Index> items,
+               std::span<float> ratings) const override {
+    const double offset = baseline_.offset(query.rated);
+    std::ranges::transform(items, ratings.begin(),
+                           [&](Index item) { return offset + baseline_.items[item]; });
+  }
+
+  void rank(std::span<const Query> queries, std::span<ScoreSink* const> sinks) const override {
+    std::vector<float> ratings(baseline_.items.size());
+    for (std::size_t q = 0; q < queries.size(); ++q) {
+      const double offset = baseline_.offset(queries[q].rated);
+      std::ranges::transform(baseline_.items, ratings.begin(), [&](float b) { return offset + b; });
+      sinks[q]->offer_run(0, ratings);
+    }
+  }
+
+  std::optional<Explanation> explain(const Query& query, Index item) const override {
+    Explanation explanation{.base = baseline_.mean + baseline_.items[item]};
+    const SparseRow rated = query.rated;
+    for (std::size_t j = 0; j < rated.size(); ++j) {
+      const double share = baseline_.deviation(rated, j) / (baseline_.user_reg + rated.size());
+      explanation.terms.push_back({rated.indices[j], share});
+    }
+    return explanation;
+  }
+
+ private:
+  Baseline baseline_;
+};
 
 }  // namespace
 
@@ -127,7 +159,7 @@ ModelDefinition baseline_model() {
                       .help = "first learning rate of sgd"}},
       .resolve = resolve,
       .train = train,
-      .open = open};
+      .open = open_as<BiasScorer>};
 }
 
 }  // namespace sparserec

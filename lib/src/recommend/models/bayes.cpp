@@ -1,7 +1,7 @@
 // bayes: hierarchical Bayesian factorisation by Gibbs sampling (Salakhutdinov and Mnih 2008), with
 // "who rated what" (Rendle, Zhang and Koren 2019) and item features in the priors' means.
 //
-//   predictor  r_ui = μ + b_u + b_i + p_u · q_i + Σ_periods m_u(t), averaged over the posterior
+//   predictor  r_ui = μ + b_u + b_i + p_u · q_i + Σ_periods b_u(t), averaged over the posterior
 //   priors     (p_u, b_u) ~ N(Σ_j f_uj w_j, Λ⁻¹) over the user's features f; items likewise
 //   cost       O(ratings × rank² + (users + items) × rank³) a sweep
 
@@ -39,8 +39,8 @@ class PriorFoldIn final : public FoldIn {
   explicit PriorFoldIn(const StoredModel& model)
       : items_(ItemFactors::open(model)),
         penalty_(model.arrays.matrix("prior.penalty", rank() + 1, rank() + 1)),
-        pulls_(model.arrays.matrix("prior.pulls", gibbs::history_features(model.catalogue.items),
-                                   rank() + 1)) {}
+        right_sides_(model.arrays.matrix(
+            "prior.pulls", gibbs::history_features(model.catalogue.items), rank() + 1)) {}
 
   float fold_in(const Query& query, std::span<float> vector) const override {
     if (query.rated.empty()) return 0;
@@ -49,7 +49,7 @@ class PriorFoldIn final : public FoldIn {
     const std::span<float> x = equations.right_side();
     std::copy_n(penalty_.data, penalty_.rows * penalty_.stride, equations.matrix().data);
     gibbs::describe_history(query.seen.indices, items_.vectors.rows, [&](Index feature, float f) {
-      kernels::add_scaled(f, pulls_.row(feature), x);
+      kernels::add_scaled(f, right_sides_.row(feature), x);
     });
     equations.add({items_.vectors, query.rated.indices, targets, {}, true});
     equations.add_ridge(std::vector<float>(rank() + 1));
@@ -63,8 +63,8 @@ class PriorFoldIn final : public FoldIn {
   std::size_t rank() const { return items_.vectors.columns; }
 
   ItemFactors items_;
-  MatrixView penalty_;  ///< σ²Σ⁻¹
-  MatrixView pulls_;    ///< Row j is σ²Σ⁻¹ w_j.
+  MatrixView penalty_;      ///< σ²Σ⁻¹
+  MatrixView right_sides_;  ///< Row j is σ²Σ⁻¹ w_j.
 };
 
 /// Parts each row of a Summary's matrix into its factors and its bias, scaling each.
@@ -92,7 +92,7 @@ gibbs::SamplerOptions sampler_options(const Settings& settings) {
 class BayesTrainer final : public Trainer {
  public:
   BayesTrainer(const Settings& settings, const TrainingData& data, const Context& context)
-      : data_(data), context_(context), sampler_(data, sampler_options(settings), context) {}
+      : Trainer(settings, data, context), sampler_(data, sampler_options(settings), context) {}
 
   double run_epoch(std::size_t /*epoch*/) override { return sampler_.sweep(); }
 
@@ -109,7 +109,7 @@ class BayesTrainer final : public Trainer {
 
  private:
   std::vector<PeriodBiases> time_biases() {
-    std::vector<PeriodBiases> levels = sampler_.posterior().moods;
+    std::vector<PeriodBiases> levels = sampler_.posterior().time_biases;
     for (PeriodBiases& level : levels) {
       for (float& bias : level.biases.values) bias = static_cast<float>(sampler_.unit() * bias);
     }
@@ -126,8 +126,6 @@ class BayesTrainer final : public Trainer {
     return factors;
   }
 
-  const TrainingData& data_;
-  Context context_;
   gibbs::Sampler sampler_;
 };
 

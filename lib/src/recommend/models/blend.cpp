@@ -1,7 +1,7 @@
 // blend: a weighted sum of other models. The parts are fitted once without a validation part, to
 // learn the weights there, and those that earn a weight are fitted again on all the data.
 //
-//   rating  the baseline, plus Σ_k v_k × part k's departure from it, with v ≥ 0 by least squares
+//   rating  the baseline, plus Σ_k v_k × part k's difference from it, with v ≥ 0 by least squares
 //   score   Σ_k w_k × part k's score, normalised for the query, with w chosen for NDCG
 //   cost    twice that of the parts; a list also takes O(parts × items)
 

@@ -21,7 +21,7 @@
 namespace sparserec {
 namespace {
 
-constexpr Spread starting_spread{0, 0.03};
+constexpr Uniform initial_distribution{0, 0.03};
 
 /// The step falls linearly to 0. The penalty's part of it is implicit.
 class Schedule {
@@ -29,7 +29,7 @@ class Schedule {
   explicit Schedule(const Settings& settings)
       : step_(settings.real("step")), reg_(settings.real("reg")) {}
 
-  kernels::Pace at(std::size_t done, std::size_t total) const {
+  kernels::LearningRate at(std::size_t done, std::size_t total) const {
     const double step = step_ * (total - done) / total;
     const double keep = 1 / (1 + step * reg_);
     return {static_cast<float>(step * keep), static_cast<float>(keep)};
@@ -49,26 +49,26 @@ std::optional<Index> draw_other(SparseRow row, std::size_t items, Random& random
 }
 
 /// σ(s_uj − s_ui): the chance that the model gives to the wrong order.
-float doubt(std::span<const float> user, MatrixView items, Index chosen, Index other) {
-  const float lead = kernels::dot(user, items.row(chosen)) - kernels::dot(user, items.row(other));
-  return 1 / (1 + std::exp(lead));
+float misranking_probability(std::span<const float> user, MatrixView items, Index chosen,
+                             Index other) {
+  const float margin = kernels::dot(user, items.row(chosen)) - kernels::dot(user, items.row(other));
+  return 1 / (1 + std::exp(margin));
 }
 
 class BprTrainer final : public Trainer {
  public:
   BprTrainer(const Settings& settings, const TrainingData& data, const Context& context)
-      : settings_(settings),
-        context_(context),
+      : Trainer(settings, data, context),
         chosen_(data.positives(settings)),
         grid_(chosen_),
         factors_{.users = start(row_sizes(chosen_), "user factors"),
                  .items = start(data.positive_counts(settings).by_item, "item factors")} {}
 
   double run_epoch(std::size_t epoch) override {
-    const kernels::Pace pace = Schedule(settings_).at(epoch, settings_.integer("epochs"));
+    const kernels::LearningRate rate = Schedule(settings_).at(epoch, settings_.integer("epochs"));
     return grid_.sweep(Random(context_.seed, "preferences").at(epoch), context_,
                        [&](std::span<const kernels::Preference> cell) {
-                         return kernels::descend_preferences(factors_.users, factors_.items, pace,
+                         return kernels::descend_preferences(factors_.users, factors_.items, rate,
                                                              cell);
                        });
   }
@@ -83,7 +83,8 @@ class BprTrainer final : public Trainer {
         Random random = streams.at(user);
         for (const Index item : held.row(user).indices) {
           const std::optional<Index> other = draw_other(chosen_.row(user), held.columns, random);
-          if (other) sum += doubt(factors_.users.row(user), factors_.items, item, *other);
+          if (other)
+            sum += misranking_probability(factors_.users.row(user), factors_.items, item, *other);
         }
       }
       return sum;
@@ -94,12 +95,10 @@ class BprTrainer final : public Trainer {
 
  private:
   Matrix start(std::span<const Index> counts, std::string_view purpose) const {
-    return random_factors(counts, settings_.integer("rank"), starting_spread,
-                          Random(context_.seed, purpose), context_);
+    return random_factors(counts, settings_.integer("rank"), initial_distribution, purpose,
+                          context_);
   }
 
-  const Settings& settings_;
-  const Context& context_;
   SparseMatrix chosen_;
   PreferenceGrid grid_;
   Factors factors_;
@@ -121,12 +120,12 @@ class BprFoldIn final : public FoldIn {
       const Index chosen = liked.indices[random.below(liked.size())];
       const std::optional<Index> other = draw_other(liked, items_.rows, random);
       if (!other) continue;
-      const kernels::Pace pace = schedule_.at(step, steps);
-      const float gain = pace.step * doubt(vector, items_, chosen, *other);
+      const kernels::LearningRate rate = schedule_.at(step, steps);
+      const float gain = rate.step * misranking_probability(vector, items_, chosen, *other);
       const std::span<const float> toward = items_.row(chosen);
       const std::span<const float> away = items_.row(*other);
       for (std::size_t k = 0; k < vector.size(); ++k) {
-        vector[k] = pace.keep * vector[k] + gain * (toward[k] - away[k]);
+        vector[k] = rate.keep * vector[k] + gain * (toward[k] - away[k]);
       }
     }
     return 0;
@@ -159,11 +158,7 @@ ModelDefinition bpr_model() {
           .summary = "Factors that put a user's items above random others",
           .task = Task::lists,
           .parameters = with_epoch_parameters(
-              "auto", {{.name = "rank",
-                        .domain = integers(1, 4096),
-                        .default_value = "64",
-                        .search = log_range(16, 256),
-                        .help = "factors for each user and item"},
+              "auto", {rank_parameter("64", log_range(16, 256)),
                        {.name = "reg",
                         .domain = reals(0, 1e30),
                         .default_value = "0.015",

@@ -90,11 +90,8 @@ ModelDefinition classic_svd_model() {
           .task = Task::ratings,
           .explains = Explains::everyone,
           .parameters = {classic_similarity_parameter(),
-                         {.name = "rank",
-                          .domain = integers(1, 4096),
-                          .default_value = "4",
-                          .search = log_range(2, 100),
-                          .help = "singular vectors in which items are compared"}},
+                         rank_parameter("4", log_range(2, 100),
+                                        "singular vectors in which items are compared")},
           .train = train,
           .open = open_as<ClassicSvdScorer>};
 }

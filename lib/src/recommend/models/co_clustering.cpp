@@ -78,7 +78,7 @@ struct Side {
 class CoClustering final : public Trainer {
  public:
   CoClustering(const Settings& settings, const TrainingData& data, const Context& context)
-      : context_(context),
+      : Trainer(settings, data, context),
         fits_residuals_(settings.text("blocks") == "residuals"),
         mean_(mean_rating(data.rated().matrix(), context)),
         by_item_(transpose(data.rated().matrix(), context)),
@@ -154,7 +154,6 @@ class CoClustering final : public Trainer {
     });
   }
 
-  const Context& context_;
   bool fits_residuals_;
   double mean_;
   SparseMatrix by_item_;

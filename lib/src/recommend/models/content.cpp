@@ -45,13 +45,13 @@ class ContentScorer final : public Scorer {
         dislike_(model.settings.real("dislike")),
         features_(model.arrays.sparse("item.features", model.catalogue.items,
                                       model.arrays.vector<Index>("terms", 1)[0])),
-        holders_(model.arrays.sparse("holders", features_.columns, features_.rows),
-                 kernels::Formula::dot, kernels::plain_product, {.threads = 1}) {}
+        postings_(model.arrays.sparse("holders", features_.columns, features_.rows),
+                  kernels::Formula::dot, kernels::plain_product, {.threads = 1}) {}
 
   void rank(std::span<const Query> queries, std::span<ScoreSink* const> sinks) const override {
     Candidates candidates;
     for (std::size_t q = 0; q < queries.size(); ++q) {
-      offer_alike(profile_of(queries[q]).row(), candidates, *sinks[q]);
+      offer_similar(profile_of(queries[q]).row(), candidates, *sinks[q]);
     }
   }
 
@@ -61,15 +61,15 @@ class ContentScorer final : public Scorer {
     Explanation explanation;
     for (std::size_t j = 0; j < query.seen.size(); ++j) {
       const Index source = query.seen.indices[j];
-      const double likeness = dot(features_.row(item), features_.row(source));
-      explanation.terms.push_back({source, weight(query.seen.values[j]) * likeness / length});
+      const double similarity = dot(features_.row(item), features_.row(source));
+      explanation.terms.push_back({source, weight(query.seen.values[j]) * similarity / length});
     }
     return explanation;
   }
 
   bool similar_items(Index item, ScoreSink& sink) const override {
     Candidates candidates;
-    offer_alike(features_.row(item), candidates, sink);
+    offer_similar(features_.row(item), candidates, sink);
     return true;
   }
 
@@ -101,8 +101,8 @@ class ContentScorer final : public Scorer {
   }
 
   /// Items with nothing in common with `unit` are not offered.
-  void offer_alike(SparseRow unit, Candidates& candidates, ScoreSink& sink) const {
-    const RowScores cosines = holders_.score(unit, candidates);
+  void offer_similar(SparseRow unit, Candidates& candidates, ScoreSink& sink) const {
+    const RowScores cosines = postings_.score(unit, candidates);
     std::vector<Index> items;
     std::vector<float> scores;
     for (std::size_t i = 0; i < cosines.values.size(); ++i) {
@@ -133,7 +133,7 @@ class ContentScorer final : public Scorer {
   std::string similarity_;
   float dislike_;
   SparseView features_;
-  ProductIndex holders_;
+  ProductIndex postings_;
 };
 
 void resolve(Settings& settings, const TrainingData& data) {

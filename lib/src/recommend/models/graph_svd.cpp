@@ -143,7 +143,7 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
   return store_graph_filter(std::move(filter));
 }
 
-struct Preset {
+struct FilterDefaults {
   double rank = 0;
   double svd_weight = 0;
   double damping = 0;
@@ -155,7 +155,7 @@ struct Preset {
 };
 
 /// The published settings are those for Gowalla.
-Preset preset(std::string_view filter, const Shape& shape) {
+FilterDefaults defaults_of(std::string_view filter, const Shape& shape) {
   if (filter == "gf-cf") return {.rank = 256, .svd_weight = 0.3, .svd_scaling = 0.5};
   if (filter == "bspm") {
     return {.rank = 448, .svd_weight = 0.2, .sharpening = 2.5, .svd_scaling = 0.5};
@@ -175,15 +175,15 @@ Preset preset(std::string_view filter, const Shape& shape) {
 }
 
 void resolve(Settings& settings, const TrainingData& data) {
-  const Preset usual = preset(settings.text("filter"), data.all_counts().shape);
-  settings.resolve("rank", usual.rank);
-  settings.resolve("svd_weight", usual.svd_weight);
-  settings.resolve("damping", usual.damping);
-  settings.resolve("scaling", usual.scaling);
-  settings.resolve("svd_scaling", usual.svd_scaling.value_or(settings.real("scaling")));
-  settings.resolve("order", usual.order);
-  settings.resolve("flatness", usual.flatness);
-  settings.resolve("sharpening", usual.sharpening);
+  const FilterDefaults defaults = defaults_of(settings.text("filter"), data.all_counts().shape);
+  settings.resolve("rank", defaults.rank);
+  settings.resolve("svd_weight", defaults.svd_weight);
+  settings.resolve("damping", defaults.damping);
+  settings.resolve("scaling", defaults.scaling);
+  settings.resolve("svd_scaling", defaults.svd_scaling.value_or(settings.real("scaling")));
+  settings.resolve("order", defaults.order);
+  settings.resolve("flatness", defaults.flatness);
+  settings.resolve("sharpening", defaults.sharpening);
 }
 
 double memory(const Settings& settings, const TrainingData& data) {
@@ -206,11 +206,7 @@ ModelDefinition graph_svd_model() {
             .domain = one_of({"damped", "gf-cf", "bspm", "chebycf"}),
             .default_value = "damped",
             .help = "what auto means below: rules on the data's size, or a paper's settings"},
-           {.name = "rank",
-            .domain = integers(1, 4096),
-            .default_value = "auto",
-            .search = log_range(16, 1024),
-            .help = "singular vectors to project on"},
+           rank_parameter("auto", log_range(16, 1024), "singular vectors to project on"),
            {.name = "svd_weight",
             .domain = reals(0, 1000),
             .default_value = "auto",

@@ -31,29 +31,21 @@ namespace sparserec {
 namespace {
 
 /// A B, never formed. It borrows both.
-class Product final : public LinearOperator {
+class Product final : public OperatorOf<Product> {
  public:
   Product(const LinearOperator& a, const LinearOperator& b) : a_(a), b_(b) {}
 
   std::size_t rows() const override { return a_.rows(); }
   std::size_t columns() const override { return b_.columns(); }
-  void apply(Transpose side, MatrixView x, MatrixRef y, const Context& context) const override {
-    apply_both(side, x, y, context);
-  }
-  void apply(Transpose side, MatrixSpan<const double> x, MatrixSpan<double> y,
-             const Context& context) const override {
-    apply_both(side, x, y, context);
-  }
-
- private:
   template <class T>
-  void apply_both(Transpose side, MatrixSpan<const T> x, MatrixSpan<T> y,
-                  const Context& context) const {
+  void product(Transpose side, MatrixSpan<const T> x, MatrixSpan<T> y,
+               const Context& context) const {
     BasicMatrix<T> middle(a_.columns(), x.columns);
     (side == Transpose::yes ? a_ : b_).apply(side, x, middle.ref(), context);
     (side == Transpose::yes ? b_ : a_).apply(side, middle.view(), y, context);
   }
 
+ private:
   const LinearOperator& a_;
   const LinearOperator& b_;
 };
@@ -146,11 +138,9 @@ class Features {
   }
 
   SparseMatrix part(const SparseMatrix& all, bool is_rated, const Context& context) const {
-    std::vector<bool> keep(all.entries());
-    for_each_item(is_rated, [&](Index item) {
-      std::fill_n(keep.begin() + all.offsets[item], all.row(item).size(), true);
+    return stack_rows(all.rows, all.columns, {}, context, [&](Index item) {
+      return (counts_[item] > 0) == is_rated ? all.row(item) : SparseRow();
     });
-    return filter_entries(all, context, [&](Offset at) -> bool { return keep[at]; });
   }
 
   std::span<const Index> counts_;

@@ -42,7 +42,7 @@ Factors start(SparseView confidences, const Settings& settings, const TrainingDa
       confidences, data.positive_counts(settings).shape, objective(settings), context);
   const std::size_t rank = settings.integer("rank");
   return {.items = random_factors(learnable, rank, {.deviation = 1 / std::sqrt(rank)},
-                                  Random(context.seed, "item factors"), context)};
+                                  "item factors", context)};
 }
 
 std::unique_ptr<FoldIn> fold_in(const Settings& settings, const FixedSide& items) {
@@ -52,9 +52,7 @@ std::unique_ptr<FoldIn> fold_in(const Settings& settings, const FixedSide& items
 class IalsTrainer final : public Trainer {
  public:
   IalsTrainer(const Settings& settings, const TrainingData& data, const Context& context)
-      : settings_(settings),
-        data_(data),
-        context_(context),
+      : Trainer(settings, data, context),
         confidences_(confidences(settings, data)),
         least_squares_(confidences_, objective(settings),
                        start(confidences_, settings, data, context), settings, context) {}
@@ -73,14 +71,12 @@ class IalsTrainer final : public Trainer {
     Arrays arrays = store_factors(std::move(factors), context_);
     arrays.put_number("trained_items", items.rows);
     arrays.put("eigenvalues", std::vector(items.eigenvalues.begin(), items.eigenvalues.end()));
-    arrays.put("typical_squares", std::vector(items.typical.begin(), items.typical.end()));
+    arrays.put("typical_squares",
+               std::vector(items.mean_squares.begin(), items.mean_squares.end()));
     return arrays;
   }
 
  private:
-  const Settings& settings_;
-  const TrainingData& data_;
-  const Context& context_;
   SparseMatrix confidences_;
   AlternatingLeastSquares least_squares_;
 };
@@ -118,41 +114,37 @@ std::unique_ptr<Scorer> open(const StoredModel& model) {
 }  // namespace
 
 ModelDefinition ials_model() {
-  return {.name = "ials",
-          .summary = "Factors for lists, by alternating least squares over all pairs",
-          .task = Task::lists,
-          .explains = Explains::everyone,
-          .scales_out = true,
-          .scale_out_solver = "cg",
-          .parameters = with_alternating_parameters(
-              "8", {{.name = "rank",
-                     .domain = integers(1, 4096),
-                     .default_value = "auto",
-                     .search = log_range(16, 256),
-                     .help = "factors for each user and item; auto grows with the data, up to 192"},
-                    {.name = "unobserved",
-                     .domain = positive_reals(1e6),
-                     .default_value = "auto",
-                     .search = log_range(0.003, 1),
-                     .help = "weight that draws every score to 0, against 1 for a positive"},
-                    {.name = "reg",
-                     .domain = positive_reals(1e12),
-                     .default_value = "auto",
-                     .search = log_range(0.001, 0.1),
-                     .help = "penalty on a vector; auto suits the data and the other settings"},
-                    {.name = "reg_exponent",
-                     .domain = reals(0, 1),
-                     .default_value = "1",
-                     .help = "the penalty grows as a row's total weight to this power"},
-                    {.name = "confidence",
-                     .domain = reals(0, 1e4),
-                     .default_value = "0",
-                     .help = "a positive weighs 1 + confidence × log(count)"},
-                    learn_parameter("liked")}),
-          .resolve = resolve,
-          .memory = alternating_memory,
-          .train = train_by_epochs<IalsTrainer>,
-          .open = open};
+  return {
+      .name = "ials",
+      .summary = "Factors for lists, by alternating least squares over all pairs",
+      .task = Task::lists,
+      .explains = Explains::everyone,
+      .scales_out = true,
+      .scale_out_solver = "cg",
+      .parameters = with_alternating_parameters(
+          "8",
+          {rank_parameter("auto", log_range(16, 256),
+                          "factors for each user and item; auto grows with the data, up to 192"),
+           {.name = "unobserved",
+            .domain = positive_reals(1e6),
+            .default_value = "auto",
+            .search = log_range(0.003, 1),
+            .help = "weight that draws every score to 0, against 1 for a positive"},
+           {.name = "reg",
+            .domain = positive_reals(1e12),
+            .default_value = "auto",
+            .search = log_range(0.001, 0.1),
+            .help = "penalty on a vector; auto suits the data and the other settings"},
+           reg_exponent_parameter("1", "the penalty grows as a row's total weight to this power"),
+           {.name = "confidence",
+            .domain = reals(0, 1e4),
+            .default_value = "0",
+            .help = "a positive weighs 1 + confidence × log(count)"},
+           learn_parameter("liked")}),
+      .resolve = resolve,
+      .memory = alternating_memory,
+      .train = train_by_epochs<IalsTrainer>,
+      .open = open};
 }
 
 }  // namespace sparserec

@@ -31,18 +31,16 @@ constexpr DescentDefaults multiplicative{
 class MultiplicativeUpdates final : public Trainer {
  public:
   MultiplicativeUpdates(const Settings& settings, const TrainingData& data, const Context& context)
-      : by_user_(data.rated().matrix()),
+      : Trainer(settings, data, context),
+        by_user_(data.rated().matrix()),
         by_item_(transpose(by_user_, context)),
-        penalty_(descent_penalties(settings, form).vector),
-        context_(context) {
-    const auto start = [&](SparseView side, std::string_view purpose) {
-      return random_factors(row_sizes(side), settings.integer("rank"),
-                            Spread::from_zero(settings.real("init")), Random(context.seed, purpose),
-                            context);
-    };
-    factors_ = {.mean = -settings.real("shift"),
-                .users = start(by_user_, "user factors"),
-                .items = start(by_item_, "item factors")};
+        penalty_(descent_penalties(settings, form).vector) {
+    const std::size_t rank = settings.integer("rank");
+    const Uniform distribution = Uniform::from_zero(settings.real("init"));
+    factors_ = {
+        .mean = -settings.real("shift"),
+        .users = random_factors(row_sizes(by_user_), rank, distribution, "user factors", context),
+        .items = random_factors(row_sizes(by_item_), rank, distribution, "item factors", context)};
   }
 
   double run_epoch(std::size_t /*epoch*/) override {
@@ -88,7 +86,6 @@ class MultiplicativeUpdates final : public Trainer {
   SparseView by_user_;
   SparseMatrix by_item_;
   Penalty penalty_;
-  const Context& context_;
   Factors factors_;
 };
 
@@ -158,7 +155,7 @@ double memory(const Settings& settings, const TrainingData& data) {
 }
 
 Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {
-  return is_adaptive(settings) ? train_by_descent<form>(settings, data, context)
+  return is_adaptive(settings) ? train_by_epochs<Descent, form>(settings, data, context)
                                : train_by_epochs<MultiplicativeUpdates>(settings, data, context);
 }
 

@@ -36,7 +36,7 @@ ModelDefinition pmf_model() {
           .parameters = descent_parameters(form),
           .resolve = resolve,
           .memory = descent_memory,
-          .train = train_by_descent<form>,
+          .train = train_by_epochs<Descent, form>,
           .open = open_descended<form>};
 }
 

@@ -4,7 +4,6 @@
 //   cost      O(ratings)
 
 #include "recommend/model_definition.hpp"
-#include "recommend/scorers/item_scores.hpp"
 
 namespace sparserec {
 namespace {
@@ -19,9 +18,22 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
   return arrays;
 }
 
-std::unique_ptr<Scorer> open(const StoredModel& model) {
-  return item_scorer(model.values(Per::item, "item.scores"));
-}
+class PopularityScorer final : public Scorer {
+ public:
+  explicit PopularityScorer(const StoredModel& model)
+      : shares_(model.values(Per::item, "item.scores")) {}
+
+  void rank(std::span<const Query> /*queries*/, std::span<ScoreSink* const> sinks) const override {
+    for (ScoreSink* const sink : sinks) sink->offer_run(0, shares_);
+  }
+
+  std::optional<Explanation> explain(const Query& /*query*/, Index item) const override {
+    return Explanation{.base = shares_[item]};
+  }
+
+ private:
+  std::span<const float> shares_;
+};
 
 }  // namespace
 
@@ -32,7 +44,7 @@ ModelDefinition popular_model() {
           .explains = Explains::everyone,
           .parameters = {learn_parameter("liked")},
           .train = train,
-          .open = open};
+          .open = open_as<PopularityScorer>};
 }
 
 }  // namespace sparserec

@@ -51,9 +51,7 @@ struct Completion {
 class SoftImpute final : public Trainer {
  public:
   SoftImpute(const Settings& settings, const TrainingData& data, const Context& context)
-      : settings_(settings),
-        data_(data),
-        context_(context),
+      : Trainer(settings, data, context),
         ratings_(data.rated().matrix()),
         residuals_(residuals(ratings_, data.biases(), context)),
         current_{{{ratings_.rows, 0}, {}, {ratings_.columns, 0}}, residuals_},
@@ -111,9 +109,6 @@ class SoftImpute final : public Trainer {
     return fit;
   }
 
-  const Settings& settings_;
-  const TrainingData& data_;
-  const Context& context_;
   SparseView ratings_;
   std::vector<float> residuals_;
   Completion current_;

@@ -20,8 +20,8 @@ bool is_by_energy(const Settings& settings) { return settings.text("energy") != 
 void resolve(Settings& settings, const TrainingData& data) {
   const Shape& shape = data.shape();
   const double most = std::min(shape.users, shape.items);
-  const double usual = std::min(0.7 * std::pow(shape.entries, 0.25), std::sqrt(most));
-  settings.resolve("rank", is_by_energy(settings) ? most : usual);
+  const double by_size = std::min(0.7 * std::pow(shape.entries, 0.25), std::sqrt(most));
+  settings.resolve("rank", is_by_energy(settings) ? most : by_size);
 }
 
 /// Under a share of energy the rank is only a cap, and the SVD watches its own memory.

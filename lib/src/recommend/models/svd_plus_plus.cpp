@@ -52,8 +52,8 @@ class AlternatingDescent final : public Descent {
 };
 
 /// Koren's descent, in which each rating moves all of its user's y_j. While one user is in hand,
-/// p_u and z_u shrink alike and get the same pushes, so it is enough to follow their sum and to
-/// settle with each y_j afterwards. Users share the y_j, and therefore go one at a time.
+/// p_u and z_u shrink alike and get the same gradients, so it is enough to follow their sum and to
+/// update each y_j afterwards. Users share the y_j, and therefore go one at a time.
 class SerialDescent final : public Descent {
  public:
   SerialDescent(const Settings& settings, const TrainingData& data, const Context& context)
@@ -61,18 +61,17 @@ class SerialDescent final : public Descent {
         seen_(data.all().matrix()),
         own_(factors().users),
         implicit_(random_factors(data.all_counts().by_item, own_.columns(),
-                                 {0, settings.real("init")},
-                                 Random(context.seed, "implicit factors"), context)),
+                                 {0, settings.real("init")}, "implicit factors", context)),
         start_(padded(own_.columns())) {}
 
   double run_epoch(std::size_t epoch) override {
     const kernels::RatingDescent all = problem(epoch);
     double squared_errors = 0;
     for (Index user = 0; user < seen_.rows; ++user) {
-      if (user % 256 == 0) checkpoint(context());
+      if (user % 256 == 0) checkpoint(context_);
       if (all.ratings.row_size(user) > 0) squared_errors += descend_user(all, user);
     }
-    return judged(squared_errors, epoch);
+    return or_diverged(squared_errors, epoch);
   }
 
   double validation_loss(const TrainingData& held_out) override {
@@ -99,23 +98,23 @@ class SerialDescent final : public Descent {
   double descend_user(kernels::RatingDescent descent, Index user) {
     const std::span<float> sum = sum_parts(user);
     std::ranges::copy(sum, start_.begin());
-    kernels::Pace pace = descent.users.paces[user];
-    pace.step *= 2;
+    kernels::LearningRate rate = descent.users.rates[user];
+    rate.step *= 2;
     descent.users = {descent.users.vectors.row_range(user, user + 1),
-                     descent.users.biases.subspan(user, 1), std::span(&pace, 1)};
+                     descent.users.biases.subspan(user, 1), std::span(&rate, 1)};
     const auto count = static_cast<Index>(descent.ratings.row_size(user));
     const std::array run{kernels::Run{descent.ratings.offsets[user], count, 0}};
     const double squared_errors = kernels::descend(descent, run);
 
-    // What the shrinking does not account for is the pushes: half to p_u, and half to z_u.
-    const auto keep = static_cast<float>(std::pow(pace.keep, count));
+    // What the shrinking does not account for is the gradients: half to p_u, and half to z_u.
+    const auto keep = static_cast<float>(std::pow(rate.keep, count));
     kernels::add_scaled(-keep, start_, sum);
-    const auto settle = [&](std::span<float> vector, float share) {
+    const auto update = [&](std::span<float> vector, float share) {
       for (std::size_t k = 0; k < vector.size(); ++k) vector[k] = keep * vector[k] + share * sum[k];
     };
     const std::span<const Index> items = seen_.row(user).indices;
-    settle(own_.row(user), 0.5F);
-    for (const Index item : items) settle(implicit_.row(item), implicit_weight(items.size()) / 2);
+    update(own_.row(user), 0.5F);
+    for (const Index item : items) update(implicit_.row(item), implicit_weight(items.size()) / 2);
     return squared_errors;
   }
 
@@ -140,9 +139,8 @@ class ImplicitFoldIn final : public FoldIn {
     return bias;
   }
 
-  std::optional<std::vector<Explanation::Term>> terms(const Query& query,
-                                                      Index item) const override {
-    std::vector<Explanation::Term> terms;
+  std::optional<Terms> terms(const Query& query, Index item) const override {
+    Terms terms;
     for (const Index other : query.seen.indices) {
       const float product = kernels::dot(implicit_.row(other), items_.vectors.row(item));
       terms.push_back({other, product * implicit_weight(query.seen.size())});

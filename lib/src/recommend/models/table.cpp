@@ -9,76 +9,44 @@
 
 namespace sparserec {
 
-// Each is defined in the file of its name. The table is explicit because a static link drops
-// objects that only register themselves.
-ModelDefinition baseline_model();
-ModelDefinition popular_model();
-ModelDefinition slope_one_model();
-ModelDefinition co_clustering_model();
-ModelDefinition autorec_model();
-ModelDefinition item_knn_model();
-ModelDefinition user_knn_model();
-ModelDefinition classic_knn_model();
-ModelDefinition classic_svd_model();
-ModelDefinition als_model();
-ModelDefinition ials_model();
-ModelDefinition ease_model();
-ModelDefinition rp3beta_model();
-ModelDefinition pure_svd_model();
-ModelDefinition svd_model();
-ModelDefinition funk_svd_model();
-ModelDefinition pmf_model();
-ModelDefinition svd_plus_plus_model();
-ModelDefinition nmf_model();
-ModelDefinition bayes_model();
-ModelDefinition bpr_model();
-ModelDefinition soft_impute_model();
-ModelDefinition graph_svd_model();
-ModelDefinition content_model();
-ModelDefinition hybrid_svd_model();
-ModelDefinition rules_model();
-ModelDefinition bayes_net_model();
-ModelDefinition blend_model();
+// Each NAME_model() is defined in the file of its name. The table is explicit because a static link
+// drops objects that only register themselves.
+// clang-format off
+#define SPARSEREC_MODELS(MODEL) \
+  MODEL(baseline) \
+  MODEL(popular) \
+  MODEL(item_knn) \
+  MODEL(user_knn) \
+  MODEL(classic_knn) \
+  MODEL(classic_svd) \
+  MODEL(slope_one) \
+  MODEL(co_clustering) \
+  MODEL(autorec) \
+  MODEL(svd) \
+  MODEL(soft_impute) \
+  MODEL(funk_svd) \
+  MODEL(pmf) \
+  MODEL(svd_plus_plus) \
+  MODEL(nmf) \
+  MODEL(bayes) \
+  MODEL(pure_svd) \
+  MODEL(graph_svd) \
+  MODEL(bpr) \
+  MODEL(als) \
+  MODEL(ials) \
+  MODEL(ease) \
+  MODEL(rp3beta) \
+  MODEL(content) \
+  MODEL(hybrid_svd) \
+  MODEL(rules) \
+  MODEL(bayes_net) \
+  MODEL(blend)
+// clang-format on
+
+#define SPARSEREC_DECLARE(name) ModelDefinition name##_model();
+SPARSEREC_MODELS(SPARSEREC_DECLARE)
 
 namespace {
-
-std::vector<ModelDefinition> define_models() {
-  // clang-format off
-  constexpr ModelDefinition (*table[])() = {
-      baseline_model,
-      popular_model,
-      item_knn_model,
-      user_knn_model,
-      classic_knn_model,
-      classic_svd_model,
-      slope_one_model,
-      co_clustering_model,
-      autorec_model,
-      svd_model,
-      soft_impute_model,
-      funk_svd_model,
-      pmf_model,
-      svd_plus_plus_model,
-      nmf_model,
-      bayes_model,
-      pure_svd_model,
-      graph_svd_model,
-      bpr_model,
-      als_model,
-      ials_model,
-      ease_model,
-      rp3beta_model,
-      content_model,
-      hybrid_svd_model,
-      rules_model,
-      bayes_net_model,
-      blend_model,
-  };
-  // clang-format on
-  std::vector<ModelDefinition> models;
-  for (const auto define : table) models.push_back(with_common_parameters(define()));
-  return models;
-}
 
 ModelDescription describe(const ModelDefinition& model) {
   return {model.name,       model.summary,  model.task,
@@ -88,7 +56,8 @@ ModelDescription describe(const ModelDefinition& model) {
 }  // namespace
 
 std::span<const ModelDefinition> all_models() {
-  static const std::vector<ModelDefinition> models = define_models();
+#define SPARSEREC_DEFINE(name) with_common_parameters(name##_model()),
+  static const std::vector<ModelDefinition> models{SPARSEREC_MODELS(SPARSEREC_DEFINE)};
   return models;
 }
 

@@ -43,8 +43,8 @@ class BlendScorer final : public Scorer {
     for (const auto& [part, weights] : parts_) {
       const bool is_needed = has_unrated_ && part.recipe().definition().scores_unrated_items;
       if (weights.list == 0 && !is_needed) continue;
-      const std::vector<BlendPart::Opinion> opinions = part.opinions(queries);
-      for (std::size_t q = 0; q < queries.size(); ++q) add(opinions[q], weights.list, totals[q]);
+      const std::vector<BlendPart::Scores> part_scores = part.scores(queries);
+      for (std::size_t q = 0; q < queries.size(); ++q) add(part_scores[q], weights.list, totals[q]);
     }
     std::vector<Index> items(catalogue_.items);
     for (std::size_t q = 0; q < queries.size(); ++q) {
@@ -89,12 +89,12 @@ class BlendScorer final : public Scorer {
   };
 
   /// Having no score for an item counts against it, unless nobody has rated it.
-  void add(const BlendPart::Opinion& opinion, float weight, Totals& totals) const {
+  void add(const BlendPart::Scores& own, float weight, Totals& totals) const {
     const float unrated_weight = std::max(weight, least_unrated_weight);
     for (Index item = 0; item < catalogue_.items; ++item) {
       const bool is_rated = catalogue_.support[item] > 0;
-      const float score = opinion.scores[item];
-      const float stand_in = is_rated ? opinion.lowest : 0;
+      const float score = own.values[item];
+      const float stand_in = is_rated ? own.lowest : 0;
       const float w = is_rated ? weight : unrated_weight;
       totals.sums[item] += w * (std::isnan(score) ? stand_in : score);
       totals.is_scored[item] |= w > 0 && !std::isnan(score);
@@ -116,7 +116,7 @@ BlendPart::BlendPart(Recipe recipe, const Arrays& arrays, const Catalogue& catal
       catalogue_(catalogue),
       scorer_(recipe_.open(arrays, catalogue, declare)) {}
 
-std::vector<BlendPart::Opinion> BlendPart::opinions(std::span<const Query> queries) const {
+std::vector<BlendPart::Scores> BlendPart::scores(std::span<const Query> queries) const {
   std::vector<ScoreArray> raw(queries.size(), ScoreArray(catalogue_.items));
   std::vector<Query> asked;
   std::vector<ScoreSink*> sinks;
@@ -129,27 +129,27 @@ std::vector<BlendPart::Opinion> BlendPart::opinions(std::span<const Query> queri
     const std::size_t count = std::min(scorer_->batch_size(), asked.size() - first);
     scorer_->rank({&asked[first], count}, {&sinks[first], count});
   }
-  std::vector<Opinion> all(queries.size());
+  std::vector<Scores> all(queries.size());
   for (std::size_t q = 0; q < queries.size(); ++q) {
     all[q] = normalized(raw[q].scores(), queries[q].seen);
   }
   return all;
 }
 
-BlendPart::Opinion BlendPart::normalized(std::span<const float> scores, SparseRow seen) const {
+BlendPart::Scores BlendPart::normalized(std::span<const float> scores, SparseRow seen) const {
   const Recipe::Evidence evidence = recipe_.evidence(catalogue_);
-  Opinion opinion{std::vector<float>(scores.size())};
+  Scores own{std::vector<float>(scores.size())};
   const auto take = [&](Index item) {
-    opinion.scores[item] = evidence.counts[item] >= evidence.minimum ? scores[item] : no_estimate;
+    own.values[item] = evidence.counts[item] >= evidence.minimum ? scores[item] : no_estimate;
   };
   for (Index item = 0; item < scores.size(); ++item) take(item);
-  for (const Index item : seen.indices) opinion.scores[item] = no_estimate;
+  for (const Index item : seen.indices) own.values[item] = no_estimate;
 
   double sum = 0;
   std::size_t count = 0;
   float low = INFINITY;
   float high = -INFINITY;
-  for (const float score : opinion.scores) {
+  for (const float score : own.values) {
     if (std::isnan(score)) continue;
     sum += score;
     ++count;
@@ -157,14 +157,14 @@ BlendPart::Opinion BlendPart::normalized(std::span<const float> scores, SparseRo
     high = std::max(high, score);
   }
   for (const Index item : seen.indices) take(item);
-  if (count == 0) return opinion;
+  if (count == 0) return own;
 
   // Scores that are all alike are all the best.
   const double mean = sum / count;
   const double scale = low < high && mean < high ? 1 / (high - mean) : 0;
-  for (float& score : opinion.scores) score = static_cast<float>(1 + (score - high) * scale);
-  opinion.lowest = std::min<float>(1 + (low - high) * scale, 0);
-  return opinion;
+  for (float& score : own.values) score = static_cast<float>(1 + (score - high) * scale);
+  own.lowest = std::min<float>(1 + (low - high) * scale, 0);
+  return own;
 }
 
 std::unique_ptr<Scorer> blend_scorer(std::vector<WeightedPart> parts, const Baseline& baseline,

@@ -18,11 +18,11 @@ namespace sparserec {
 class BlendPart {
  public:
   /// A part's scores for one query, scaled so that the unseen items' mean is 0 and their best is 1.
-  struct Opinion {
-    std::vector<float> scores;  ///< NaN where it has none.
+  struct Scores {
+    std::vector<float> values;  ///< NaN where it has none.
     float lowest = 0;           ///< At most 0. It stands in for a rated item that has no score.
 
-    float of(Index item) const { return std::isnan(scores[item]) ? lowest : scores[item]; }
+    float of(Index item) const { return std::isnan(values[item]) ? lowest : values[item]; }
   };
 
   BlendPart(Recipe recipe, const Arrays& arrays, const Catalogue& catalogue,
@@ -31,10 +31,10 @@ class BlendPart {
   const Recipe& recipe() const { return recipe_; }
   const Scorer& scorer() const { return *scorer_; }
 
-  std::vector<Opinion> opinions(std::span<const Query> queries) const;
+  std::vector<Scores> scores(std::span<const Query> queries) const;
 
  private:
-  Opinion normalized(std::span<const float> scores, SparseRow seen) const;
+  Scores normalized(std::span<const float> scores, SparseRow seen) const;
 
   Recipe recipe_;
   Catalogue catalogue_;

@@ -61,15 +61,15 @@ class FactorScorer final : public Scorer {
   void rank(std::span<const Query> queries, std::span<ScoreSink* const> sinks) const override {
     Matrix vectors(queries.size(), dimensions());
     std::vector<kernels::PanelQuery> embedded;
-    std::vector<ScoreSink*> takers;
+    std::vector<ScoreSink*> embedded_sinks;
     for (std::size_t q = 0; q < queries.size(); ++q) {
       const double offset = items_.mean + embed(queries[q], vectors.row(q));
       // Equal scores for all items are no list: the fallback answers.
       if (items_.biases.empty() && kernels::dot(vectors.row(q), vectors.row(q)) == 0) continue;
       embedded.push_back({vectors.row(q).data(), static_cast<float>(offset)});
-      takers.push_back(sinks[q]);
+      embedded_sinks.push_back(sinks[q]);
     }
-    if (!takers.empty()) panels_.rank(std::move(embedded), std::move(takers));
+    if (!embedded_sinks.empty()) panels_.rank(std::move(embedded), std::move(embedded_sinks));
   }
 
   std::size_t batch_size() const override { return 48; }

@@ -41,14 +41,15 @@ struct ItemFactors {
 /// Finds b_u and p_u for a history, with the items held fixed.
 class FoldIn {
  public:
+  using Terms = std::vector<Explanation::Term>;
+
   virtual ~FoldIn() = default;
 
   /// Writes p_u into `vector`, a padded row of zeros, and returns b_u.
   virtual float fold_in(const Query& query, std::span<float> vector) const = 0;
 
   /// Each history item's part of b_u + p_u · q_i, if that is linear in the history.
-  virtual std::optional<std::vector<Explanation::Term>> terms(const Query& /*query*/,
-                                                              Index /*item*/) const {
+  virtual std::optional<Terms> terms(const Query& /*query*/, Index /*item*/) const {
     return std::nullopt;
   }
 };

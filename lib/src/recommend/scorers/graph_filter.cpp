@@ -104,9 +104,9 @@ class GraphFilterScorer final : public Scorer {
     const double scale = scales_[item];
     filter({&alone, 1}, [&](MatrixView filtered) {
       for (const Index j : query.positive.indices) {
-        const double likeness = kernels::dot(history_vectors_.row(j), item_vectors_.row(item));
+        const double similarity = kernels::dot(history_vectors_.row(j), item_vectors_.row(item));
         explanation.terms.push_back(
-            {j, scale * (filtered(j, 0) * scale / scales_[j] + history_scales_[j] * likeness)});
+            {j, scale * (filtered(j, 0) * scale / scales_[j] + history_scales_[j] * similarity)});
       }
     });
     return explanation;
@@ -178,9 +178,9 @@ class GraphFilterScorer final : public Scorer {
     for (const float slack : {0.0F, 1.0F}) {
       for (Index item = 0; item < filtered.rows; ++item) {
         float* const sums = &filtered(item, 0);
-        auto entrants = reaching(sums, norms, slack * norms_[item], scales_[item], thresholds);
-        for (; entrants != 0; entrants &= entrants - 1) {
-          const int q = std::countr_zero(entrants);
+        auto reached = reaching(sums, norms, slack * norms_[item], scales_[item], thresholds);
+        for (; reached != 0; reached &= reached - 1) {
+          const int q = std::countr_zero(reached);
           float sum = std::exchange(sums[q], NAN);
           if (norms[q] * norms_[item] > 0)
             sum += kernels::dot(vectors.row(q), item_vectors_.row(item));

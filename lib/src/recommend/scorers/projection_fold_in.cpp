@@ -5,8 +5,6 @@
 namespace sparserec {
 namespace {
 
-using Terms = std::vector<Explanation::Term>;
-
 class PositiveProjection final : public FoldIn {
  public:
   PositiveProjection(MatrixView weights, MatrixView items) : weights_(weights), items_(items) {}
@@ -50,9 +48,9 @@ class ResidualProjection final : public FoldIn {
     for (std::size_t j = 0; j < query.rated.size(); ++j) {
       const Index source = query.rated.indices[j];
       const double y = baseline_.deviation(query.rated, j);
-      const double likeness = kernels::dot(items_.row(source), items_.row(item));
+      const double similarity = kernels::dot(items_.row(source), items_.row(item));
       terms.push_back(
-          {source, y / (baseline_.user_reg + query.rated.size()) + (y - bias) * likeness});
+          {source, y / (baseline_.user_reg + query.rated.size()) + (y - bias) * similarity});
     }
     return terms;
   }

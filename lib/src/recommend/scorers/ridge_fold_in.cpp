@@ -25,9 +25,8 @@ class RidgeFoldIn final : public FoldIn {
   }
 
   // v_i · x = Σ_j (A⁻¹ v_i) · v_j (r_uj − μ − b_j)
-  std::optional<std::vector<Explanation::Term>> terms(const Query& query,
-                                                      Index item) const override {
-    std::vector<Explanation::Term> terms;
+  std::optional<Terms> terms(const Query& query, Index item) const override {
+    Terms terms;
     if (query.rated.empty()) return terms;
     kernels::NormalEquations equations = factorized(query.rated);
     const std::span<float> z = equations.right_side();

@@ -14,16 +14,16 @@
 namespace sparserec {
 namespace {
 
-constexpr std::size_t turn_grain = 192;
+constexpr std::size_t rotation_grain = 192;
 constexpr float tolerance = 1e-4F;
 
 /// A ← A B
-void turn(MatrixRef a, MatrixView b, const Context& context) {
+void rotate(MatrixRef a, MatrixView b, const Context& context) {
   PerWorker<Matrix> scratch(context);
-  parallel_for(context, a.rows, turn_grain, [&](Block block) {
-    const MatrixRef turned = scratch.get(block, turn_grain, a.columns).ref();
-    kernels::multiply(a.row_range(block.begin, block.end), b, turned.row_range(0, block.size()));
-    std::copy_n(turned.data, block.size() * a.stride, &a(block.begin, 0));
+  parallel_for(context, a.rows, rotation_grain, [&](Block block) {
+    const MatrixRef rotated = scratch.get(block, rotation_grain, a.columns).ref();
+    kernels::multiply(a.row_range(block.begin, block.end), b, rotated.row_range(0, block.size()));
+    std::copy_n(rotated.data, block.size() * a.stride, &a(block.begin, 0));
   });
 }
 
@@ -92,11 +92,12 @@ void AlternatingLeastSquares::Side::read(Index row, std::span<float> x) const {
   if (!biases.empty()) x[vectors.columns()] = biases[row];
 }
 
-void AlternatingLeastSquares::Side::move(Index row, std::span<const float> x, float stretch) const {
+void AlternatingLeastSquares::Side::move(Index row, std::span<const float> x,
+                                         float relaxation) const {
   const std::size_t rank = vectors.columns();
   const std::span<float> vector = vectors.row(row);
-  for (std::size_t c = 0; c < rank; ++c) vector[c] += stretch * (x[c] - vector[c]);
-  if (!biases.empty()) biases[row] += stretch * (x[rank] - biases[row]);
+  for (std::size_t c = 0; c < rank; ++c) vector[c] += relaxation * (x[c] - vector[c]);
+  if (!biases.empty()) biases[row] += relaxation * (x[rank] - biases[row]);
 }
 
 double AlternatingLeastSquares::run_epoch() {
@@ -116,8 +117,8 @@ FixedSide AlternatingLeastSquares::fix(const Side& side, const Side& other) {
   if (is_users) complete_sums(products, context_);
   const Spectrum spectrum(converted<double>(products.view()));
   const Matrix basis = converted<float>(spectrum.vectors.view());
-  turn(side.vectors, basis, context_);
-  turn(other.vectors, basis, context_);
+  rotate(side.vectors, basis, context_);
+  rotate(other.vectors, basis, context_);
   eigenvalues_.assign(spectrum.values.begin(), spectrum.values.end());
 
   Squares squares = sum_squares(side.vectors, side.weights, context_);
@@ -126,9 +127,9 @@ FixedSide AlternatingLeastSquares::fix(const Side& side, const Side& other) {
     squares.weight = sum_over_ranks(context_, squares.weight);
     squares.rows = sum_over_ranks(context_, squares.rows);
   }
-  typical_ = std::move(squares.sums);
-  for (float& square : typical_) square /= static_cast<float>(std::max(squares.weight, 1.0));
-  return {{factors_.mean, side.biases, side.vectors}, squares.rows, eigenvalues_, typical_};
+  mean_squares_ = std::move(squares.sums);
+  for (float& square : mean_squares_) square /= static_cast<float>(std::max(squares.weight, 1.0));
+  return {{factors_.mean, side.biases, side.vectors}, squares.rows, eigenvalues_, mean_squares_};
 }
 
 double AlternatingLeastSquares::solve_rows(SparseView entries, const Side& side,
@@ -142,13 +143,13 @@ double AlternatingLeastSquares::solve_rows(SparseView entries, const Side& side,
     for (Index row = block.begin; row < block.end; ++row) {
       if (entries.row_size(row) == 0) continue;
       side.read(row, x);
-      solver.pose(entries.row(row));
+      solver.set_up(entries.row(row));
       if (steps_ > 0) {
         solver.improve({steps_, tolerance});
       } else {
         solver.solve();
       }
-      side.move(row, x, stretch());
+      side.move(row, x, relaxation());
       squares += kernels::dot(x, x);
     }
     return squares;
@@ -165,7 +166,7 @@ double AlternatingLeastSquares::solve_items_in_lockstep(const FixedSide& users) 
     improve_in_lockstep({by_item_, first, weights}, objective_, users, {steps_, tolerance}, x,
                         context_);
     for (Index r = 0; r < x.rows(); ++r) {
-      items_.move(first + r, x.row(r), stretch());
+      items_.move(first + r, x.row(r), relaxation());
       squares += kernels::dot(x.row(r), x.row(r));
     }
   }

@@ -23,7 +23,8 @@ class AlternatingLeastSquares {
   /// Solves for the users and then for the items. Returns a sum that is finite if the factors are.
   double run_epoch();
 
-  /// Turns both sides to the items' eigenbasis, which changes no score. Valid until the next epoch.
+  /// Rotates both sides to the items' eigenbasis, which changes no score. Valid until the next
+  /// epoch.
   FixedSide fix_items() { return fix(items_, users_); }
   Factors& factors() { return factors_; }
 
@@ -35,15 +36,15 @@ class AlternatingLeastSquares {
 
     std::size_t unknowns() const { return vectors.columns() + (biases.empty() ? 0 : 1); }
     void read(Index row, std::span<float> x) const;
-    /// Moves the row `stretch` times the way to x.
-    void move(Index row, std::span<const float> x, float stretch) const;
+    /// Moves the row `relaxation` times the way to x.
+    void move(Index row, std::span<const float> x, float relaxation) const;
   };
 
   FixedSide fix(const Side& side, const Side& other);
   double solve_rows(SparseView entries, const Side& side, const FixedSide& fixed) const;
   double solve_items_in_lockstep(const FixedSide& users) const;
   /// A move away from the random start is not worth prolonging.
-  float stretch() const { return has_started_ ? relaxation_ : 1; }
+  float relaxation() const { return has_started_ ? relaxation_ : 1; }
 
   Objective objective_;
   Context context_;
@@ -56,7 +57,7 @@ class AlternatingLeastSquares {
   Side users_;
   Side items_;
   std::vector<float> eigenvalues_;
-  std::vector<float> typical_;
+  std::vector<float> mean_squares_;
 };
 
 /// Adds `solver`, `steps`, `relaxation` and those of with_epoch_parameters().

@@ -21,9 +21,9 @@ constexpr Metric objective{Metric::Kind::ndcg, 20};
 
 /// A column for each held-out rating: each part's estimate less the baseline, and last the
 /// rating's.
-std::vector<std::vector<float>> departures(std::span<const BlendPart> parts,
-                                           const Catalogue& trained, const Biases& biases,
-                                           SparseView held_out, const Context& context) {
+std::vector<std::vector<float>> part_residuals(std::span<const BlendPart> parts,
+                                               const Catalogue& trained, const Biases& biases,
+                                               SparseView held_out, const Context& context) {
   std::vector<std::vector<float>> rows(parts.size(), std::vector<float>(held_out.entries()));
   const auto predict_block = [&](Block block) {
     QueryStorage storage;
@@ -47,14 +47,14 @@ std::vector<std::vector<float>> departures(std::span<const BlendPart> parts,
 }
 
 /// One user's validation: the items near the top of some part's list.
-struct Contest {
+struct ValidationList {
   Matrix scores;  ///< parts × candidates
   std::vector<bool> is_relevant;
   std::size_t relevant = 0;  ///< Candidates or not.
 };
 
-std::vector<Index> best_unseen(const BlendPart::Opinion& opinion, SparseRow seen) {
-  std::vector<float> scores = opinion.scores;
+std::vector<Index> best_unseen(const BlendPart::Scores& own, SparseRow seen) {
+  std::vector<float> scores = own.values;
   std::ranges::replace_if(scores, [](float score) { return std::isnan(score); }, -INFINITY);
   for (const Index item : seen.indices) scores[item] = -INFINITY;
   Selector selector({candidates_from_part, TopK::any_score});
@@ -62,26 +62,27 @@ std::vector<Index> best_unseen(const BlendPart::Opinion& opinion, SparseRow seen
   return {best.indices.begin(), best.indices.end()};
 }
 
-Contest make_contest(std::span<const BlendPart::Opinion* const> opinions, SparseRow seen,
-                     SparseRow relevant) {
+ValidationList validation_list(std::span<const BlendPart::Scores* const> part_scores,
+                               SparseRow seen, SparseRow relevant) {
   std::vector<Index> items;
-  for (const BlendPart::Opinion* opinion : opinions) {
-    std::ranges::copy(best_unseen(*opinion, seen), std::back_inserter(items));
+  for (const BlendPart::Scores* own : part_scores) {
+    std::ranges::copy(best_unseen(*own, seen), std::back_inserter(items));
   }
   std::ranges::sort(items);
   items.erase(std::unique(items.begin(), items.end()), items.end());
 
-  Contest contest{.scores = {opinions.size(), items.size()}, .relevant = relevant.size()};
+  ValidationList list{.scores = {part_scores.size(), items.size()}, .relevant = relevant.size()};
   for (std::size_t i = 0; i < items.size(); ++i) {
-    contest.is_relevant.push_back(find_entry(relevant, items[i]).has_value());
-    for (std::size_t k = 0; k < opinions.size(); ++k)
-      contest.scores(k, i) = opinions[k]->of(items[i]);
+    list.is_relevant.push_back(find_entry(relevant, items[i]).has_value());
+    for (std::size_t k = 0; k < part_scores.size(); ++k)
+      list.scores(k, i) = part_scores[k]->of(items[i]);
   }
-  return contest;
+  return list;
 }
 
-std::vector<Contest> make_contests(std::span<const BlendPart> parts, const Catalogue& trained,
-                                   SparseView relevant, const Context& context) {
+std::vector<ValidationList> validation_lists(std::span<const BlendPart> parts,
+                                             const Catalogue& trained, SparseView relevant,
+                                             const Context& context) {
   std::vector<Index> users;
   for (Index user = 0; user < relevant.rows; ++user) {
     if (relevant.row_size(user) > 0 && trained.seen.row_size(user) > 0) users.push_back(user);
@@ -89,7 +90,7 @@ std::vector<Contest> make_contests(std::span<const BlendPart> parts, const Catal
   Random(context.seed, "validation users").shuffle(std::span(users));
   users.resize(std::min(users.size(), most_users));
 
-  std::vector<Contest> contests(users.size());
+  std::vector<ValidationList> lists(users.size());
   const auto score_block = [&](Block block) {
     std::vector<QueryStorage> storage(block.size());
     std::vector<Query> queries(block.size());
@@ -97,42 +98,42 @@ std::vector<Contest> make_contests(std::span<const BlendPart> parts, const Catal
       const Index user = users[block.begin + q];
       queries[q] = storage[q].make(user, trained.seen.row(user), trained.interpretation);
     }
-    std::vector<std::vector<BlendPart::Opinion>> opinions(parts.size());
-    for (std::size_t k = 0; k < parts.size(); ++k) opinions[k] = parts[k].opinions(queries);
-    std::vector<const BlendPart::Opinion*> of_query(parts.size());
+    std::vector<std::vector<BlendPart::Scores>> part_scores(parts.size());
+    for (std::size_t k = 0; k < parts.size(); ++k) part_scores[k] = parts[k].scores(queries);
+    std::vector<const BlendPart::Scores*> of_query(parts.size());
     for (std::size_t q = 0; q < block.size(); ++q) {
-      for (std::size_t k = 0; k < parts.size(); ++k) of_query[k] = &opinions[k][q];
-      contests[block.begin + q] =
-          make_contest(of_query, queries[q].seen, relevant.row(*queries[q].user));
+      for (std::size_t k = 0; k < parts.size(); ++k) of_query[k] = &part_scores[k][q];
+      lists[block.begin + q] =
+          validation_list(of_query, queries[q].seen, relevant.row(*queries[q].user));
     }
   };
   parallel_for(context, users.size(), blend_batch, score_block, "weighing parts");
-  return contests;
+  return lists;
 }
 
 /// Ties count against a relevant item.
-double accuracy(const Contest& contest, std::span<const double> votes) {
-  Matrix sum(1, contest.scores.columns());
+double accuracy(const ValidationList& list, std::span<const double> votes) {
+  Matrix sum(1, list.scores.columns());
   for (std::size_t k = 0; k < votes.size(); ++k) {
-    kernels::add_scaled(votes[k], contest.scores.row(k), sum.row(0));
+    kernels::add_scaled(votes[k], list.scores.row(k), sum.row(0));
   }
   const std::span<const float> scores = sum.row(0).first(sum.columns());
   std::vector<std::size_t> hits;
   for (std::size_t i = 0; i < scores.size(); ++i) {
-    if (!contest.is_relevant[i]) continue;
+    if (!list.is_relevant[i]) continue;
     const std::size_t place =
         std::ranges::count_if(scores, [&](float s) { return s >= scores[i]; }) - 1;
     if (place < objective.cutoff) hits.push_back(place);
   }
   std::ranges::sort(hits);
-  return list_accuracy(objective, hits, contest.relevant);
+  return list_accuracy(objective, hits, list.relevant);
 }
 
-double total_accuracy(std::span<const Contest> contests, std::span<const double> votes,
+double total_accuracy(std::span<const ValidationList> lists, std::span<const double> votes,
                       const Context& context) {
-  return parallel_sum<double>(context, contests.size(), 512, [&](Block block) {
+  return parallel_sum<double>(context, lists.size(), 512, [&](Block block) {
     double sum = 0;
-    for (std::size_t c = block.begin; c < block.end; ++c) sum += accuracy(contests[c], votes);
+    for (std::size_t c = block.begin; c < block.end; ++c) sum += accuracy(lists[c], votes);
     return sum;
   });
 }
@@ -143,7 +144,7 @@ std::vector<double> rating_weights(std::span<const BlendPart> parts, const Catal
                                    const Biases& biases, SparseView held_out,
                                    const Context& context) {
   const std::vector<std::vector<float>> rows =
-      departures(parts, trained, biases, held_out, context);
+      part_residuals(parts, trained, biases, held_out, context);
   const std::size_t n = parts.size();
   BasicMatrix<double> products(n + 1, n + 1);
   for (std::size_t a = 0; a <= n; ++a) {
@@ -157,13 +158,13 @@ std::vector<double> rating_weights(std::span<const BlendPart> parts, const Catal
     if (parts[k].recipe().predicts_ratings(trained.interpretation)) predictors.push_back(k);
   }
   // A prior of deviation ½ about equal weights, against errors as large as the baseline's.
-  const double pull = std::max(4 * products(n, n) / held_out.entries(), 1e-30);
+  const double penalty = std::max(4 * products(n, n) / held_out.entries(), 1e-30);
   std::vector<double> weights(n);
   for (int sweep = 0; sweep < 1000; ++sweep) {
     for (const std::size_t k : predictors) {
-      double slope = products(k, n) + pull * (1.0 / predictors.size() - weights[k]);
+      double slope = products(k, n) + penalty * (1.0 / predictors.size() - weights[k]);
       for (const std::size_t other : predictors) slope -= products(k, other) * weights[other];
-      weights[k] = std::max(weights[k] + slope / (products(k, k) + pull), 0.0);
+      weights[k] = std::max(weights[k] + slope / (products(k, k) + penalty), 0.0);
     }
   }
   return weights;
@@ -174,15 +175,15 @@ std::vector<double> list_weights(std::span<const BlendPart> parts, const Catalog
   const SparseMatrix relevant = filter_entries(held_out, context, [&](Offset at) {
     return trained.interpretation.is_liked(held_out.values[at]);
   });
-  const std::vector<Contest> contests = make_contests(parts, trained, relevant, context);
+  const std::vector<ValidationList> lists = validation_lists(parts, trained, relevant, context);
   std::vector<double> best(parts.size(), 1.0 / parts.size());
-  double highest = total_accuracy(contests, best, context);
+  double highest = total_accuracy(lists, best, context);
   std::vector<double> votes(parts.size());
   std::vector<double> results(parts.size());
   for (std::size_t round = 1; round <= rounds; ++round) {
     for (std::size_t k = 0; k < parts.size(); ++k) {
       votes[k] += 1;
-      results[k] = total_accuracy(contests, votes, context);
+      results[k] = total_accuracy(lists, votes, context);
       votes[k] -= 1;
     }
     const auto winner = std::ranges::max_element(results);

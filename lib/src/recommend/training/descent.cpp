@@ -21,81 +21,79 @@ double level(const Settings& settings, double mean) {
 }
 
 /// An unbiased adaptive model starts by predicting the mean.
-Spread starting_spread(const Settings& settings, FactorForm form, double mean) {
-  Spread spread{0, settings.real("init")};
+Uniform initial_distribution(const Settings& settings, FactorForm form, double mean) {
+  Uniform distribution{0, settings.real("init")};
   if (form != FactorForm::biased && is_adaptive(settings)) {
-    spread.mean = std::sqrt(level(settings, mean) / settings.real("rank"));
+    distribution.mean = std::sqrt(level(settings, mean) / settings.real("rank"));
   }
   if (form == FactorForm::non_negative) {
-    spread.deviation = std::min(spread.deviation, spread.mean / std::numbers::sqrt3);
+    distribution.deviation =
+        std::min(distribution.deviation, distribution.mean / std::numbers::sqrt3);
   }
-  return spread;
+  return distribution;
 }
 
 }  // namespace
 
-Paces::Paces(std::vector<Index> counts, const Settings& settings, FactorForm form)
-    : counts_(std::move(counts)), paces_(counts_.size()) {
+LearningRates::LearningRates(std::vector<Index> counts, const Settings& settings, FactorForm form)
+    : counts_(std::move(counts)), rates_(counts_.size()) {
   const RidgePenalties penalties = descent_penalties(settings, form);
   const double step = settings.real("step");
   const double bias_step = penalties.bias ? settings.real("bias_step") : 0;
   const double slowing = is_adaptive(settings) ? 1 / ratings_at_full_step : 0;
-  rates_.resize(std::ranges::max(counts_) + std::size_t{1});
-  for (std::size_t n = 1; n < rates_.size(); ++n) {
+  first_rates_.resize(std::ranges::max(counts_) + std::size_t{1});
+  for (std::size_t n = 1; n < first_rates_.size(); ++n) {
     const auto count = static_cast<double>(n);
     const double share = 1 / std::sqrt(1 + count * slowing);
-    rates_[n] = {share * step, penalties.vector.at(count) / count, share * bias_step,
-                 penalties.bias.value_or(Penalty{}).at(count) / count};
+    first_rates_[n] = {share * step, penalties.vector.at(count) / count, share * bias_step,
+                       penalties.bias.value_or(Penalty{}).at(count) / count};
   }
 }
 
 // The penalty's part of a step is implicit, so no penalty is too large for it.
-std::span<const kernels::Pace> Paces::at(double share, const Context& context) {
+std::span<const kernels::LearningRate> LearningRates::at(double share, const Context& context) {
   parallel_for(context, counts_.size(), 8192, [&](Block block) {
     for (std::size_t row = block.begin; row < block.end; ++row) {
-      const Rates& rates = rates_[counts_[row]];
-      const double keep = 1 / (1 + share * rates.step * rates.penalty);
-      const double bias_keep = 1 / (1 + share * rates.bias_step * rates.bias_penalty);
-      paces_[row] = {static_cast<float>(share * rates.step * keep), static_cast<float>(keep),
-                     static_cast<float>(share * rates.bias_step * bias_keep),
+      const FirstRates& first = first_rates_[counts_[row]];
+      const double keep = 1 / (1 + share * first.step * first.penalty);
+      const double bias_keep = 1 / (1 + share * first.bias_step * first.bias_penalty);
+      rates_[row] = {static_cast<float>(share * first.step * keep), static_cast<float>(keep),
+                     static_cast<float>(share * first.bias_step * bias_keep),
                      static_cast<float>(bias_keep)};
     }
   });
-  return paces_;
+  return rates_;
 }
 
 Descent::Descent(const Settings& settings, const TrainingData& data, const Context& context,
                  FactorForm form)
-    : ratings_(data.rated().matrix()),
-      context_(context),
+    : Trainer(settings, data, context),
+      ratings_(data.rated().matrix()),
       form_(form),
       is_adaptive_(is_adaptive(settings)),
       epochs_(settings.integer("epochs")),
-      deviation_(data.deviation()),
-      user_paces_(row_sizes(ratings_), settings, form),
-      item_paces_(data.rated_counts().by_item, settings, form),
-      grid_(ratings_, item_paces_.counts(), context),
+      user_rates_(row_sizes(ratings_), settings, form),
+      item_rates_(data.rated_counts().by_item, settings, form),
+      grid_(ratings_, item_rates_.counts(), context),
       baseline_(fit_biases(ratings_, {.sweeps = 2}, context)) {
   const bool starts_from_baseline = is_adaptive_ && form == FactorForm::biased;
-  const Spread spread = starting_spread(settings, form, baseline_.mean);
-  const auto start = [&](const Paces& side, std::string_view purpose) {
-    return random_factors(side.counts(), settings.integer("rank"), spread,
-                          Random(context.seed, purpose), context);
-  };
+  const Uniform distribution = initial_distribution(settings, form, baseline_.mean);
+  const std::size_t rank = settings.integer("rank");
   factors_ = {form == FactorForm::biased ? baseline_.mean : -settings.real("shift"),
               starts_from_baseline ? baseline_.users : std::vector<float>(ratings_.rows),
               starts_from_baseline ? baseline_.items : std::vector<float>(ratings_.columns),
-              start(user_paces_, "user factors"), start(item_paces_, "item factors")};
+              random_factors(user_rates_.counts(), rank, distribution, "user factors", context),
+              random_factors(item_rates_.counts(), rank, distribution, "item factors", context)};
 }
 
 kernels::RatingDescent Descent::problem(std::size_t epoch) {
   const double share = is_adaptive_ ? 1 - static_cast<double>(epoch) / epochs_ : 1;
   return {.ratings = ratings_,
           .mean = static_cast<float>(factors_.mean),
-          .users = {factors_.users, factors_.user_biases, user_paces_.at(share, context_)},
-          .items = {factors_.items, factors_.item_biases, item_paces_.at(share, context_)},
-          .error_limit =
-              static_cast<float>(is_adaptive_ ? adaptive_error_limit * deviation_ : unbounded),
+          .users = {factors_.users, factors_.user_biases, user_rates_.at(share, context_)},
+          .items = {factors_.items, factors_.item_biases, item_rates_.at(share, context_)},
+          .error_limit = static_cast<float>(is_adaptive_ ? adaptive_error_limit * data_.deviation()
+                                                         : unbounded),
           .non_negative = form_ == FactorForm::non_negative};
 }
 
@@ -103,12 +101,12 @@ double Descent::sweep(const kernels::RatingDescent& problem, std::size_t epoch) 
   const auto descend = [&](std::span<const kernels::Run> runs) {
     return kernels::descend(problem, runs);
   };
-  return judged(grid_.sweep(Random(context_.seed, "diagonals").at(epoch), context_, descend),
-                epoch);
+  return or_diverged(grid_.sweep(Random(context_.seed, "diagonals").at(epoch), context_, descend),
+                     epoch);
 }
 
-double Descent::judged(double squared_errors, std::size_t epoch) const {
-  const double untrained = std::hypot(deviation_, baseline_.mean - factors_.mean);
+double Descent::or_diverged(double squared_errors, std::size_t epoch) const {
+  const double untrained = std::hypot(data_.deviation(), baseline_.mean - factors_.mean);
   const double error = std::sqrt(squared_errors / ratings_.entries());
   return epoch + 1 == epochs_ && error > 2 * untrained ? unbounded : squared_errors;
 }
@@ -159,20 +157,13 @@ std::vector<Parameter> descent_parameters(FactorForm form) {
        .help = is_nmf
                    ? "projected SGD with falling steps, or the textbook's multiplicative updates"
                    : "SGD with falling steps that suit each row, or the textbook's constant one"},
-      {.name = "rank",
-       .domain = integers(1, 4096),
-       .default_value = "auto",
-       .search = log_range(8, 128),
-       .help = "factors for each user and item"},
+      rank_parameter("auto", log_range(8, 128)),
       {.name = "reg",
        .domain = reals(0, 1e30),
        .default_value = "auto",
        .search = log_range(0.1, 20),
        .help = "penalty on a vector; auto follows the ratings' deviation and their number"},
-      {.name = "reg_exponent",
-       .domain = reals(0, 1),
-       .default_value = "auto",
-       .help = "the penalty grows as the count of ratings to this power"},
+      reg_exponent_parameter("auto"),
       {.name = "step",
        .domain = positive_reals(1e30),
        .default_value = "auto",

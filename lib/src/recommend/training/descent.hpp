@@ -24,16 +24,16 @@ namespace sparserec {
 enum class FactorForm { biased, unbiased, non_negative };
 
 /// The users or the items, with how fast each one moves.
-class Paces {
+class LearningRates {
  public:
-  Paces(std::vector<Index> counts, const Settings& settings, FactorForm form);
+  LearningRates(std::vector<Index> counts, const Settings& settings, FactorForm form);
 
   std::span<const Index> counts() const { return counts_; }
   /// At this share of the first step. Valid until the next call.
-  std::span<const kernels::Pace> at(double share, const Context& context);
+  std::span<const kernels::LearningRate> at(double share, const Context& context);
 
  private:
-  struct Rates {
+  struct FirstRates {
     double step = 0;
     double penalty = 0;  ///< At each rating.
     double bias_step = 0;
@@ -41,8 +41,8 @@ class Paces {
   };
 
   std::vector<Index> counts_;
-  std::vector<Rates> rates_;  ///< By count.
-  std::vector<kernels::Pace> paces_;
+  std::vector<FirstRates> first_rates_;  ///< By count.
+  std::vector<kernels::LearningRate> rates_;
 };
 
 class Descent : public Trainer {
@@ -56,37 +56,25 @@ class Descent : public Trainer {
 
  protected:
   kernels::RatingDescent problem(std::size_t epoch);
-  /// One pass over the grid. Returns the squared error, as judged() does.
+  /// One pass over the grid. Returns the squared error, as or_diverged() does.
   double sweep(const kernels::RatingDescent& problem, std::size_t epoch) const;
   /// Infinity if training ends far worse than no model at all: a step can be too large for it to
   /// settle, and yet too small to overflow.
-  double judged(double squared_errors, std::size_t epoch) const;
+  double or_diverged(double squared_errors, std::size_t epoch) const;
 
   Factors& factors() { return factors_; }
-  const Context& context() const { return context_; }
 
  private:
   SparseView ratings_;
-  const Context& context_;
   FactorForm form_;
   bool is_adaptive_;
   std::size_t epochs_;
-  double deviation_;
-  Paces user_paces_;
-  Paces item_paces_;
+  LearningRates user_rates_;
+  LearningRates item_rates_;
   RatingGrid grid_;
   Biases baseline_;
   Factors factors_;
 };
-
-/// A ModelDefinition::train.
-template <FactorForm form>
-Arrays train_by_descent(const Settings& settings, const TrainingData& data,
-                        const Context& context) {
-  return train_by_epochs(settings, data, context, [&](const TrainingData& part) {
-    return std::unique_ptr<Trainer>(std::make_unique<Descent>(settings, part, context, form));
-  });
-}
 
 /// A model's defaults under one solver.
 struct DescentDefaults {

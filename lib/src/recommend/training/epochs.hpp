@@ -16,6 +16,9 @@ namespace sparserec {
 /// A model in training.
 class Trainer {
  public:
+  /// It borrows all three.
+  Trainer(const Settings& settings, const TrainingData& data, const Context& context)
+      : settings_(settings), data_(data), context_(context) {}
   virtual ~Trainer() = default;
 
   /// One pass over the data, counted from 0. Returns any measure of the fit that comes cheaply: one
@@ -26,6 +29,11 @@ class Trainer {
   virtual double validation_loss(const TrainingData& held_out) = 0;
   /// Called once, after the last epoch.
   virtual Arrays finish() = 0;
+
+ protected:
+  const Settings& settings_;
+  const TrainingData& data_;
+  const Context& context_;
 };
 
 /// Each entry is held out by chance. Nothing, if that leaves either part without a rating.
@@ -39,11 +47,11 @@ using StartTrainer = FunctionRef<std::unique_ptr<Trainer>(const TrainingData&)>;
 Arrays train_by_epochs(const Settings& settings, const TrainingData& data, const Context& context,
                        StartTrainer start);
 
-/// A ModelDefinition::train, for a trainer that is constructed from the same arguments.
-template <class Kind>
+/// A ModelDefinition::train, for a trainer that is constructed from the same arguments and `more`.
+template <class Kind, auto... more>
 Arrays train_by_epochs(const Settings& settings, const TrainingData& data, const Context& context) {
   return train_by_epochs(settings, data, context, [&](const TrainingData& part) {
-    return std::unique_ptr<Trainer>(std::make_unique<Kind>(settings, part, context));
+    return std::unique_ptr<Trainer>(std::make_unique<Kind>(settings, part, context, more...));
   });
 }
 

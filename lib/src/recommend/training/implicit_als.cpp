@@ -20,7 +20,7 @@ class ImplicitFoldIn final : public FoldIn {
   float fold_in(const Query& query, std::span<float> vector) const override {
     const std::vector<float> weights = confidences(query);
     RowSolver solver(objective_, items_);
-    solver.pose({query.positive.indices, weights});
+    solver.set_up({query.positive.indices, weights});
     // Unequal weights hide more error behind a residual. Past so many steps, Cholesky costs less.
     const kernels::Stopping stopping{16 + vector.size() / 8,
                                      objective_.has_confidence ? 1e-5F : 1e-4F};
@@ -30,15 +30,14 @@ class ImplicitFoldIn final : public FoldIn {
   }
 
   // q_i · p_u = Σ_j c_uj (A⁻¹ q_i) · q_j
-  std::optional<std::vector<Explanation::Term>> terms(const Query& query,
-                                                      Index item) const override {
+  std::optional<Terms> terms(const Query& query, Index item) const override {
     const MatrixView vectors = items_.factors.vectors;
     const std::vector<float> weights = confidences(query);
     RowSolver solver(objective_, items_);
-    solver.pose({query.positive.indices, weights});
+    solver.set_up({query.positive.indices, weights});
     std::vector<float> z(vectors.row(item).begin(), vectors.row(item).end());
     solver.solve().solve(z);
-    std::vector<Explanation::Term> terms;
+    Terms terms;
     for (std::size_t j = 0; j < weights.size(); ++j) {
       const Index other = query.positive.indices[j];
       terms.push_back({other, weights[j] * kernels::dot(z, vectors.row(other))});

@@ -66,14 +66,14 @@ class Lockstep {
       RowSolver& solver = solvers_.get(block, objective_, fixed_);
       for (std::size_t r = block.begin; r < block.end; ++r) {
         if (!is_running(r)) continue;
-        solver.pose({}, static_cast<float>(rows_.weights[r]));
+        solver.set_up({}, static_cast<float>(rows_.weights[r]));
         const auto own = [&](MatrixRef all) { return all.row_range(r, r + 1); };
         visit(r, solver.problem().ridge,
               {own(x_),
                own(residuals_),
                own(directions_),
                {solver.unknowns().data(), 1, x_.columns},
-               {solver.problem().rough_diagonal.data(), 1, x_.columns}});
+               {solver.problem().preconditioner.data(), 1, x_.columns}});
       }
     });
   }

@@ -20,7 +20,7 @@ RowSolver::RowSolver(const Objective& objective, const FixedSide& fixed)
       vectors_(3, problem_.observations.unknowns()),
       gradient_(problem_.observations.unknowns()) {}
 
-void RowSolver::pose(SparseRow row) { pose(row, objective_.weight_of(row)); }
+void RowSolver::set_up(SparseRow row) { set_up(row, objective_.weight_of(row)); }
 
 kernels::Observations RowSolver::observe(SparseRow row, Index first, kernels::Pass pass) {
   const MatrixView vectors = fixed_.factors.vectors;
@@ -34,7 +34,7 @@ kernels::Observations RowSolver::observe(SparseRow row, Index first, kernels::Pa
   return seen;
 }
 
-void RowSolver::pose(SparseRow row, float weight) {
+void RowSolver::set_up(SparseRow row, float weight) {
   const kernels::Observations& seen = problem_.observations =
       observe(row, 0, kernels::Pass::residual);
   const std::size_t rank = seen.vectors.columns;
@@ -46,10 +46,10 @@ void RowSolver::pose(SparseRow row, float weight) {
 
   const std::span<float> diagonal = vectors_.row(2);
   std::ranges::copy(ridge, diagonal.begin());
-  kernels::add_scaled(weight, fixed_.typical, diagonal);
+  kernels::add_scaled(weight, fixed_.mean_squares, diagonal);
   if (seen.has_intercept) diagonal[rank] += weight;
   problem_.ridge = ridge;
-  problem_.rough_diagonal = diagonal;
+  problem_.preconditioner = diagonal;
 }
 
 std::span<const float> RowSolver::residuals(SparseRow row, Index first) {

@@ -31,9 +31,9 @@ struct Objective {
 /// the sum over all pairs costs a diagonal, and the rest of a row's matrix is nearly diagonal too.
 struct FixedSide {
   ItemFactors factors;
-  double rows = 0;                     ///< Those that have entries.
-  std::span<const float> eigenvalues;  ///< Σ q², for each coordinate.
-  std::span<const float> typical;      ///< The mean of q² over the entries, likewise.
+  double rows = 0;                      ///< Those that have entries.
+  std::span<const float> eigenvalues;   ///< Σ q², for each coordinate.
+  std::span<const float> mean_squares;  ///< The mean of q² over the entries, likewise.
 };
 
 /// For one thread. Unknowns are a padded row: the vector, and then the bias if there is one.
@@ -44,9 +44,9 @@ class RowSolver {
   std::span<float> unknowns() { return vectors_.row(0); }
 
   /// Values are ratings or confidences. The row must last until the next call.
-  void pose(SparseRow row);
+  void set_up(SparseRow row);
   /// For a part of a row, whose whole has the given Σ w.
-  void pose(SparseRow row, float weight);
+  void set_up(SparseRow row, float weight);
   /// What a pass needs of a row whose columns count from the fixed side's row `first`.
   kernels::Observations observe(SparseRow row, Index first, kernels::Pass pass);
   const kernels::RidgeProblem& problem() const { return problem_; }

@@ -26,17 +26,17 @@ SmallMatrix draw_wishart(const SmallMatrix& scatter, double count, Random& rando
 
 /// Overrelaxation (Adler 1981). A step to the far side of the conditional mean leaves a normal
 /// distribution as it is, and crosses a ridge of correlated variables in fewer sweeps.
-struct Relaxation {
-  explicit Relaxation(float overshoot)
-      : recoil(overshoot), spread(std::sqrt(1 - overshoot * overshoot)) {}
+struct Overrelaxation {
+  explicit Overrelaxation(float strength)
+      : alpha(strength), noise_scale(std::sqrt(1 - strength * strength)) {}
 
   /// `noise` is a draw from the conditional distribution, less its mean.
   float step(float old, float mean, float noise) const {
-    return mean - recoil * (old - mean) + spread * noise;
+    return mean - alpha * (old - mean) + noise_scale * noise;
   }
 
-  float recoil;
-  float spread;
+  float alpha;
+  float noise_scale;
 };
 
 }  // namespace sparserec::gibbs

@@ -5,10 +5,10 @@
 #include <functional>
 #include <utility>
 
-#include "kernels/products.hpp"
 #include "kernels/sparse_row.hpp"
 #include "kernels/vector.hpp"
 #include "linalg/csr.hpp"
+#include "linalg/products.hpp"
 #include "linalg/rows.hpp"
 
 namespace sparserec::gibbs {
@@ -29,16 +29,6 @@ Matrix difference(MatrixView a, MatrixView b, const Context& context) {
     std::ranges::transform(a.row(row), b.row(row), result.row(row).begin(), std::minus());
   });
   return result;
-}
-
-void copy_rows(MatrixView from, MatrixRef to) {
-  for (std::size_t row = 0; row < from.rows; ++row) {
-    std::ranges::copy(from.row(row), to.row(row).begin());
-  }
-}
-
-MatrixRef stripe_of(MatrixRef matrix, Block columns) {
-  return {matrix.data + columns.begin, matrix.rows, columns.size(), matrix.stride};
 }
 
 }  // namespace
@@ -88,7 +78,7 @@ void RowPrior::draw_precisions(MatrixView vectors, Random random, const Context&
 
 // In the basis T with TᵀΛ⁻¹T = I and TᵀΩ⁻¹T diagonal, each column of the links is a ridge
 // regression of its own, with noise of variance 1.
-void RowPrior::draw_links(MatrixView vectors, Relaxation relaxation, Random random,
+void RowPrior::draw_links(MatrixView vectors, Overrelaxation relaxation, Random random,
                           const Context& context) {
   const Spectrum spectrum(precision_);
   const SmallMatrix inverse_root = spectrum.power(-0.5);
@@ -101,31 +91,32 @@ void RowPrior::draw_links(MatrixView vectors, Relaxation relaxation, Random rand
   // A fixed order would crawl along the direction that all the features share.
   random.shuffle(std::span(used_));
   parallel_for(context, vectors.columns, line_floats, [&](Block columns) {
+    const MatrixRef shared = column_range(errors.ref(), columns.begin, columns.end);
     // A copy, so that no other thread writes to the neighbouring cache lines.
-    Matrix own(errors.rows(), columns.size());
-    copy_rows(stripe_of(errors, columns), own);
+    Matrix own = converted<float>(shared);
     draw_stripe(std::span(penalties.values).subspan(columns.begin), relaxation,
-                random.at(columns.number), own, stripe_of(links, columns));
-    copy_rows(own, stripe_of(errors, columns));
+                random.at(columns.number), own,
+                column_range(links.ref(), columns.begin, columns.end));
+    copy_rows(own.view(), shared);
   });
   links_ = product(links, inverse_basis, context);
   means_ = difference(vectors, product(errors, inverse_basis, context), context);
 }
 
 // With s = Σ_r f_rj² and a = s + penalty, w_j ~ N((Σ_r f_rj e_r + s w_j) / a, 1 / a).
-void RowPrior::draw_stripe(std::span<const double> penalties, Relaxation relaxation, Random random,
-                           MatrixRef errors, MatrixRef links) const {
-  Matrix pull(1, links.columns);
+void RowPrior::draw_stripe(std::span<const double> penalties, Overrelaxation relaxation,
+                           Random random, MatrixRef errors, MatrixRef links) const {
+  Matrix projections(1, links.columns);
   std::vector<float> noise(links.columns);
   std::vector<float> change(line_floats);
   for (const Feature& feature : used_) {
-    kernels::multiply(features_.rows_with, feature.number, errors, pull);
+    kernels::multiply(features_.rows_with, feature.number, errors, projections);
     fill_normal(noise, random);
     const std::span<float> link = links.row(feature.number);
     for (std::size_t k = 0; k < links.columns; ++k) {
       const auto penalty = static_cast<float>(group_precisions_[feature.group] * penalties[k]);
       const float variance = 1 / (feature.squares + penalty);
-      const float mean = (pull(0, k) + feature.squares * link[k]) * variance;
+      const float mean = (projections(0, k) + feature.squares * link[k]) * variance;
       change[k] = relaxation.step(link[k], mean, noise[k] * std::sqrt(variance)) - link[k];
       link[k] += change[k];
     }

@@ -28,12 +28,13 @@ class RowPrior {
   /// Draws Λ, Ω and the λ_g. Here and below, the vector of a row with no features must be 0.
   void draw_precisions(MatrixView vectors, Random random, const Context& context);
   /// Draws each w_j in turn.
-  void draw_links(MatrixView vectors, Relaxation relaxation, Random random, const Context& context);
+  void draw_links(MatrixView vectors, Overrelaxation relaxation, Random random,
+                  const Context& context);
 
  private:
   SmallMatrix draw_precision(const SmallMatrix& scatter, double count, Random& random) const;
   /// Some columns of the links, within one cache line. `errors` are the vectors less their means.
-  void draw_stripe(std::span<const double> penalties, Relaxation relaxation, Random random,
+  void draw_stripe(std::span<const double> penalties, Overrelaxation relaxation, Random random,
                    MatrixRef errors, MatrixRef links) const;
 
   struct Feature {

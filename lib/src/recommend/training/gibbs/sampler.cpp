@@ -11,11 +11,11 @@ namespace sparserec::gibbs {
 namespace {
 
 // How far to trust that all are equally noisy, in ratings. Users differ more than items do.
-constexpr double user_steadiness = 10;
-constexpr double item_steadiness = 30;
+constexpr double user_prior_strength = 10;
+constexpr double item_prior_strength = 30;
 /// In the first sweeps the factors are mostly noise, from which no prior should be learnt.
-constexpr std::size_t cold_sweeps = 3;
-constexpr float overshoot = 0.6F;
+constexpr std::size_t warm_up_sweeps = 3;
+constexpr float overrelaxation = 0.6F;
 /// Few enough that the factors hardly rotate.
 constexpr std::size_t sweeps_a_merge = 8;
 
@@ -56,38 +56,39 @@ Sampler::Sampler(const TrainingData& data, const SamplerOptions& options, const 
                          [&](Index, Index, float rating) { return (rating - mean_) / unit_; })),
       by_item_(transpose(by_user(), context)),
       users_(describe_rows(data.all().matrix(), ratings_, {}, context), options.rank,
-             user_steadiness, Random(context.seed, "first users")),
+             user_prior_strength, Random(context.seed, "first users")),
       items_(describe_items(data, by_item_, options.uses_metadata, context), options.rank,
-             item_steadiness, Random(context.seed, "first items")),
+             item_prior_strength, Random(context.seed, "first items")),
       recent_(data.users(), data.items(), users_.prior().links().rows, options.rank),
       posterior_{{data.users(), data.items(), recent_.links.rows(), options.stored_rank}} {
   if (data.rated().times().empty()) return;
-  add_moods(data.rated().times(), options.periods, data.shape().users);
+  add_time_biases(data.rated().times(), options.periods, data.shape().users);
 }
 
 // A length that parts no user's ratings further than the one before it adds nothing.
-void Sampler::add_moods(std::span<const Time> times, std::span<const Time> lengths, double users) {
+void Sampler::add_time_biases(std::span<const Time> times, std::span<const Time> lengths,
+                              double users) {
   auto coarser_periods = static_cast<Offset>(users);
   for (const Time length : lengths) {
-    Moods moods(ratings_, times, length);
-    if (moods.expected().biases.entries() == coarser_periods) continue;
-    coarser_periods = moods.expected().biases.entries();
-    posterior_.moods.push_back(moods.expected());
-    moods_.push_back(std::move(moods));
+    TimeBiasSampler level(ratings_, times, length);
+    if (level.expected().biases.entries() == coarser_periods) continue;
+    coarser_periods = level.expected().biases.entries();
+    posterior_.time_biases.push_back(level.expected());
+    time_biases_.push_back(std::move(level));
     residuals_.resize(values_.size());
   }
 }
 
 double Sampler::sweep() {
   const Random random = Random(context_.seed, "sweep").at(sweeps_++);
-  const bool is_warm = sweeps_ > cold_sweeps;
-  const Relaxation relaxation(is_warm ? overshoot : 0);
+  const bool is_warm = sweeps_ > warm_up_sweeps;
+  const Overrelaxation relaxation(is_warm ? overrelaxation : 0);
   users_.draw_rows(by_user(), items_, relaxation, random.at(0), residuals_, context_);
-  for (std::size_t i = 0; i < moods_.size(); ++i) {
-    moods_[i].draw(users_.precisions(), items_.precisions(), values_, residuals_,
-                   random.at(1).at(i), context_);
+  for (std::size_t i = 0; i < time_biases_.size(); ++i) {
+    time_biases_[i].draw(users_.precisions(), items_.precisions(), values_, residuals_,
+                         random.at(1).at(i), context_);
   }
-  if (!moods_.empty()) by_item_ = transpose(by_user(), context_);
+  if (!time_biases_.empty()) by_item_ = transpose(by_user(), context_);
   const double noise = items_.draw_rows(by_item_, users_, relaxation, random.at(2), {}, context_) /
                        static_cast<double>(values_.size());
   users_.draw_prior(is_warm, relaxation, random.at(3), context_);
@@ -107,9 +108,9 @@ void Sampler::record(double noise) {
   move_towards(users_.prior().links(), share, recent_.links, context_);
   const SmallMatrix covariance = Spectrum(users_.prior().precision()).power(-1);
   move_towards(covariance.view(), share, recent_.covariance, context_);
-  for (std::size_t i = 0; i < moods_.size(); ++i) {
-    move_towards<float>(moods_[i].expected().biases.values, weight / total_weight_,
-                        posterior_.moods[i].biases.values);
+  for (std::size_t i = 0; i < time_biases_.size(); ++i) {
+    move_towards<float>(time_biases_[i].expected().biases.values, weight / total_weight_,
+                        posterior_.time_biases[i].biases.values);
   }
   posterior_.noise += weight / total_weight_ * (noise - posterior_.noise);
 }

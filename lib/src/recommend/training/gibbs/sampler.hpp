@@ -17,12 +17,13 @@ struct SamplerOptions {
   std::size_t rank = 0;
   std::size_t stored_rank = 0;
   bool uses_metadata = true;
-  std::vector<Time> periods;  ///< Longest first. A user has a mood for each period of each length.
+  std::vector<Time>
+      periods;  ///< Longest first. A user has a time bias for each period of each length.
 };
 
 struct Posterior {
   Summary summary;
-  std::vector<PeriodBiases> moods;
+  std::vector<PeriodBiases> time_biases;
   double noise = 0;  ///< The variance of a rating about its mean.
 };
 
@@ -42,19 +43,19 @@ class Sampler {
 
  private:
   SparseView by_user() const { return ratings_.with_values(values_); }
-  void add_moods(std::span<const Time> times, std::span<const Time> lengths, double users);
+  void add_time_biases(std::span<const Time> times, std::span<const Time> lengths, double users);
   void record(double noise);
 
   Context context_;
   SparseView ratings_;
   double mean_;
   double unit_;
-  std::vector<float> values_;  ///< Scaled, and less the moods.
+  std::vector<float> values_;  ///< Scaled, and less the time biases.
   SparseMatrix by_item_;       ///< The same.
   Side users_;
   Side items_;
-  std::vector<Moods> moods_;
-  std::vector<float> residuals_;  ///< Only for the moods.
+  std::vector<TimeBiasSampler> time_biases_;
+  std::vector<float> residuals_;  ///< Only for the time biases.
   std::size_t sweeps_ = 0;
 
   Summary recent_;  ///< The mean of the sweeps that are not yet in the posterior.

@@ -38,8 +38,8 @@ struct Side::Workspace {
   explicit Workspace(std::size_t width) : equations(width) {}
 
   /// A = Λ + Σ_j τ τ_j v_j v_jᵀ and b = Λ m + Σ_j τ τ_j (r_j − b_j) v_j
-  void pose(MatrixView prior_precision, std::span<const float> prior_pull, float precision,
-            SparseRow rated, const Side& other) {
+  void set_up(MatrixView prior_precision, std::span<const float> prior_right_side, float precision,
+              SparseRow rated, const Side& other) {
     for (std::vector<float>* values : {&errors, &weights, &targets}) values->resize(rated.size());
     for (std::size_t j = 0; j < rated.size(); ++j) {
       errors[j] = rated.values[j] - other.biases_[rated.indices[j]];
@@ -48,7 +48,7 @@ struct Side::Workspace {
     }
     std::copy_n(prior_precision.data, prior_precision.rows * prior_precision.stride,
                 equations.matrix().data);
-    std::ranges::copy(prior_pull, equations.right_side().begin());
+    std::ranges::copy(prior_right_side, equations.right_side().begin());
     equations.add({other.regressors_, rated.indices, targets, weights});
   }
 
@@ -58,13 +58,13 @@ struct Side::Workspace {
   std::vector<float> targets;
 };
 
-Side::Side(Features features, std::size_t rank, double steadiness, const Random& random)
+Side::Side(Features features, std::size_t rank, double prior_strength, const Random& random)
     : vectors_(features.rows_with.columns, rank + 1),
       expected_(vectors_),
       regressors_(vectors_),
       biases_(vectors_.rows()),
       precisions_(vectors_.rows(), 1),
-      steadiness_(steadiness),
+      prior_strength_(prior_strength),
       prior_(std::move(features), rank + 1, starting_variance(rank)) {
   const auto deviation = static_cast<float>(std::sqrt(starting_variance(rank)));
   for (Index row = 0; row < vectors_.rows(); ++row) {
@@ -76,7 +76,7 @@ Side::Side(Features features, std::size_t rank, double steadiness, const Random&
   }
 }
 
-double Side::draw_rows(SparseView ratings, const Side& other, Relaxation relaxation,
+double Side::draw_rows(SparseView ratings, const Side& other, Overrelaxation relaxation,
                        const Random& random, std::span<float> residuals, const Context& context) {
   const Matrix precision = converted<float>(prior_.precision().view());
   multiply(prior_.means(), precision, expected_, context);  // Λ m, until each row is drawn.
@@ -88,7 +88,7 @@ double Side::draw_rows(SparseView ratings, const Side& other, Relaxation relaxat
       const SparseRow rated = ratings.row(row);
       if (rated.empty()) continue;
       Random own = random.at(row);
-      work.pose(precision, expected_.row(row), precisions_[row], rated, other);
+      work.set_up(precision, expected_.row(row), precisions_[row], rated, other);
       draw_vector(row, relaxation, own, work);
       const double squared_errors = draw_precision(row, rated, other, own, work);
       totals += {1, precisions_[row], squared_errors};
@@ -100,12 +100,13 @@ double Side::draw_rows(SparseView ratings, const Side& other, Relaxation relaxat
       parallel_sum<Totals>(context, ratings.rows, row_grain(ratings, 2048), draw_block);
   Random shared = random.at(ratings.rows);
   typical_variance_ =
-      Precision{2 + steadiness_ * totals.rows, 2 + steadiness_ * totals.precisions}.draw(shared);
+      Precision{2 + prior_strength_ * totals.rows, 2 + prior_strength_ * totals.precisions}.draw(
+          shared);
   return totals.squared_errors;
 }
 
 // x ~ N(A⁻¹b, A⁻¹)
-void Side::draw_vector(Index row, Relaxation relaxation, Random& random, Workspace& work) {
+void Side::draw_vector(Index row, Overrelaxation relaxation, Random& random, Workspace& work) {
   kernels::NormalEquations& equations = work.equations;
   const std::size_t rank = vectors_.columns() - 1;
   const std::span<float> mean = expected_.row(row);
@@ -129,12 +130,13 @@ double Side::draw_precision(Index row, SparseRow rated, const Side& other, Rando
     work.targets[j] = work.errors[j] * work.errors[j] + least_variance;
   }
   const double squares = kernels::dot(work.weights, work.targets) / precisions_[row];
-  const Precision belief{steadiness_ + rated.size(), steadiness_ * typical_variance_ + squares};
-  precisions_[row] = static_cast<float>(belief.draw(random));
+  const Precision posterior{prior_strength_ + rated.size(),
+                            prior_strength_ * typical_variance_ + squares};
+  precisions_[row] = static_cast<float>(posterior.draw(random));
   return kernels::dot(work.errors, work.errors);
 }
 
-void Side::draw_prior(bool with_precisions, Relaxation relaxation, const Random& random,
+void Side::draw_prior(bool with_precisions, Overrelaxation relaxation, const Random& random,
                       const Context& context) {
   prior_.draw_links(vectors_, relaxation, random.at(0), context);
   if (with_precisions) prior_.draw_precisions(vectors_, random.at(1), context);

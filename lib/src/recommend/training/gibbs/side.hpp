@@ -13,8 +13,8 @@ namespace sparserec::gibbs {
 
 class Side {
  public:
-  /// `steadiness` is the weight, in ratings, of the belief that all rows are equally noisy.
-  Side(Features features, std::size_t rank, double steadiness, const Random& random);
+  /// `prior_strength` is the weight, in ratings, of the posterior that all rows are equally noisy.
+  Side(Features features, std::size_t rank, double prior_strength, const Random& random);
 
   MatrixView vectors() const { return vectors_; }
   /// The means that the vectors were last drawn around: their average is the less noisy.
@@ -24,16 +24,16 @@ class Side {
 
   /// Draws each row's vector and then its τ, given the other side. Unless `residuals` is empty, it
   /// gets each rating's error. Returns the sum of their squares.
-  double draw_rows(SparseView ratings, const Side& other, Relaxation relaxation,
+  double draw_rows(SparseView ratings, const Side& other, Overrelaxation relaxation,
                    const Random& random, std::span<float> residuals, const Context& context);
   /// Draws the links, and then perhaps the precisions.
-  void draw_prior(bool with_precisions, Relaxation relaxation, const Random& random,
+  void draw_prior(bool with_precisions, Overrelaxation relaxation, const Random& random,
                   const Context& context);
 
  private:
   struct Workspace;
 
-  void draw_vector(Index row, Relaxation relaxation, Random& random, Workspace& work);
+  void draw_vector(Index row, Overrelaxation relaxation, Random& random, Workspace& work);
   /// Returns the sum of the squared errors, which it leaves in the workspace.
   double draw_precision(Index row, SparseRow rated, const Side& other, Random& random,
                         Workspace& work);
@@ -44,7 +44,7 @@ class Side {
   Matrix regressors_;
   std::vector<float> biases_;
   std::vector<float> precisions_;
-  double steadiness_;
+  double prior_strength_;
   double typical_variance_ = 1;  ///< τ ~ Gamma with the mean 1 / this.
   RowPrior prior_;
 };

@@ -8,7 +8,7 @@
 
 namespace sparserec::gibbs {
 
-Moods::Moods(SparseView ratings, std::span<const Time> times, Time length)
+TimeBiasSampler::TimeBiasSampler(SparseView ratings, std::span<const Time> times, Time length)
     : ratings_(ratings),
       expected_{length, {ratings.rows, period_count(length)}},
       slots_(times.size()) {
@@ -28,15 +28,16 @@ Moods::Moods(SparseView ratings, std::span<const Time> times, Time length)
     cells.offsets.push_back(cells.indices.size());
   }
   cells.values.resize(cells.entries());
-  moods_.resize(cells.entries());
+  biases_.resize(cells.entries());
 }
 
-void Moods::draw(std::span<const float> user_precisions, std::span<const float> item_precisions,
-                 std::span<float> values, std::span<float> residuals, const Random& random,
-                 const Context& context) {
+void TimeBiasSampler::draw(std::span<const float> user_precisions,
+                           std::span<const float> item_precisions, std::span<float> values,
+                           std::span<float> residuals, const Random& random,
+                           const Context& context) {
   struct Period {
     float weight = 0;
-    float pull = 0;
+    float weighted_errors = 0;
     float change = 0;
   };
   SparseMatrix& cells = expected_.biases;
@@ -48,17 +49,17 @@ void Moods::draw(std::span<const float> user_precisions, std::span<const float> 
       for (Offset at = ratings_.offsets[user]; at < ratings_.offsets[user + 1]; ++at) {
         const float weight = user_precisions[user] * item_precisions[ratings_.indices[at]];
         periods[slots_[at]].weight += weight;
-        periods[slots_[at]].pull += weight * residuals[at];
+        periods[slots_[at]].weighted_errors += weight * residuals[at];
       }
       Random own = random.at(user);
       for (Offset cell = cells.offsets[user]; Period & period : periods) {
         const double variance = 1 / (precision_ + period.weight);
-        const double mean = (period.pull + period.weight * moods_[cell]) * variance;
-        const auto mood = static_cast<float>(mean + own.normal() * std::sqrt(variance));
-        period.change = mood - moods_[cell];
-        squares += mood * mood;
+        const double mean = (period.weighted_errors + period.weight * biases_[cell]) * variance;
+        const auto bias = static_cast<float>(mean + own.normal() * std::sqrt(variance));
+        period.change = bias - biases_[cell];
+        squares += bias * bias;
         cells.values[cell] = static_cast<float>(mean);
-        moods_[cell++] = mood;
+        biases_[cell++] = bias;
       }
       for (Offset at = ratings_.offsets[user]; at < ratings_.offsets[user + 1]; ++at) {
         values[at] -= periods[slots_[at]].change;
@@ -70,7 +71,7 @@ void Moods::draw(std::span<const float> user_precisions, std::span<const float> 
   const auto squares =
       parallel_sum<double>(context, ratings_.rows, row_grain(ratings_), draw_block);
   Random shared = random.at(ratings_.rows);
-  precision_ = Precision{2.0 + moods_.size(), 0.02 + squares}.draw(shared);
+  precision_ = Precision{2.0 + biases_.size(), 0.02 + squares}.draw(shared);
 }
 
 }  // namespace sparserec::gibbs

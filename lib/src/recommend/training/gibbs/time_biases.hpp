@@ -1,5 +1,5 @@
-// A user's bias wanders: ratings that they gave in the same period share an offset, their mood,
-// which is normal with a variance that is learnt for each length of period.
+// Time biases: the ratings that a user gave in one period share an offset. It is normal, with a
+// variance that is learnt for each length of period.
 #pragma once
 
 #include <cstddef>
@@ -11,15 +11,15 @@
 
 namespace sparserec::gibbs {
 
-class Moods {
+class TimeBiasSampler {
  public:
   /// `times` has one for each rating. It keeps the view of the ratings.
-  Moods(SparseView ratings, std::span<const Time> times, Time length);
+  TimeBiasSampler(SparseView ratings, std::span<const Time> times, Time length);
 
-  /// The means that the moods were last drawn around.
+  /// The means that the biases were last drawn around.
   const PeriodBiases& expected() const { return expected_; }
 
-  /// Draws the moods and their variance, and takes the change off `values` and `residuals`.
+  /// Draws the biases and their variance, and takes the change off `values` and `residuals`.
   void draw(std::span<const float> user_precisions, std::span<const float> item_precisions,
             std::span<float> values, std::span<float> residuals, const Random& random,
             const Context& context);
@@ -27,7 +27,7 @@ class Moods {
  private:
   SparseView ratings_;
   PeriodBiases expected_;
-  std::vector<float> moods_;
+  std::vector<float> biases_;
   std::vector<Index> slots_;  ///< For each rating, the place of its period among the user's.
   double precision_ = 50;
 };
