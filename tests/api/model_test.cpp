@@ -4,7 +4,6 @@
 #include <cmath>
 #include <set>
 
-#include "api/subject.hpp"
 #include "io/container.hpp"
 #include "recommend/models/table.hpp"
 #include "sparserec/learnt.hpp"
@@ -135,8 +134,12 @@ TEST_CASE("a history is read as the training data would be") {
   CHECK(list.basis == Recommendations::Basis::no_evidence);
 
   const Model plays = fit("popular", staircase({.feedback = Feedback::implicit}));
-  const Subject listener(plays.fitted(), History{{"2", 2}, {"1"}, {"2"}});
-  CHECK(std::ranges::equal(listener.query().seen.values, std::vector<float>{1, 3}));
+  QueryStorage storage;
+  storage.add(2, 2, {});
+  storage.add(1, 1, {});
+  storage.add(2, 1, {});
+  CHECK(std::ranges::equal(storage.make(plays.interpretation()).seen.values,
+                           std::vector<float>{1, 3}));
   check_error([&] { plays.recommend(History{{"2", -1}}); }, ErrorCode::bad_data, {"count"});
 }
 

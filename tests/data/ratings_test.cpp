@@ -5,6 +5,7 @@
 #include "base/random.hpp"
 #include "data/reindex.hpp"
 #include "sparserec/summary.hpp"
+#include "support/samples.hpp"
 #include "support/testing.hpp"
 
 namespace sparserec {
@@ -134,8 +135,8 @@ TEST_CASE("selecting and widening keep each entry with its ids and its time") {
   CHECK(some.times().front() == 20);
 
   const Ratings other = Ratings::from_triples(TextTriples{{"a", "y"}, {"d", "z"}});
-  const Ratings wide =
-      widen(ratings, unite(ratings.users(), other.users()), unite(ratings.items(), other.items()));
+  const Ratings wide = testing::widen(ratings, unite(ratings.users(), other.users()),
+                                      unite(ratings.items(), other.items()));
   CHECK(testing::to_dense(wide.matrix()) == testing::Dense{{0, 0, 0}, {1, 0, 2}, {0, 0, 3}});
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "io/sources/folder.hpp"
+#include "sparserec/evaluate.hpp"
 #include "support/testing.hpp"
 
 namespace sparserec {
@@ -241,10 +242,12 @@ TEST_CASE("a test file takes the training file's columns and meaning, and loses 
   CHECK(fold.test.provenance().notes.size() == 1);
 
   CHECK(spell(read_ratings(folder.path())) == "a:x=2 a:y=5 b:z=10");
-  const std::vector<DataFiles> folds = find_folds(folder.path());
+  CHECK(spell(fold.whole_test()) == "a:x=2 b:z=10");
+  const Split folds = given_split(folder.path());
   REQUIRE(folds.size() == 1);
-  CHECK(spell(read_fold(folds.front(), {}, {}).test) == "b:z=10");
-  check_error([&] { read_fold(train, train); }, ErrorCode::bad_data, {"nothing is left"});
+  CHECK(spell(folds.fold(0).test) == "b:z=10");
+  check_error([&] { evaluate(Split(read_fold(train, train)), {.models = {"baseline"}}); },
+              ErrorCode::bad_data, {"nothing is left"});
   check_error([&] { read_fold(train, folder.write("pairs", "b,z\n")); }, ErrorCode::bad_data,
               {"no column of ratings"});
 }

@@ -27,7 +27,7 @@ TEST_CASE("one sweep gives the biases worked out by hand") {
   const FittedModel model =
       fit_model("baseline:epochs=1,user_reg=2,item_reg=1", ratings_of(to_sparse({{5, 1}, {3, 0}})));
   QueryStorage storage;
-  const std::vector<Index> items{0, unknown_item};
+  const std::vector<Index> items{0, no_index};
   const std::vector<Prediction> estimates = model.predict(model.query(0, storage), items);
   CHECK(estimates[0].score == doctest::Approx(3 + 1.0 / 12 + 2.0 / 3));
   CHECK(estimates[1].score == doctest::Approx(3 + 1.0 / 12));

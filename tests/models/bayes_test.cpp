@@ -24,8 +24,7 @@ Ratings::Contents observe(Truth truth, FunctionRef<bool(Index, Index)> is_seen) 
       if (is_seen(user, item)) dense[user][item] = truth(user, item) + 0.3 * random.normal();
     }
   }
-  const Ratings plain = Ratings::from_csr(to_sparse(dense), {.scale = Scale{-20, 20}});
-  return {plain.users(), plain.items(), to_sparse(dense), {}, plain.interpretation()};
+  return Ratings::from_csr(to_sparse(dense), {.scale = Scale{-20, 20}, .liked = 4}).contents();
 }
 
 constexpr auto by_chance = [](Index user, Index item) {
@@ -81,7 +80,9 @@ TEST_CASE("bayes learns a user's bias on each day, and answers its mean when giv
     return usual(user, item) + Random(1, "moods").at(user).normal() * (item % 2 == 0 ? 1 : -1);
   };
   Ratings::Contents contents = observe(truth, by_chance);
-  for (const Index item : contents.matrix.indices) contents.times.push_back(time(item));
+  std::vector<Time> times;
+  for (const Index item : contents.merged.entries.indices) times.push_back(time(item));
+  contents.merged.times = times;
   const Ratings ratings(contents);
   const Model model = fit("bayes", ratings, {.threads = 1});
   CHECK(distance(model, truth, 0, time) < 0.15);

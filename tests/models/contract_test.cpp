@@ -179,7 +179,7 @@ TEST_CASE("an unknown user or item gets a flagged fallback") {
     CHECK(model.catalogue().popularity[list[0].item] ==
           std::ranges::max(model.catalogue().popularity));
 
-    const std::vector<Index> items{0, unknown_item};
+    const std::vector<Index> items{0, no_index};
     if (!model.predicts_ratings()) {
       return check_error([&] { model.predict({}, items); }, ErrorCode::unsupported, {"ratings"});
     }

@@ -22,7 +22,7 @@ Ratings described(const Dense& dense, const Words& texts, const Words& genres,
   return Ratings(
       {.users = plain.users(),
        .items = plain.items(),
-       .matrix = to_sparse(dense),
+       .merged = plain.events(),
        .interpretation = plain.interpretation(),
        .metadata = {{{text_field, false, Texts(texts)}, {"genres", true, Texts(genres)}}}});
 }

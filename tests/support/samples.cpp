@@ -1,5 +1,6 @@
 #include "support/samples.hpp"
 
+#include "data/reindex.hpp"
 #include "recommend/models/table.hpp"
 #include "sparserec/generate.hpp"
 
@@ -22,19 +23,27 @@ std::vector<Ranked> unseen_list(const FittedModel& model, const Query& query, st
 }  // namespace
 
 Ratings ratings_of(SparseMatrix matrix, const ValueOptions& options) {
-  const Ratings plain = Ratings::from_csr(matrix, options);
+  const Ratings plain = Ratings::from_csr(std::move(matrix), options);
   std::vector<std::string> titles;
   std::vector<std::string> genres;
-  for (Index item = 0; item < matrix.columns; ++item) {
+  for (Index item = 0; item < plain.items().size(); ++item) {
     titles.push_back("Film " + std::to_string(item));
     genres.push_back("genre" + std::to_string(item % 4));
   }
   return Ratings(
       {.users = plain.users(),
        .items = plain.items(),
-       .matrix = std::move(matrix),
+       .merged = plain.events(),
        .interpretation = plain.interpretation(),
        .metadata = {{{"title", false, Texts(titles)}, {"genres", true, Texts(genres)}}}});
+}
+
+Ratings widen(const Ratings& ratings, const Ids& users, const Ids& items) {
+  const std::vector<std::uint8_t> all(ratings.events().size(), 1);
+  Log log{ratings.users(), ratings.items(), select_events(ratings.events(), all, {}),
+          ratings.interpretation().feedback, ratings.metadata()};
+  widen(log, users, items);
+  return make_ratings(std::move(log), ratings.contents().options, {});
 }
 
 const Ratings& sample_ratings() {

@@ -11,6 +11,9 @@ namespace sparserec::testing {
 /// Ids are the row and column numbers. Item i gets the genre i mod 4 and a title.
 Ratings ratings_of(SparseMatrix matrix, const ValueOptions& options = {});
 
+/// The same events under ids that hold all of theirs.
+Ratings widen(const Ratings& ratings, const Ids& users, const Ids& items);
+
 /// 6,000 synthetic ratings of 200 users and 120 items, with latent tastes.
 const Ratings& sample_ratings();
 

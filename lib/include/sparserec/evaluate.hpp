@@ -63,6 +63,8 @@ struct EvaluationOptions {
   std::vector<ScoreTable> scores;
   /// By default `cold` for the `items` split, and otherwise `all`.
   std::optional<RankAmong> rank_among;
+  /// Lists may hold what a user has seen, and the test part's repeats of training pairs count.
+  bool keep_seen = false;
 };
 
 /// A value and its 95% interval, with users as the unit. With one user the bounds are NaN.
@@ -104,7 +106,7 @@ struct Winner {
 
 /// Identifies the ratings that a result came from.
 struct DataRecord {
-  /// Of every user, item, value and time, whatever the file's layout and the order of its lines.
+  /// Of every pair's ids, value and time, whatever the file's layout and the order of its lines.
   std::uint64_t checksum = 0;
   std::uint64_t ratings = 0;
   Index users = 0;
@@ -123,8 +125,10 @@ struct Evaluation {
   std::uint64_t test_ratings = 0;      ///< Summed over the folds, as are the next two.
   std::uint64_t listed_users = 0;
   std::uint64_t skipped_users = 0;  ///< In the test part, with nothing relevant there.
-  std::vector<std::string> notes;   ///< What was left out of the ScoreTables, and why.
+  std::vector<Message> notes;  ///< What was left out of the test or of the ScoreTables, and why.
   RankAmong rank_among = RankAmong::all;
+  bool keep_seen = false;
+  std::uint64_t repeats = 0;  ///< Test pairs that training has too, judged only under `keep_seen`.
 };
 
 /// Fits each model on each fold's training part, and judges it on the test part.

@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "sparserec/batch.hpp"
 #include "sparserec/context.hpp"
 #include "sparserec/ratings.hpp"
 #include "sparserec/recommendations.hpp"
@@ -27,10 +28,12 @@ struct Interaction {
   /// A rating on the model's scale, a count on implicit feedback, or `unrated` for an item that was
   /// only seen. None means "liked": the top of the scale, or a count of 1.
   std::optional<float> rating = {};
+  /// Either every entry of a history has one, or none has.
+  std::optional<Time> time = {};
 };
 
-/// What a user who need not be in the training data has done. Where an item comes twice, its last
-/// rating stands, and its counts add.
+/// What a user who need not be in the training data has done: oldest first, unless times say
+/// otherwise. Where an item comes twice, its latest rating stands, and its counts add.
 using History = std::vector<Interaction>;
 
 struct Pair {
@@ -74,6 +77,9 @@ class Model {
   const Interpretation& interpretation() const;
   /// The users' histories: users() × items().
   SparseView histories() const;
+  /// One user's events, oldest first. Where the data had no times and no order, they go by item.
+  /// Throws ErrorCode::bad_data for an unknown user.
+  History history(std::string_view user) const;
   bool predicts_ratings() const;
 
   /// An unknown user gets popular items, flagged.
@@ -108,6 +114,20 @@ class Model {
   /// ErrorCode::unsupported if the model has no such notion.
   std::vector<Similar> similar_items(std::string_view item, std::size_t count = 10) const;
   std::vector<Similar> similar_users(std::string_view user, std::size_t count = 10) const;
+
+  // The same calls by index. They run in parallel, and throw ErrorCode::invalid_argument for an
+  // index that is out of range or an array of the wrong size.
+  void recommend_into(const Results& results, const Queries& queries,
+                      const BatchOptions& options = {}, const Context& context = {}) const;
+  /// Query q is about items[q], at times[q] if there are times.
+  void predict_into(const Results& results, const Queries& queries, std::span<const Index> items,
+                    std::span<const Time> times = {}, const Context& context = {}) const;
+  void score_into(const Results& results, const Queries& queries, std::span<const Index> items,
+                  const Context& context = {}) const;
+  void similar_items_into(const Results& results, std::span<const Index> items, std::size_t count,
+                          const Context& context = {}) const;
+  void similar_users_into(const Results& results, std::span<const Index> users, std::size_t count,
+                          const Context& context = {}) const;
 
   // For the library's own use.
   explicit Model(FittedModel fitted);

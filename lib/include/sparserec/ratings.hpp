@@ -11,15 +11,14 @@
 #include <string_view>
 #include <vector>
 
+#include "sparserec/columns.hpp"
 #include "sparserec/context.hpp"
+#include "sparserec/events.hpp"
 #include "sparserec/ids.hpp"
 #include "sparserec/message.hpp"
-#include "sparserec/sparse_matrix.hpp"
 
 #pragma GCC visibility push(default)
 namespace sparserec {
-
-using Time = std::uint32_t;  ///< Seconds since 1970, UTC.
 
 enum class ZeroMeans { rating, unrated };
 
@@ -57,6 +56,8 @@ struct ValueOptions {
   std::optional<Scale> scale;
   std::optional<float> liked;
   std::optional<ZeroMeans> zero;
+  /// The order of the rows is the order in time. Where there are times, it settles their ties.
+  bool ordered = false;
 };
 
 /// One column of item metadata, with a value (perhaps empty) for each item.
@@ -90,20 +91,28 @@ struct Triple {
   std::optional<Time> time;
 };
 
-/// Users × items interactions in CSR. Immutable; copies share their storage. A user or an item may
-/// have no entries: the parts of a split keep the ids of the whole, and so share their indices.
+/// A log of events, and its view as a users × items matrix in CSR. Immutable; copies share their
+/// storage. A user or an item may have no entries: the parts of a split keep the ids of the whole,
+/// and so share their indices.
 class Ratings {
  public:
   struct Contents {
     Ids users;
     Ids items;
-    SparseMatrix matrix;
-    std::vector<Time> times;  ///< One for each entry, or none.
+    /// The matrix, with one entry for each pair: its latest rating or the sum of its counts, and
+    /// its latest time.
+    Events merged;
+    /// Kept only where it says more than the matrix: if it is ordered, or has times and repeats.
+    std::optional<Events> log;
     Interpretation interpretation;
+    ValueOptions options;  ///< What was settled, and not inferred.
     ItemMetadata metadata;
     Provenance provenance;
   };
 
+  // Unless `options` says otherwise, values that are all 1 are implicit feedback.
+  static Ratings from_columns(const Columns& columns, const ValueOptions& options = {},
+                              const Context& context = {});
   static Ratings from_triples(std::span<const Triple<std::string>> triples,
                               const ValueOptions& options = {}, const Context& context = {});
   static Ratings from_triples(std::span<const Triple<std::int64_t>> triples,
@@ -111,21 +120,31 @@ class Ratings {
   /// Ids are the row and column numbers, from 0.
   static Ratings from_csr(SparseMatrix matrix, const ValueOptions& options = {},
                           const Context& context = {});
-
+  /// The same, with no copy of 64-bit offsets, 32-bit indices or floats, which then must not
+  /// change. A row may be in any order and hold repeats, at the cost of a copy.
+  static Ratings borrow_csr(const CsrArrays& arrays, const ValueOptions& options = {},
+                            const Context& context = {});
   /// Throws unless the parts agree in size.
   explicit Ratings(Contents contents, const Context& context = {.threads = 1});
 
+  const Contents& contents() const { return *contents_; }
   const Ids& users() const { return contents_->users; }
   const Ids& items() const { return contents_->items; }
-  /// Every interaction. Under ZeroMeans::unrated some values are `unrated`.
-  SparseView matrix() const { return contents_->matrix; }
-  Offset size() const { return contents_->matrix.entries(); }
-  std::span<const Time> times() const { return contents_->times; }
+  /// Every pair. Under ZeroMeans::unrated some values are `unrated`.
+  SparseView matrix() const { return contents_->merged.entries; }
+  Offset size() const { return contents_->merged.size(); }
+  /// One for each entry of the matrix, or none.
+  std::span<const Time> times() const { return contents_->merged.times; }
+  /// Every event. Repeats that have neither a time nor an order are merged here too.
+  const Events& events() const { return contents_->log ? *contents_->log : contents_->merged; }
+  /// Whether the places in a row of events() are an order in time.
+  bool is_ordered() const { return contents_->options.ordered; }
   const Interpretation& interpretation() const { return contents_->interpretation; }
   const ItemMetadata& metadata() const { return contents_->metadata; }
   const Provenance& provenance() const { return contents_->provenance; }
 
-  /// The entries whose flag in `keep` is not 0, under the same ids and interpretation.
+  /// The entries of the matrix whose flag in `keep` is not 0, under the same ids and
+  /// interpretation. Each is one event.
   Ratings select(std::span<const std::uint8_t> keep, const Context& context = {}) const;
   /// The entries that carry a rating. It copies nothing when all do.
   Ratings rated(const Context& context = {}) const;
@@ -134,12 +153,18 @@ class Ratings {
   std::shared_ptr<const Contents> contents_;
 };
 
-/// A training part and its test part: disjoint, under the same ids.
+/// A training part and its test part, under the same ids and with no pair in both.
 struct Fold {
   Ratings train;
   Ratings test;
   /// When whole users are held out: what they reveal to a fitted model, which never trains on it.
   std::optional<Ratings> histories;
+  /// The test part with its repeats of training pairs, if it had any.
+  std::optional<Ratings> with_repeats;
+  /// The test part is the future, so `evaluate` hides from a model even the ids that only it has.
+  bool is_chronological = false;
+
+  const Ratings& whole_test() const { return with_repeats ? *with_repeats : test; }
 };
 
 }  // namespace sparserec

@@ -50,7 +50,7 @@ Ratings read_ratings(const std::filesystem::path& path, const ReadOptions& optio
                      const Context& context = {});
 
 /// Puts both files under the union of their ids, and the training file's layout and interpretation.
-/// A pair that is in both leaves the test part, whose notes say so.
+/// A pair that is in both is a repeat: see Fold::with_repeats.
 Fold read_fold(const std::filesystem::path& train, const std::filesystem::path& test,
                const ReadOptions& options = {}, const Context& context = {});
 

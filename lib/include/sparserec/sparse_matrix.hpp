@@ -11,6 +11,9 @@ namespace sparserec {
 using Index = std::uint32_t;   ///< A row or a column.
 using Offset = std::uint64_t;  ///< A position among all the entries of a matrix.
 
+/// Stands for a user or an item that is unknown, and for an empty place in a list.
+inline constexpr Index no_index = ~Index{0};
+
 /// One row's entries, in ascending order of column.
 struct SparseRow {
   std::span<const Index> indices;

@@ -1,11 +1,14 @@
 // The whole library.
 #pragma once
 
+#include "sparserec/batch.hpp"
 #include "sparserec/build_info.hpp"
 #include "sparserec/cluster.hpp"
+#include "sparserec/columns.hpp"
 #include "sparserec/context.hpp"
 #include "sparserec/error.hpp"
 #include "sparserec/evaluate.hpp"
+#include "sparserec/events.hpp"
 #include "sparserec/generate.hpp"
 #include "sparserec/ids.hpp"
 #include "sparserec/image.hpp"

@@ -49,8 +49,12 @@ std::span<const SplitKind> split_kinds();
 /// the data, so a caller can ask before reading any.
 const SplitKind& split_kind(std::string_view spec);
 
-/// Cuts the ratings as `spec` says, such as "kfold:folds=5". The parts of each fold are disjoint,
-/// rebuild the input, and depend on nothing but the ratings and `context.seed`. None is empty.
+/// Whether such a split tests on what came later: see Fold::is_chronological.
+bool is_chronological(std::string_view spec);
+
+/// Cuts the ratings as `spec` says, such as "kfold:folds=5". `time` and `last` cut the events, and
+/// the others the matrix. The parts of each fold rebuild the input, and depend on nothing but the
+/// ratings and `context.seed`.
 Split split(const Ratings& ratings, std::string_view spec, const Context& context = {});
 
 /// The folds that a folder holds: u1 to u5 of MovieLens 100K, a pair of training and test files, or
@@ -70,8 +74,8 @@ struct WrittenPart {
   Offset ratings = 0;
 };
 
-/// Writes each part as CSV under its original ids, with a record of what the values mean. It
-/// replaces an earlier split in `folder` but no other file, and only once all is written.
+/// Writes each part's events as CSV under its original ids, with a record of what the values mean.
+/// It replaces an earlier split in `folder` but no other file, and only once all is written.
 std::vector<WrittenPart> write_split(const Split& split, const std::filesystem::path& folder,
                                      const Context& context = {});
 

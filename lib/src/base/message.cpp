@@ -29,7 +29,8 @@ std::string Message::spell(const std::function<std::string(const OptionMention&)
     const std::string_view inside = rest.substr(0, end).substr(std::min(begin, end));
     const std::size_t name_end =
         inside.find_first_not_of("abcdefghijklmnopqrstuvwxyz_", open.size());
-    if (begin == npos || (name_end != npos && inside[name_end] != '=')) {
+    if (begin == npos || inside == open || name_end == open.size() ||
+        (name_end != npos && inside[name_end] != '=')) {
       text += rest.substr(0, end + close.size());
       continue;
     }

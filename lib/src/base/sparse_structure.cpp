@@ -7,7 +7,7 @@
 
 namespace sparserec {
 
-void validate_structure(SparseView matrix, const Context& context) {
+void validate_structure(SparseView matrix, const Context& context, RowOrder order) {
   if (matrix.offsets.size() != matrix.rows + Offset{1} || matrix.offsets.front() != 0 ||
       matrix.offsets.back() != matrix.entries() || !std::ranges::is_sorted(matrix.offsets)) {
     fail(ErrorCode::bad_data,
@@ -21,12 +21,14 @@ void validate_structure(SparseView matrix, const Context& context) {
   parallel_for(context, matrix.rows, 4096, [&](Block block) {
     for (Index row = block.begin; row < block.end; ++row) {
       const std::span<const Index> columns = matrix.row(row).indices;
-      // No early exit, so that the comparisons vectorise.
-      unsigned misplaced = !columns.empty() && columns.back() >= matrix.columns;
-      for (std::size_t i = 1; i < columns.size(); ++i) misplaced |= columns[i - 1] >= columns[i];
-      if (misplaced != 0) {
-        fail(ErrorCode::bad_data, "row {} of a CSR matrix: columns must rise strictly, below {}",
-             row, matrix.columns);
+      if (columns.empty()) continue;
+      if (order == RowOrder::ascending && !ascends(columns)) {
+        fail(ErrorCode::bad_data, "row {} of a CSR matrix: columns must rise strictly", row);
+      }
+      if ((order == RowOrder::ascending ? columns.back() : std::ranges::max(columns)) >=
+          matrix.columns) {
+        fail(ErrorCode::bad_data, "row {} of a CSR matrix: columns must be below {}", row,
+             matrix.columns);
       }
     }
   });

@@ -8,6 +8,7 @@
 #include "base/all_reduce.hpp"
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
+#include "data/counts.hpp"
 
 namespace sparserec {
 namespace {
@@ -90,16 +91,16 @@ const ValueRange* find_missing_mark(Bins bins) {
   return top->count >= 3 && top->count > 4 * near ? &*top : nullptr;
 }
 
-void examine_ratings(Ratings::Contents& contents, Bins bins, const ValueOptions& options,
-                     const Context& context) {
+void examine_ratings(Ratings::Contents& contents, Bins bins, const Context& context) {
+  const ValueOptions& options = contents.options;
   const Interpretation& meaning = contents.interpretation;
   Provenance& provenance = contents.provenance;
   const Offset size = total(bins);
-  const auto count = [&, values = std::span(contents.matrix.values)](const auto& holds) {
+  const auto count = [&, values = contents.merged.entries.values](const auto& holds) {
     const auto own = parallel_sum<Offset>(context, values.size(), grain, [&](Block block) {
       return std::ranges::count_if(values.subspan(block.begin, block.size()), holds);
     });
-    return shard_of(context, own).total;
+    return total_count(own, context);
   };
   const Offset outside =
       count([&](float value) { return value < meaning.scale.min || value > meaning.scale.max; });
@@ -131,6 +132,7 @@ void examine_ratings(Ratings::Contents& contents, Bins bins, const ValueOptions&
 }
 
 void examine_counts(Provenance& provenance, Bins bins, const ValueOptions& options) {
+  if (!provenance.doubts.empty()) return;
   if (bins.front().low < 0) {
     provenance.doubts.push_back(
         fmt::format("the values are read as counts, but go down to {}. Give ⟦feedback=explicit⟧ if "
@@ -202,23 +204,9 @@ void validate(const ValueOptions& options) {
   }
 }
 
-void apply_zero_option(Ratings::Contents& contents, const ValueOptions& options,
-                       const Context& context) {
-  const bool is_zero_unrated = options.zero == ZeroMeans::unrated;
-  if (!is_zero_unrated && contents.interpretation.is_explicit()) return;
-  const float mark = contents.interpretation.is_explicit() ? unrated : 1;
-  const std::span<float> values = contents.matrix.values;
-  parallel_for(context, values.size(), 1 << 16, [&](Block block) {
-    for (float& value : values.subspan(block.begin, block.size())) {
-      if ((is_zero_unrated && value == 0) || !is_rated(value)) value = mark;
-    }
-  });
-}
-
-void interpret(Ratings::Contents& contents, const ValueOptions& options, const Context& context) {
-  validate(options);
-  apply_zero_option(contents, options, context);
-  const std::vector<ValueRange> bins = all_bins(contents.matrix.values, context);
+void interpret(Ratings::Contents& contents, const Context& context) {
+  const ValueOptions& options = contents.options;
+  const std::vector<ValueRange> bins = all_bins(contents.merged.entries.values, context);
   Interpretation& meaning = contents.interpretation;
   if (bins.empty()) {
     meaning.scale = options.scale.value_or(Scale{});
@@ -226,7 +214,7 @@ void interpret(Ratings::Contents& contents, const ValueOptions& options, const C
   } else if (meaning.is_explicit()) {
     meaning.scale = options.scale.value_or(infer_scale(bins));
     meaning.liked = options.liked.value_or(top_third(meaning.scale, bins));
-    examine_ratings(contents, bins, options, context);
+    examine_ratings(contents, bins, context);
   } else {
     meaning.scale = {bins.front().low, bins.back().high};
     meaning.liked = meaning.scale.min;

@@ -16,13 +16,8 @@ std::vector<ValueRange> bin_values(std::span<const float> values);
 /// Throws `ErrorCode::invalid_argument` if the options contradict themselves.
 void validate(const ValueOptions& options);
 
-/// Applies ZeroMeans::unrated, if that was asked for. As a count, such an interaction is 1.
-void apply_zero_option(Ratings::Contents& contents, const ValueOptions& options,
-                       const Context& context);
-
 /// Given the kind of feedback, completes the interpretation, and adds notes and doubts.
-void interpret(Ratings::Contents& contents, const ValueOptions& options,
-               const Context& context = {});
+void interpret(Ratings::Contents& contents, const Context& context);
 
 /// Throws ErrorCode::bad_data with the doubts, if there are any.
 void require_no_doubts(const Ratings& ratings);

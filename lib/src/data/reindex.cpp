@@ -1,23 +1,43 @@
 #include "data/reindex.hpp"
 
+#include <algorithm>
+#include <iterator>
 #include <numeric>
 #include <utility>
 
 #include "base/fail.hpp"
+#include "data/counts.hpp"
 
 namespace sparserec {
 namespace {
 
-/// Where each of `narrow` stands in `wide`.
-std::vector<Index> places(const Ids& narrow, const Ids& wide) {
-  std::vector<Index> found(narrow.size());
-  Index at = 0;
-  for (Index i = 0; i < narrow.size(); ++i) {
-    while (at < wide.size() && wide[at] != narrow[i]) ++at;
-    if (at == wide.size()) fail(ErrorCode::invalid_argument, "the wider ids lack '{}'", narrow[i]);
-    found[i] = at;
+template <class Keep>
+Texts pick(const Texts& texts, const Keep& keep) {
+  std::vector<std::string_view> picked;
+  for (Index i = 0; i < texts.size(); ++i) {
+    if (keep(i)) picked.push_back(texts[i]);
   }
-  return found;
+  return picked.size() == texts.size() ? texts : Texts(picked);
+}
+
+/// The rows that `events` loses are empty, so only its offsets and indices change.
+void narrow_events(Events& events, const Renumbering& items, Index columns,
+                   const Context& context) {
+  const auto storage = std::make_shared<std::pair<SparseMatrix, Events>>(SparseMatrix(), events);
+  SparseMatrix& own = storage->first;
+  SparseView& entries = events.entries;
+  own.offsets.clear();
+  std::ranges::unique_copy(entries.offsets, std::back_inserter(own.offsets));
+  if (!items.is_identity()) {
+    resize_large(own.indices, entries.entries(), context);
+    for_each_entry(entries, context, [&](Index /*user*/, Offset at) {
+      own.indices[at] = items.narrow(entries.indices[at]);
+    });
+    entries.indices = own.indices;
+  }
+  entries = {static_cast<Index>(own.offsets.size() - 1), columns, own.offsets, entries.indices,
+             entries.values};
+  events.owner = storage;
 }
 
 }  // namespace
@@ -34,42 +54,55 @@ Ids unite(const Ids& a, const Ids& b) {
   return all.size() == a.size() ? a : Ids(Texts(all));
 }
 
-void widen(Ratings::Contents& contents, const Ids& users, const Ids& items) {
-  SparseMatrix& matrix = contents.matrix;
-  const std::vector<Index> row_of = places(contents.users, users);
-  std::vector<Offset> offsets(users.size() + Offset{1});
-  for (Index row = 0; row < matrix.rows; ++row) offsets[row_of[row] + 1] = matrix.row(row).size();
-  std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
-  matrix.offsets = std::move(offsets);
-  matrix.rows = users.size();
-  contents.users = users;
-
-  if (items.size() == matrix.columns) return;
-  const std::vector<Index> column_of = places(contents.items, items);
-  for (Index& column : matrix.indices) column = column_of[column];
-  for (ItemField& field : contents.metadata.fields) {
-    std::vector<std::string_view> values(items.size());
-    for (Index item = 0; item < matrix.columns; ++item)
-      values[column_of[item]] = field.values[item];
-    field.values = Texts(values);
+Renumbering::Renumbering(const Ids& narrow, const Ids& wide) {
+  if (narrow.size() == wide.size()) return;
+  narrow_of_.assign(wide.size(), no_index);
+  for (Index i = 0, at = 0; i < narrow.size(); ++i) {
+    while (at < wide.size() && wide[at] != narrow[i]) ++at;
+    if (at == wide.size()) fail(ErrorCode::invalid_argument, "the wider ids lack '{}'", narrow[i]);
+    wide_of_.push_back(at);
+    narrow_of_[at] = i;
   }
-  matrix.columns = items.size();
-  contents.items = items;
 }
 
-Ratings widen(const Ratings& ratings, const Ids& users, const Ids& items) {
-  const auto copy = [](auto values) { return std::vector(values.begin(), values.end()); };
-  const SparseView view = ratings.matrix();
-  Ratings::Contents contents{
-      ratings.users(),
-      ratings.items(),
-      {view.rows, view.columns, copy(view.offsets), copy(view.indices), copy(view.values)},
-      copy(ratings.times()),
-      ratings.interpretation(),
-      ratings.metadata(),
-      ratings.provenance()};
-  widen(contents, users, items);
-  return Ratings(std::move(contents));
+void widen(Log& log, const Ids& users, const Ids& items) {
+  SparseMatrix& entries = log.events.entries;
+  const Renumbering rows(log.users, users);
+  std::vector<Offset> offsets(users.size() + Offset{1});
+  for (Index row = 0; row < entries.rows; ++row)
+    offsets[rows.widen(row) + 1] = entries.row(row).size();
+  std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
+  entries.offsets = std::move(offsets);
+  entries.rows = users.size();
+  log.users = users;
+
+  const Renumbering columns(log.items, items);
+  if (columns.is_identity()) return;
+  for (Index& column : entries.indices) column = columns.widen(column);
+  for (ItemField& field : log.metadata.fields) {
+    std::vector<std::string_view> values(items.size());
+    for (Index item = 0; item < entries.columns; ++item)
+      values[columns.widen(item)] = field.values[item];
+    field.values = Texts(values);
+  }
+  entries.columns = items.size();
+  log.items = items;
+}
+
+Ratings narrow(const Ratings& ratings, FunctionRef<bool(Index item)> keeps,
+               const Context& context) {
+  const std::vector<Index> counts = count_entries(ratings.matrix(), context).by_item;
+  const auto keeps_item = [&](Index item) { return counts[item] > 0 || keeps(item); };
+  Ratings::Contents contents = ratings.contents();
+  contents.users = Ids(pick(ratings.users().texts(),
+                            [&](Index user) { return ratings.matrix().row_size(user) > 0; }));
+  contents.items = Ids(pick(ratings.items().texts(), keeps_item));
+  for (ItemField& field : contents.metadata.fields) field.values = pick(field.values, keeps_item);
+
+  const Renumbering items(contents.items, ratings.items());
+  narrow_events(contents.merged, items, contents.items.size(), context);
+  if (contents.log) narrow_events(*contents.log, items, contents.items.size(), context);
+  return Ratings(std::move(contents), context);
 }
 
 }  // namespace sparserec

@@ -3,16 +3,16 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/all_reduce.hpp"
 #include "base/fail.hpp"
 #include "base/large_vector.hpp"
 #include "base/memory.hpp"
 #include "base/parallel.hpp"
 #include "base/settings.hpp"
 #include "base/strings.hpp"
+#include "data/counts.hpp"
+#include "data/log.hpp"
 #include "data/split_rules.hpp"
-#include "io/split_folder.hpp"
-#include "io/tables/fields.hpp"
+#include "data/time.hpp"
 
 namespace sparserec {
 namespace {
@@ -43,21 +43,17 @@ void require_memory_for_fold(const Ratings& ratings, const Context& context) {
   // The whole and its parts, and two flags an entry.
   const std::size_t entry =
       sizeof(Index) + sizeof(float) + (ratings.times().empty() ? 0 : sizeof(Time));
-  require_memory(context, static_cast<double>(ratings.size()) * (2 * entry + 2), "splitting");
+  const double entries = ratings.size() + (ratings.contents().log ? ratings.events().size() : 0);
+  require_memory(context, entries * (2 * entry + 2), "splitting");
 }
 
-Ratings select_part(const Ratings& ratings, const Parts& parts, Part wanted,
-                    const Context& context) {
-  std::vector<std::uint8_t> keep = large_vector<std::uint8_t>(parts.size(), context);
+std::vector<std::uint8_t> flags_of(const Parts& parts, Part wanted, const Context& context) {
+  std::vector<std::uint8_t> flags = large_vector<std::uint8_t>(parts.size(), context);
   parallel_for(context, parts.size(), 1 << 18, [&](Block block) {
     std::transform(parts.begin() + block.begin, parts.begin() + block.end,
-                   keep.begin() + block.begin, [=](Part part) { return part == wanted; });
+                   flags.begin() + block.begin, [=](Part part) { return part == wanted; });
   });
-  return ratings.select(keep, context);
-}
-
-Offset whole_size(const Ratings& ratings, const Context& context) {
-  return shard_of(context, ratings.size()).total;
+  return flags;
 }
 
 [[noreturn]] void fail_as_empty(Offset size, std::string_view spec, std::string_view part) {
@@ -67,17 +63,41 @@ Offset whole_size(const Ratings& ratings, const Context& context) {
        spec, size, part);
 }
 
-Fold cut(const Ratings& ratings, const Parts& parts, std::string_view spec,
-         const Context& context) {
-  Fold fold{select_part(ratings, parts, Part::train, context),
-            select_part(ratings, parts, Part::test, context)};
-  const Offset size = whole_size(ratings, context);
-  if (whole_size(fold.train, context) == 0) fail_as_empty(size, spec, "training");
-  if (whole_size(fold.test, context) == 0) fail_as_empty(size, spec, "test");
-  if (fold.train.size() + fold.test.size() < ratings.size()) {
-    fold.histories = select_part(ratings, parts, Part::history, context);
-  }
+Fold require_both_parts(Fold fold, const Parts& parts, std::string_view spec,
+                        const Context& context) {
+  const Offset size = total_count(parts.size(), context);
+  if (total_count(fold.train.size(), context) == 0) fail_as_empty(size, spec, "training");
+  if (total_count(fold.whole_test().size(), context) == 0) fail_as_empty(size, spec, "test");
   return fold;
+}
+
+Fold cut_matrix(const Ratings& ratings, const Parts& parts, std::string_view spec,
+                const Context& context) {
+  const auto select = [&](Part part) {
+    return ratings.select(flags_of(parts, part, context), context);
+  };
+  Fold fold{select(Part::train), select(Part::test)};
+  if (fold.train.size() + fold.test.size() < ratings.size()) fold.histories = select(Part::history);
+  return require_both_parts(std::move(fold), parts, spec, context);
+}
+
+/// Each part is what reading its events alone would give, so nothing of the future reaches
+/// training.
+Fold cut_events(const Ratings& ratings, const Parts& parts, std::string_view spec,
+                const Context& context) {
+  const Provenance& whole = ratings.provenance();
+  const auto select = [&](Part part) {
+    return Log{ratings.users(),
+               ratings.items(),
+               select_events(ratings.events(), flags_of(parts, part, context), context),
+               ratings.interpretation().feedback,
+               ratings.metadata(),
+               {.source = whole.source, .format = whole.format, .doubts = whole.doubts}};
+  };
+  Log train = select(Part::train);
+  Fold fold = make_fold(std::move(train), select(Part::test), ratings.contents().options, context);
+  fold.is_chronological = true;
+  return require_both_parts(std::move(fold), parts, spec, context);
 }
 
 Split cross_validation(const Ratings& ratings, const Settings& settings, Offset size,
@@ -89,7 +109,7 @@ Split cross_validation(const Ratings& ratings, const Settings& settings, Offset 
     context.seed = seed;
     const Offset begin = size * number / folds;
     const Offset end = size * (number + 1) / folds;
-    return cut(ratings, hold_out_entries(ratings, begin, end, context), spec, context);
+    return cut_matrix(ratings, hold_out_entries(ratings, begin, end, context), spec, context);
   };
   return {folds, make_fold, spec};
 }
@@ -99,11 +119,14 @@ Parts assign_parts(const Ratings& ratings, const Settings& settings, const Conte
   if (name == "last") return hold_out_last(ratings, settings.integer("n"), context);
   if (is_by_date(settings)) return hold_out_from(ratings, first_test_time(settings), context);
   const double test = settings.real("test");
-  const Offset tested = share_of(whole_size(ratings, context), test);
+
   if (name == "users") return hold_out_users(ratings, test, settings.real("history"), context);
   if (name == "items") return hold_out_items(ratings, test, context);
-  if (name == "time") return hold_out_latest(ratings, tested, context);
-  return hold_out_entries(ratings, 0, tested, context);
+  if (name == "time")
+    return hold_out_latest(ratings, share_of(total_count(ratings.events().size(), context), test),
+                           context);
+  return hold_out_entries(ratings, 0, share_of(total_count(ratings.size(), context), test),
+                          context);
 }
 
 }  // namespace
@@ -170,6 +193,10 @@ const SplitKind& split_kind(std::string_view spec) {
   return *kind;
 }
 
+bool is_chronological(std::string_view spec) {
+  return spec_name(spec) == "time" || spec_name(spec) == "last";
+}
+
 Split split(const Ratings& ratings, std::string_view spec, const Context& context) {
   const Settings settings(spec, split_kind(spec).parameters);
   if (settings.name() == "given") {
@@ -177,10 +204,11 @@ Split split(const Ratings& ratings, std::string_view spec, const Context& contex
   }
   require_memory_for_fold(ratings, context);
   if (settings.name() == "kfold") {
-    return cross_validation(ratings, settings, whole_size(ratings, context), context.seed);
+    return cross_validation(ratings, settings, total_count(ratings.size(), context), context.seed);
   }
   const Parts parts = assign_parts(ratings, settings, context);
   const std::string resolved = resolved_spec(settings);
+  const auto cut = is_chronological(spec) ? cut_events : cut_matrix;
   return Split(cut(ratings, parts, resolved, context), resolved);
 }
 

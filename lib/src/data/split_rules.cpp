@@ -11,6 +11,7 @@
 #include "base/parallel.hpp"
 #include "base/random.hpp"
 #include "data/counts.hpp"
+#include "data/events.hpp"
 #include "data/permutation.hpp"
 #include "linalg/csr.hpp"
 
@@ -20,8 +21,8 @@ namespace {
 constexpr std::size_t grain = 1 << 16;
 
 template <class IsTested>
-Parts test_where(const Ratings& ratings, const Context& context, const IsTested& is_tested) {
-  Parts parts = large_vector<Part>(ratings.size(), context);
+Parts test_where(Offset size, const Context& context, const IsTested& is_tested) {
+  Parts parts = large_vector<Part>(size, context);
   parallel_for(context, parts.size(), grain, [&](Block block) {
     for (Offset at = block.begin; at < block.end; ++at) {
       parts[at] = is_tested(at) ? Part::test : Part::train;
@@ -56,34 +57,31 @@ void test_highest(SparseView matrix, Index row, std::size_t count, Parts& parts,
   for (std::size_t i = 0; i < count; ++i) parts[keyed[i].second] = Part::test;
 }
 
-bool varies(std::span<const Time> times) {
-  return std::ranges::adjacent_find(times, std::not_equal_to{}) != times.end();
-}
-
 [[noreturn]] void fail_for_times(const Ratings& ratings, std::string_view cause) {
   const std::string& source = ratings.provenance().source;
   fail(ErrorCode::bad_data,
-       "{}{}no usable times to split by: {}. Use a random split, such as holdout.", source,
-       source.empty() ? "" : ": ", cause);
+       "{}{}no usable times to split by: {}. Use a random split, such as holdout; or, if the rows "
+       "stand in order of time, ⟦split=last⟧ with ⟦ordered⟧.",
+       source, source.empty() ? "" : ": ", cause);
 }
 
 std::span<const Time> usable_times(const Ratings& ratings, const Context& context) {
-  const std::span<const Time> times = ratings.times();
+  const std::span<const Time> times = ratings.events().times;
   if (times.empty()) fail_for_times(ratings, "there is no time column");
-  const std::vector<double> own =
-      all_gather<double>(context, {static_cast<double>(varies(times) ? -1.0 : times[0])});
-  if (own[0] >= 0 && std::ranges::min(own) == std::ranges::max(own)) {
+  if (!times_vary(times, context))
     fail_for_times(ratings, fmt::format("every time is {}", times[0]));
-  }
   return times;
 }
 
-bool some_user_has_two_times(const Ratings& ratings) {
-  const SparseView matrix = ratings.matrix();
-  for (Index user = 0; user < matrix.rows; ++user) {
-    if (varies(ratings.times().subspan(matrix.offsets[user], matrix.row_size(user)))) return true;
+void require_order_within_users(const Ratings& ratings, const Context& context) {
+  if (ratings.is_ordered()) return;
+  usable_times(ratings, context);
+  bool has_two_times = false;
+  for (Index user = 0; user < ratings.users().size() && !has_two_times; ++user) {
+    has_two_times = times_vary(ratings.events().row(user).times, {});
   }
-  return false;
+  if (total_count(has_two_times ? 1 : 0, context) == 0)
+    fail_for_times(ratings, "no user has two different times");
 }
 
 /// Where the latest `count` times begin: `wanted` of the `ties` that equal `time` are among them.
@@ -122,22 +120,23 @@ Offset share_of(Offset count, double share) {
 Parts hold_out_entries(const Ratings& ratings, Offset begin, Offset end, const Context& context) {
   const Shard own = shard_of(context, ratings.size());
   const Permutation shuffle(own.total, Random(context.seed, "held-out entries"));
-  return test_where(ratings, context,
+  return test_where(ratings.size(), context,
                     [&](Offset at) { return shuffle(own.first + at) - begin < end - begin; });
 }
 
 Parts hold_out_last(const Ratings& ratings, std::size_t count, const Context& context) {
-  const std::span<const Time> times = usable_times(ratings, context);
-  if (sum_over_ranks(context, some_user_has_two_times(ratings) ? 1 : 0) == 0) {
-    fail_for_times(ratings, "no user has two different times");
-  }
-  const Offset first = shard_of(context, ratings.size()).first;
+  require_order_within_users(ratings, context);
+  const SparseView matrix = ratings.events().entries;
+  const std::span<const Time> times = ratings.events().times;
+  const Offset first = shard_of(context, matrix.entries()).first;
   const Random ties(context.seed, "equal times");
+  // Equal keys go by place, which on ordered data is the order.
   const auto key = [&](Offset at) {
-    return Offset{times[at]} << 32 | ties.at(first + at).bits() >> 32;
+    const Offset time = times.empty() ? 0 : times[at];
+    return time << 32 | (ratings.is_ordered() ? 0 : ties.at(first + at).bits() >> 32);
   };
-  const SparseView matrix = ratings.matrix();
-  Parts parts(ratings.size(), Part::train);
+
+  Parts parts(matrix.entries(), Part::train);
   parallel_for(context, matrix.rows, row_grain(matrix), [&](Block block) {
     for (Index user = block.begin; user < block.end; ++user) {
       if (matrix.row_size(user) > count) test_highest(matrix, user, count, parts, key);
@@ -149,18 +148,22 @@ Parts hold_out_last(const Ratings& ratings, std::size_t count, const Context& co
 Parts hold_out_latest(const Ratings& ratings, Offset count, const Context& context) {
   const std::span<const Time> times = usable_times(ratings, context);
   const Boundary boundary = find_boundary(times, count, context);
-  Parts parts = test_where(ratings, context, [&](Offset at) { return times[at] > boundary.time; });
+  Parts parts =
+      test_where(times.size(), context, [&](Offset at) { return times[at] > boundary.time; });
   const Permutation shuffle(boundary.ties, Random(context.seed, "equal times"));
   Offset tie = shard_of(context, std::ranges::count(times, boundary.time)).first;
   for (Offset at = 0; at < times.size(); ++at) {
-    if (times[at] == boundary.time && shuffle(tie++) < boundary.wanted) parts[at] = Part::test;
+    if (times[at] != boundary.time) continue;
+    const Offset place = ratings.is_ordered() ? boundary.ties - 1 - tie : shuffle(tie);
+    if (place < boundary.wanted) parts[at] = Part::test;
+    ++tie;
   }
   return parts;
 }
 
 Parts hold_out_from(const Ratings& ratings, Time start, const Context& context) {
   const std::span<const Time> times = usable_times(ratings, context);
-  return test_where(ratings, context, [&](Offset at) { return times[at] >= start; });
+  return test_where(times.size(), context, [&](Offset at) { return times[at] >= start; });
 }
 
 Parts hold_out_users(const Ratings& ratings, double share, double history, const Context& context) {
@@ -190,7 +193,8 @@ Parts hold_out_items(const Ratings& ratings, double share, const Context& contex
   const std::vector<bool> is_held =
       choose(matrix.columns, share, Random(context.seed, "held-out items"),
              [&](Index item) { return sizes[item] > 0; });
-  return test_where(ratings, context, [&](Offset at) { return is_held[matrix.indices[at]]; });
+  return test_where(ratings.size(), context,
+                    [&](Offset at) { return is_held[matrix.indices[at]]; });
 }
 
 }  // namespace sparserec

@@ -10,9 +10,11 @@
 
 namespace sparserec {
 
+inline constexpr std::size_t max_folds = 100;
+
 enum class Part : std::uint8_t { train, test, history };
 
-/// One for each entry.
+/// One for each entry of the matrix or, from the rules that go by time, for each event.
 using Parts = std::vector<Part>;
 
 /// The nearest whole number to `share` of `count`.
@@ -21,13 +23,13 @@ Offset share_of(Offset count, double share);
 /// Tests the entries that a shuffle puts in the places [begin, end).
 Parts hold_out_entries(const Ratings& ratings, Offset begin, Offset end, const Context& context);
 
-/// Tests the last `count` entries of each user who has more than that.
+/// Tests the last `count` events of each user who has more than that.
 Parts hold_out_last(const Ratings& ratings, std::size_t count, const Context& context);
 
-/// Tests the latest `count` entries of all.
+/// Tests the latest `count` events of all.
 Parts hold_out_latest(const Ratings& ratings, Offset count, const Context& context);
 
-/// Tests the entries at `start` or later.
+/// Tests the events at `start` or later.
 Parts hold_out_from(const Ratings& ratings, Time start, const Context& context);
 
 /// Takes `share` of the users who have two entries or more. Each reveals the share `history` of

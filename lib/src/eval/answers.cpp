@@ -1,21 +1,20 @@
 #include "eval/answers.hpp"
 
-#include "base/all_reduce.hpp"
 #include "base/fail.hpp"
 
 namespace sparserec {
 
-Answers fit_and_ask(const Recipe& recipe, const Plan& plan, const Protocol& protocol, SvdMemo* memo,
-                    const Context& context) {
-  const Ratings& train = protocol.fold().train;
-  const Uses uses{plan.uses().ratings && recipe.predicts_ratings(train.interpretation()),
-                  plan.uses().lists};
+Answers fit_and_ask(const Recipe& recipe, const Protocol& protocol, Uses wanted,
+                    std::size_t list_length, SvdMemo* memo, const Context& context) {
+  const Ratings train = training_part(protocol.fold(), recipe.definition().scores_unrated_items,
+                                      protocol.among(), context);
+  const Uses uses{wanted.ratings && recipe.predicts_ratings(train.interpretation()), wanted.lists};
   const Stopwatch stopwatch;
   const FittedModel model =
       FittedModel::fit(recipe, TrainingData(train, uses, context, memo), context);
   Answers answers{.fit_seconds = stopwatch.seconds()};
   if (uses.ratings) answers.estimates = protocol.predict(model, context);
-  if (uses.lists) answers.lists = protocol.recommend(model, plan.list_length(), context);
+  if (uses.lists) answers.lists = protocol.recommend(model, list_length, context);
   answers.test_seconds = stopwatch.seconds() - answers.fit_seconds;
   return answers;
 }
@@ -23,14 +22,14 @@ Answers fit_and_ask(const Recipe& recipe, const Plan& plan, const Protocol& prot
 std::optional<Measurement> measure(const Metric& metric, const Answers& answers,
                                    const Protocol& protocol, const Context& context) {
   const std::size_t given = metric.is_error() ? answers.estimates.size() : answers.lists.size();
-  if (sum_over_ranks(context, given) == 0) return std::nullopt;
+  if (total_count(given, context) == 0) return std::nullopt;
   return metric.is_error() ? measure(metric, std::span(answers.estimates), protocol, context)
                            : measure(metric, answers.lists, protocol, context);
 }
 
 void require_relevant_items(const Protocol& protocol, std::string_view part,
                             const Context& context) {
-  if (sum_over_ranks(context, protocol.listed_users().size()) > 0) return;
+  if (total_count(protocol.listed_users().size(), context) > 0) return;
   fail(ErrorCode::bad_data,
        "no {} rating is liked ({} and up), so lists cannot be judged; see ⟦liked⟧", part,
        protocol.fold().train.interpretation().liked);

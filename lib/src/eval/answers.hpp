@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "eval/measure.hpp"
-#include "eval/plan.hpp"
 
 namespace sparserec {
 
@@ -28,10 +27,10 @@ struct Answers {
   double test_seconds = 0;
 };
 
-/// Fits on the protocol's training part, and answers what the plan's metrics need. `memo` may be
-/// null.
-Answers fit_and_ask(const Recipe& recipe, const Plan& plan, const Protocol& protocol, SvdMemo* memo,
-                    const Context& context);
+/// Fits on the protocol's training part, and gives the kinds of answer that are wanted. `memo` may
+/// be null.
+Answers fit_and_ask(const Recipe& recipe, const Protocol& protocol, Uses wanted,
+                    std::size_t list_length, SvdMemo* memo, const Context& context);
 
 /// Nothing if the answers are not of the metric's kind.
 std::optional<Measurement> measure(const Metric& metric, const Answers& answers,

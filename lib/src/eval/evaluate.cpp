@@ -7,9 +7,11 @@
 #include "base/fail.hpp"
 #include "base/memory.hpp"
 #include "base/parallel.hpp"
+#include "data/log.hpp"
 #include "eval/answers.hpp"
 #include "eval/checksum.hpp"
 #include "eval/outside_scores.hpp"
+#include "eval/plan.hpp"
 #include "linalg/subspace.hpp"
 
 namespace sparserec {
@@ -34,13 +36,13 @@ void judge(const Answers& answers, const Plan& plan, const Protocol& protocol,
   if (!result.is_outside) result.test_seconds += answers.test_seconds + stopwatch.seconds();
   std::uint64_t fillers = 0;
   for (const auto& list : answers.lists) fillers += std::ranges::count_if(list, &Ranked::fallback);
-  result.list_fallbacks += shard_of(context, fillers).total;
+  result.list_fallbacks += total_count(fillers, context);
   const std::span<const Prediction> estimates = answers.estimates;
   const auto fallbacks = parallel_sum<Offset>(context, estimates.size(), 1 << 16, [&](Block block) {
     return std::ranges::count_if(estimates.subspan(block.begin, block.size()),
                                  &Prediction::fallback);
   });
-  result.rating_fallbacks += shard_of(context, fallbacks).total;
+  result.rating_fallbacks += total_count(fallbacks, context);
 }
 
 /// Adds metric `m` to the results that have it, and returns the best of them.
@@ -102,18 +104,22 @@ Evaluation run(const Split& split, const EvaluationOptions& options, SvdMemo* me
   }
   std::vector<Contestant> contestants = enter(plan, options.scores);
 
-  Evaluation evaluation{
-      .data = record_of(*first, context), .split = split.spec(), .rank_among = among};
+  Evaluation evaluation{.data = record_of(*first, context),
+                        .split = split.spec(),
+                        .rank_among = among,
+                        .keep_seen = options.keep_seen};
   UserNumbers numbering;
   for (std::size_t f = 0; f < split.size(); ++f) {
     if (f > 0) release_free_memory();
     const Protocol protocol(f == 0 ? *std::exchange(first, {}) : split.fold(f, context),
-                            plan.uses(), options.candidates, context, among);
+                            plan.uses(), options.candidates, context, among, options.keep_seen);
     if (plan.uses().lists) require_relevant_items(protocol, "test", context);
-    evaluation.test_checksums.push_back(checksum(protocol.fold().test, context));
-    evaluation.test_ratings += shard_of(context, protocol.fold().test.size()).total;
-    evaluation.listed_users += shard_of(context, protocol.listed_users().size()).total;
-    evaluation.skipped_users += shard_of(context, protocol.skipped_users()).total;
+    evaluation.test_checksums.push_back(checksum(protocol.tested(), context));
+    evaluation.test_ratings += total_count(protocol.tested().size(), context);
+    evaluation.repeats +=
+        total_count(protocol.fold().whole_test().size() - protocol.fold().test.size(), context);
+    evaluation.listed_users += total_count(protocol.listed_users().size(), context);
+    evaluation.skipped_users += total_count(protocol.skipped_users(), context);
     const std::vector<Index> user_numbers = numbering.of(protocol.fold().test.users());
     // Scores come first: a fault in them should not wait for the models.
     for (std::size_t t = 0; t < options.scores.size(); ++t) {
@@ -123,9 +129,17 @@ Evaluation run(const Split& split, const EvaluationOptions& options, SvdMemo* me
             plan, protocol, user_numbers, context, contestants[plan.recipes.size() + t]);
     }
     for (std::size_t r = 0; r < plan.recipes.size(); ++r) {
-      judge(fit_and_ask(plan.recipes[r], plan, protocol, memo, context), plan, protocol,
-            user_numbers, context, contestants[r]);
+      judge(fit_and_ask(plan.recipes[r], protocol, plan.uses(), plan.list_length(), memo, context),
+            plan, protocol, user_numbers, context, contestants[r]);
     }
+  }
+  // A fold that was read has said so itself.
+  if (evaluation.repeats > 0 && !options.keep_seen && is_chronological(split.spec())) {
+    evaluation.notes.push_back(repeats_notice(evaluation.repeats));
+  } else if (evaluation.repeats == 0 && options.keep_seen) {
+    evaluation.notes.emplace_back(
+        "no test pair repeats a training pair, so the seen items that ⟦keep_seen⟧ lists can only "
+        "miss. A split by time keeps repeats");
   }
   conclude(plan, contestants, evaluation, context);
   return evaluation;
@@ -148,8 +162,10 @@ Evaluation evaluate_ranks(const Split& split, const std::string& metric,
   const Fold first = split.fold(0, context);
   const Shape shape = count_entries(first.train.matrix(), context).shape;
   const char* const model = Metric::parse(metric).is_error() ? "svd" : "pure-svd";
-  EvaluationOptions sweep{
-      .metrics = {metric}, .candidates = options.candidates, .rank_among = options.rank_among};
+  EvaluationOptions sweep{.metrics = {metric},
+                          .candidates = options.candidates,
+                          .rank_among = options.rank_among,
+                          .keep_seen = options.keep_seen};
   SvdMemo memo;
   for (std::size_t rank = 1; rank <= std::min({64.0, shape.users, shape.items}); rank *= 2) {
     sweep.models.push_back(fmt::format("{}:rank={}", model, rank));

@@ -5,7 +5,6 @@
 #include <numeric>
 #include <utility>
 
-#include "base/all_reduce.hpp"
 #include "linalg/csr.hpp"
 
 namespace sparserec {
@@ -54,9 +53,8 @@ Measurement coverage(const Metric& metric, const Lists& lists, const Protocol& p
   for (std::size_t u = 0; u < lists.size(); ++u) {
     for (const Ranked& entry : head(lists[u], metric)) own[u] += appearances[entry.item] == 1;
   }
-  const double users = sum_over_ranks(context, own.size());
-  const double usual =
-      sum_over_ranks(context, std::accumulate(own.begin(), own.end(), 0.0)) / users;
+  const double users = total_count(own.size(), context);
+  const double usual = total_count(std::accumulate(own.begin(), own.end(), 0.0), context) / users;
   for (double& count : own) count = (count - usual) / items;
   return {1 - std::ranges::count(appearances, 0U) / items, listed_users(protocol), std::move(own)};
 }

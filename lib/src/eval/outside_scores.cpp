@@ -136,10 +136,10 @@ Lists OutsideScores::recommend(const Protocol& protocol, std::size_t count,
 }
 
 Answers OutsideScores::answer(const Protocol& protocol, Uses uses, std::size_t list_length,
-                              std::vector<std::string>& notes, const Context& context) const {
+                              std::vector<Message>& notes, const Context& context) const {
   const auto note = [&](std::string_view what, std::size_t count) {
     std::string text = fmt::format("{}: {}: {}", name_, what, count);
-    if (count > 0 && std::ranges::count(notes, text) == 0) notes.push_back(std::move(text));
+    if (count > 0 && std::ranges::count(notes, text) == 0) notes.emplace_back(std::move(text));
   };
   note("rows whose user or item is not in the data, left out", unknown_);
   Answers answers;
@@ -147,11 +147,12 @@ Answers OutsideScores::answer(const Protocol& protocol, Uses uses, std::size_t l
   if (!uses.lists) return answers;
 
   answers.lists = recommend(protocol, list_length, context);
-  note("rows of items that the user has in training, left out", seen_);
+  if (!protocol.keeps_seen()) note("rows of items that the user has in training, left out", seen_);
   note("users without a list, who score 0",
        std::ranges::count_if(answers.lists, [](const auto& list) { return list.empty(); }));
   if (are_predictions_) {
-    notes.push_back(name_ + " scores hardly any but the test pairs, so its lists know the answers");
+    notes.emplace_back(name_ +
+                       " scores hardly any but the test pairs, so its lists know the answers");
   }
   return answers;
 }

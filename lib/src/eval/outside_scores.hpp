@@ -20,7 +20,7 @@ class OutsideScores {
 
   /// Adds to `notes` what it left out.
   Answers answer(const Protocol& protocol, Uses uses, std::size_t list_length,
-                 std::vector<std::string>& notes, const Context& context) const;
+                 std::vector<Message>& notes, const Context& context) const;
 
  private:
   void sort_rows(const Ratings& ids);

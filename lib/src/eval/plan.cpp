@@ -36,17 +36,18 @@ std::vector<Metric> parse_metrics(const std::vector<std::string>& names) {
 
 /// `named` says of each model and each table of scores whether it predicts ratings.
 std::vector<Metric> usual_metrics(const std::vector<bool>& named, const Fold& fold,
-                                  bool has_candidates, const Context& context) {
+                                  const EvaluationOptions& options, const Context& context) {
   const Interpretation& meaning = fold.train.interpretation();
   const std::size_t predictors = std::count(named.begin(), named.end(), true);
-  if (has_candidates) return parse_metrics({"hit@10", "ndcg@10"});
+  if (!options.candidates.empty()) return parse_metrics({"hit@10", "ndcg@10"});
   if (!meaning.is_explicit() || (!named.empty() && predictors == 0)) {
     return parse_metrics({"ndcg@10", "recall@10", "map@10"});
   }
   const bool wants_lists = named.empty() || predictors < named.size();
-  const bool has_relevant = std::ranges::any_of(
-      fold.test.matrix().values, [&](float value) { return meaning.is_liked(value); });
-  if (wants_lists && sum_over_ranks(context, has_relevant ? 1 : 0) > 0) {
+  const bool has_relevant =
+      std::ranges::any_of((options.keep_seen ? fold.whole_test() : fold.test).matrix().values,
+                          [&](float value) { return meaning.is_liked(value); });
+  if (wants_lists && total_count(has_relevant ? 1 : 0, context) > 0) {
     return parse_metrics({"rmse", "mae", "ndcg@10"});
   }
   return parse_metrics({"rmse", "mae"});
@@ -106,7 +107,7 @@ Plan make_plan(const EvaluationOptions& options, const Fold& first, RankAmong am
     predicts.push_back(OutsideScores(table, first, 1).are_predictions());
   }
   if (plan.metrics.empty()) {
-    plan.metrics = usual_metrics(predicts, first, !options.candidates.empty(), context);
+    plan.metrics = usual_metrics(predicts, first, options, context);
   } else if (plan.uses().ratings) {
     for (const Recipe& recipe : plan.recipes) require_ratings(recipe, meaning);
     if (!meaning.is_explicit()) {
@@ -126,7 +127,12 @@ Plan make_plan(const EvaluationOptions& options, const Fold& first, RankAmong am
   }
   require_no_doubts(first.train);
 
-  const TrainingData data(first.train, wanted, context);
+  const auto scores_unrated = [](const Recipe& recipe) {
+    return recipe.definition().scores_unrated_items;
+  };
+  const TrainingData data(
+      training_part(first, std::ranges::any_of(plan.recipes, scores_unrated), among, context),
+      wanted, context);
   if (predicts.empty()) plan.recipes = usual_recipes(data, among, context);
   for (Recipe& recipe : plan.recipes) {
     recipe.resolve(data);

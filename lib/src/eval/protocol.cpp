@@ -7,6 +7,7 @@
 #include "base/fail.hpp"
 #include "base/memory.hpp"
 #include "base/random.hpp"
+#include "data/reindex.hpp"
 #include "linalg/csr.hpp"
 
 namespace sparserec {
@@ -54,6 +55,15 @@ std::vector<Index> cold_items(const Ratings& train, const Context& context) {
   return cold;
 }
 
+/// Of the items that the model knows, under its indices.
+std::vector<Index> known_items(std::span<const Index> all, const Renumbering& items) {
+  std::vector<Index> known;
+  for (const Index item : all) {
+    if (items.narrow(item) != no_index) known.push_back(items.narrow(item));
+  }
+  return known;
+}
+
 std::size_t count_among(std::span<const Index> items, std::span<const Index> sorted) {
   return std::ranges::count_if(
       items, [&](Index item) { return std::ranges::binary_search(sorted, item); });
@@ -66,15 +76,32 @@ RankAmong choose_rank_among(const EvaluationOptions& options, const Split& split
   return options.rank_among.value_or(holds_items_out ? RankAmong::cold : RankAmong::all);
 }
 
+Ratings training_part(const Fold& fold, bool scores_unrated_items, RankAmong among,
+                      const Context& context) {
+  if (!fold.is_chronological || fold.histories) return fold.train;
+  const auto keeps = [&](Index item) {
+    const auto describes = [&](const ItemField& field) { return !field.values[item].empty(); };
+    return among == RankAmong::cold ||
+           (scores_unrated_items && std::ranges::any_of(fold.train.metadata().fields, describes));
+  };
+  return narrow(fold.train, keeps, context);
+}
+
 Protocol::Protocol(Fold fold, Uses uses, std::span<const CandidateList> candidates,
-                   const Context& context, RankAmong among)
+                   const Context& context, RankAmong among, bool keep_seen)
     : fold_(std::move(fold)),
-      targets_(fold_.test.rated(context)),
+      keep_seen_(keep_seen),
+      targets_(tested().rated(context)),
       seed_(context.seed),
       first_user_(shard_of(context, fold_.train.users().size()).first) {
-  require_same_ids(fold_.train, fold_.test);
+  require_same_ids(fold_.train, tested());
+  if (fold_.with_repeats && total_count(tested().size(), context) == 0) {
+    fail(ErrorCode::bad_data,
+         "every test pair is also in the training part, so nothing is left to test on. If they are "
+         "repeats that should count, give ⟦keep_seen⟧");
+  }
   if (fold_.histories) require_same_ids(fold_.train, *fold_.histories);
-  if (uses.ratings && sum_over_ranks(context, targets_.size()) == 0) {
+  if (uses.ratings && total_count(targets_.size(), context) == 0) {
     fail(ErrorCode::bad_data, "the test part has no ratings to predict");
   }
   if (uses.lists) prepare_lists(candidates, among, context);
@@ -82,14 +109,14 @@ Protocol::Protocol(Fold fold, Uses uses, std::span<const CandidateList> candidat
 
 void Protocol::prepare_lists(std::span<const CandidateList> candidates, RankAmong among,
                              const Context& context) {
-  const SparseView test = fold_.test.matrix();
+  const SparseView test = tested().matrix();
   const Interpretation& meaning = fold_.train.interpretation();
   if (among == RankAmong::cold) {
     if (!candidates.empty()) {
       fail(ErrorCode::invalid_argument, "give ⟦candidates⟧ or ⟦rank_among=cold⟧, not both");
     }
     cold_items_ = cold_items(fold_.train, context);
-    if (sum_over_ranks(context, count_among(test.indices, *cold_items_)) == 0) {
+    if (total_count(count_among(test.indices, *cold_items_), context) == 0) {
       fail(ErrorCode::bad_data,
            "every test item has training data, so none is cold. Use ⟦split=items⟧, or "
            "⟦rank_among=all⟧");
@@ -119,33 +146,48 @@ SparseRow Protocol::history(Index user) const {
 }
 
 Filter Protocol::filter(Index user) const {
-  if (candidates_.empty()) return {.seen = history(user).indices, .only = cold_items_};
-  return {.only = candidates_[user]};
+  if (!candidates_.empty()) return {.only = candidates_[user]};
+  return {.seen = keep_seen_ ? std::span<const Index>() : history(user).indices,
+          .only = cold_items_};
 }
 
 std::uint64_t Protocol::tie_seed(Index user) const {
   return Random(seed_, "ties").at(first_user_ + user).bits();
 }
 
-Query Protocol::query(Index user, QueryStorage& storage) const {
-  const bool is_known = fold_.train.matrix().row_size(user) > 0;
-  return storage.make(is_known ? std::optional(user) : std::nullopt, history(user),
-                      fold_.train.interpretation());
+Query Protocol::query(Index user, const FittedModel& model, Index known_as,
+                      QueryStorage& storage) const {
+  if (!fold_.histories || fold_.train.matrix().row_size(user) > 0)
+    return model.query(known_as, storage);
+  Query revealed = storage.make(std::nullopt, history(user), fold_.train.interpretation());
+  revealed.events = fold_.histories->events().row(user);
+  return revealed;
 }
 
 std::vector<Prediction> Protocol::predict(const FittedModel& model, const Context& context) const {
+  const Renumbering users(model.users(), fold_.train.users());
+  const Renumbering items(model.items(), fold_.train.items());
   const SparseView test = targets();
   std::vector<Prediction> estimates = large_vector<Prediction>(test.entries(), context);
   const auto predict_block = [&](Block block) {
     QueryStorage storage;
+    std::vector<Index> asked;
+    std::vector<Index> dated;
+    std::vector<Time> times;
     for (Index user = block.begin; user < block.end; ++user) {
       if (test.row_size(user) == 0) continue;
-      const std::span<const Index> items = test.row(user).indices;
-      Query asked = query(user, storage);
-      if (!targets_.times().empty()) {
-        asked.timestamps = {items, targets_.times().subspan(test.offsets[user], items.size())};
+      asked.clear();
+      dated.clear();
+      times.clear();
+      for (Offset at = test.offsets[user]; at < test.offsets[user + 1]; ++at) {
+        asked.push_back(items.narrow(test.indices[at]));
+        if (targets_.times().empty() || asked.back() == no_index) continue;
+        dated.push_back(asked.back());
+        times.push_back(targets_.times()[at]);
       }
-      std::ranges::copy(model.predict(asked, items), estimates.begin() + test.offsets[user]);
+      Query question = query(user, model, users.narrow(user), storage);
+      question.timestamps = {dated, times};
+      std::ranges::copy(model.predict(question, asked), estimates.begin() + test.offsets[user]);
     }
   };
   parallel_for(context, test.rows, row_grain(test, 512), predict_block, "predicting ratings");
@@ -154,17 +196,27 @@ std::vector<Prediction> Protocol::predict(const FittedModel& model, const Contex
 
 Lists Protocol::recommend(const FittedModel& model, std::size_t count,
                           const Context& context) const {
+  const Renumbering users(model.users(), fold_.train.users());
+  const Renumbering items(model.items(), fold_.train.items());
   const double longest = std::min<double>(count, model.items().size());
   require_memory(context, longest * listed_users_.size() * sizeof(Ranked), "holding the lists");
   Lists lists(listed_users_.size());
   const auto recommend_block = [&](Block block) {
     std::vector<QueryStorage> storage(block.size());
+    std::vector<std::vector<Index>> candidates(block.size());
     std::vector<ListRequest> requests;
     for (std::size_t i = 0; i < block.size(); ++i) {
       const Index user = listed_users_[block.begin + i];
-      requests.push_back({query(user, storage[i]), filter(user), tie_seed(user)});
+      auto& [question, allowed, seed] = requests.emplace_back(
+          query(user, model, users.narrow(user), storage[i]), filter(user), tie_seed(user));
+      if (items.is_identity()) continue;
+      if (!allowed.seen.empty()) allowed.seen = question.seen.indices;
+      if (allowed.only) allowed.only = candidates[i] = known_items(*allowed.only, items);
     }
     std::ranges::move(model.recommend(requests, count), lists.begin() + block.begin);
+    for (std::vector<Ranked>& list : std::span(lists).subspan(block.begin, block.size())) {
+      for (Ranked& entry : list) entry.item = items.widen(entry.item);
+    }
   };
   parallel_for(context, lists.size(), model.scorer().batch_size(), recommend_block, "making lists");
   return lists;

@@ -17,9 +17,13 @@ class Protocol {
  public:
   /// Prepares the questions that `uses` call for, and throws if the test part poses none.
   Protocol(Fold fold, Uses uses, std::span<const CandidateList> candidates, const Context& context,
-           RankAmong among = RankAmong::all);
+           RankAmong among = RankAmong::all, bool keep_seen = false);
 
   const Fold& fold() const { return fold_; }
+  RankAmong among() const { return cold_items_ ? RankAmong::cold : RankAmong::all; }
+  /// The test part, with its repeats if they count.
+  const Ratings& tested() const { return keep_seen_ ? fold_.whole_test() : fold_.test; }
+  bool keeps_seen() const { return keep_seen_; }
   /// The test ratings to predict.
   SparseView targets() const { return targets_.matrix(); }
   /// The test items that a list should hold: on explicit data, the liked ones.
@@ -34,6 +38,8 @@ class Protocol {
   /// Id order often encodes popularity, so ties are broken by a hash that differs between users.
   std::uint64_t tie_seed(Index user) const;
 
+  // The model may have fewer ids than the fold. The answers are under the fold's.
+
   /// One for each target, in their order.
   std::vector<Prediction> predict(const FittedModel& model, const Context& context) const;
   /// One for each listed user.
@@ -42,9 +48,10 @@ class Protocol {
  private:
   void prepare_lists(std::span<const CandidateList> candidates, RankAmong among,
                      const Context& context);
-  Query query(Index user, QueryStorage& storage) const;
+  Query query(Index user, const FittedModel& model, Index known_as, QueryStorage& storage) const;
 
   Fold fold_;
+  bool keep_seen_;
   Ratings targets_;
   std::uint64_t seed_;
   std::uint64_t first_user_;  // Among those of all processes.
@@ -54,6 +61,11 @@ class Protocol {
   std::vector<std::vector<Index>> candidates_;    // For each user, or for none.
   std::optional<std::vector<Index>> cold_items_;  // If only they are ranked.
 };
+
+/// What a model is fitted on: the fold's training part, without the ids that only the future has.
+/// Items that are to be ranked by their metadata, or because they are cold, stay.
+Ratings training_part(const Fold& fold, bool scores_unrated_items, RankAmong among,
+                      const Context& context);
 
 /// What the options ask for, or else what suits the split.
 RankAmong choose_rank_among(const EvaluationOptions& options, const Split& split);

@@ -1,4 +1,4 @@
-#include "sparserec/tune.hpp"
+#include "eval/tune.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -8,9 +8,9 @@
 #include "base/strings.hpp"
 #include "eval/answers.hpp"
 #include "eval/checksum.hpp"
+#include "eval/plan.hpp"
 #include "eval/search.hpp"
 #include "eval/validation.hpp"
-#include "io/journal.hpp"
 #include "linalg/subspace.hpp"
 #include "recommend/models/table.hpp"
 #include "sparserec/build_info.hpp"
@@ -43,7 +43,7 @@ class Tuner {
     for (std::size_t f = 0; f < validation.size(); ++f) {
       const Fold fold = validation.fold(f, context);
       protocols_.emplace_back(fold, plan_.uses(), std::span<const CandidateList>(), context,
-                              choose_rank_among({}, validation));
+                              choose_rank_among({}, validation), options.keep_seen);
       if (plan_.uses().lists) require_relevant_items(protocols_.back(), "validation", context);
     }
     const Recipe usual = resolved(spec_, context);
@@ -108,7 +108,10 @@ class Tuner {
 
   Recipe resolved(const std::string& spec, const Context& context) const {
     Recipe recipe = find_recipe(spec);
-    recipe.resolve(TrainingData(protocols_[0].fold().train, plan_.uses(), context));
+    const Ratings train =
+        training_part(protocols_[0].fold(), recipe.definition().scores_unrated_items,
+                      protocols_[0].among(), context);
+    recipe.resolve(TrainingData(train, plan_.uses(), context));
     return recipe;
   }
 
@@ -121,7 +124,8 @@ class Tuner {
       Tally tally;
       UserNumbers numbering;
       for (const Protocol& protocol : protocols_) {
-        const Answers answers = fit_and_ask(recipe, plan_, protocol, &memo_, context);
+        const Answers answers =
+            fit_and_ask(recipe, protocol, plan_.uses(), plan_.list_length(), &memo_, context);
         tally.add(*measure(plan_.metrics[0], answers, protocol, context),
                   numbering.of(protocol.fold().test.users()));
       }
@@ -144,14 +148,22 @@ class Tuner {
 };
 
 /// A hash of all that the trials depend on.
-std::uint64_t search_key(const Tuning& tuning, const std::string& spec, const Ratings& train,
+std::uint64_t search_key(const Tuning& tuning, const TuningOptions& options, const Ratings& train,
                          const Context& context) {
   const Interpretation& meaning = train.interpretation();
-  std::string text =
-      fmt::format("{} {} {} {} {} {} {} {} {} {} {} {} {}", version(), instruction_set(),
-                  context.seed, context.memory_limit, tuning.data.checksum, meaning.is_explicit(),
-                  meaning.scale.min, meaning.scale.max, meaning.liked, tuning.validation,
-                  tuning.metric, find_recipe(spec).settings().spec(), join(tuning.searched, ","));
+  std::string text = fmt::format(
+      "{} {} {} {} {} {} {} {} {} {} {} {} {}", version(), instruction_set(), context.seed,
+      context.memory_limit, tuning.data.checksum, meaning.is_explicit(), meaning.scale.min,
+      meaning.scale.max, meaning.liked, tuning.validation, tuning.metric,
+      find_recipe(options.model).settings().spec(), join(tuning.searched, ","));
+  if (const auto& log = train.contents().log) {
+    const auto hash = [](auto array) {
+      return hash_text({reinterpret_cast<const char*>(array.data()), array.size_bytes()});
+    };
+    text += fmt::format(" {} {} {} {}", train.is_ordered(), hash(log->entries.indices),
+                        hash(log->entries.values), hash(log->times));
+  }
+  if (options.keep_seen) text += " keep_seen";
   for (const ItemField& field : train.metadata().fields) {
     text += fmt::format(" {} {}", field.name, field.is_labels);
     for (Index item = 0; item < field.values.size(); ++item) {
@@ -161,21 +173,22 @@ std::uint64_t search_key(const Tuning& tuning, const std::string& spec, const Ra
   return hash_text(text);
 }
 
-/// Adds trials to the journal until a limit is reached.
-void search(Tuner& tuner, Journal& journal, const TuningOptions& options, const Context& context) {
+/// Adds trials until a limit is reached.
+void search(Tuner& tuner, std::vector<Trial>& trials, TrialStore& store,
+            const TuningOptions& options, const Context& context) {
   double spent_earlier = 0;
-  for (const Trial& trial : journal.trials()) {
+  for (const Trial& trial : trials) {
     tuner.observe(trial);
     spent_earlier += trial.seconds;
   }
   const Stopwatch stopwatch;
   const auto is_late = [&] {
-    return !journal.trials().empty() &&
+    return !trials.empty() &&
            spent_earlier + stopwatch.seconds() >= options.seconds.value_or(unbounded);
   };
   Context timed = context;
   timed.cancelled = [&] { return is_late() || (context.cancelled && context.cancelled()); };
-  while (journal.trials().size() < options.trials && !is_late()) {
+  while (trials.size() < options.trials && !is_late()) {
     std::optional<Trial> trial;
     try {
       trial = tuner.run_next(timed);
@@ -184,8 +197,9 @@ void search(Tuner& tuner, Journal& journal, const TuningOptions& options, const 
     }
     if (!trial) return;
     tuner.observe(*trial);
-    journal.add(*trial);
-    if (options.on_trial) options.on_trial(journal.trials().size(), *trial);
+    trials.push_back(*trial);
+    store.add(trials.size(), *trial);
+    if (options.on_trial) options.on_trial(trials.size(), *trial);
   }
 }
 
@@ -200,7 +214,8 @@ void validate_tuning(const TuningOptions& options) {
   }
 }
 
-Tuning tune(const Split& split, const TuningOptions& options, const Context& context) {
+Tuning tune(const Split& split, const TuningOptions& options, TrialStore& store,
+            const Context& context) {
   validate_tuning(options);
   const Ratings train = isolate(split.fold(0, context).train, options.values, context);
   const Metric metric =
@@ -214,12 +229,10 @@ Tuning tune(const Split& split, const TuningOptions& options, const Context& con
                 .validation = validation.spec(),
                 .metric = metric.name()};
   for (const Axis& axis : tuner.axes()) tuning.searched.push_back(axis.name());
-  Journal journal(options.journal, search_key(tuning, options.model, train, context));
-  tuning.resumed = std::min(journal.trials().size(), options.trials);
-  search(tuner, journal, options, context);
-  journal.finish();
-
-  tuning.trials = journal.trials();
+  tuning.trials = store.open(search_key(tuning, options, train, context));
+  tuning.resumed = std::min(tuning.trials.size(), options.trials);
+  search(tuner, tuning.trials, store, options, context);
+  store.finish();
   tuning.trials.resize(std::min(tuning.trials.size(), options.trials));
   const auto best = std::ranges::min_element(tuning.trials, {},
                                              [&](const Trial& trial) { return tuner.loss(trial); });

@@ -10,7 +10,7 @@
 namespace sparserec {
 
 /// The ratings as if they had been read alone, under `options`.
-Ratings isolate(const Ratings& train, const ValueOptions& options, const Context& context);
+Ratings isolate(const Ratings& train, ValueOptions options, const Context& context);
 
 /// A split of one fold that asks of a training part what `test_split` asks of the whole.
 std::string validation_split(std::string_view test_split);

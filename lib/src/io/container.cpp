@@ -17,7 +17,6 @@
 #include <fstream>
 #include <system_error>
 
-#include "base/all_reduce.hpp"
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
 #include "sparserec/output_file.hpp"
@@ -176,36 +175,17 @@ Header checked_header(Bytes bytes, std::string_view name, std::string_view kind,
   return header;
 }
 
-bool is_in_pieces(std::string_view name, const Context& context) {
-  return context.cluster != nullptr && name.substr(name.rfind('/') + 1).starts_with("user.") &&
-         !name.ends_with(".columns");
-}
-
-/// This process's pieces, in the form that joins end to end: positions count from the whole's
-/// start.
-Arrays joinable(Arrays arrays, const Context& context) {
-  for (const auto& entry : Arrays::Map(arrays.all())) {
-    const std::string& name = entry.first;
-    const bool has_start = name.ends_with(".offsets");
-    if (!is_in_pieces(name, context) || !(has_start || name.ends_with(".ends"))) continue;
-    const std::span<const Offset> own = arrays.vector<Offset>(name);
-    const Offset first = shard_of(context, own.empty() ? 0 : own.back()).first;
-    const bool repeats_start = has_start && context.cluster->number() > 0;
-    std::vector<Offset> moved(own.begin() + (repeats_start ? 1 : 0), own.end());
-    for (Offset& position : moved) position += first;
-    arrays.put(name, std::move(moved));
-  }
-  return arrays;
-}
-
 using Directory = std::vector<std::pair<std::string_view, Entry>>;
 
-Directory directory_of(const Arrays& arrays, const Context& context) {
+std::uint64_t own_size(const std::string& /*name*/, const Array& array) {
+  return array.bytes.size();
+}
+
+Directory directory_of(const Arrays& arrays, ArraySize size) {
   Directory directory;
   for (const auto& [name, array] : arrays.all()) {
-    Entry entry{array.bytes.size(), array.type, static_cast<std::uint32_t>(name.size())};
-    if (is_in_pieces(name, context)) entry.size = shard_of(context, entry.size).total;
-    directory.emplace_back(name, entry);
+    directory.emplace_back(
+        name, Entry{size(name, array), array.type, static_cast<std::uint32_t>(name.size())});
   }
   return directory;
 }
@@ -219,36 +199,37 @@ std::uint64_t file_size(const Directory& directory) {
 
 }  // namespace
 
-std::uint64_t container_size(const Arrays& arrays) { return file_size(directory_of(arrays, {})); }
+std::uint64_t container_size(const Arrays& arrays) {
+  return file_size(directory_of(arrays, &own_size));
+}
 
 void save_container(const fs::path& path, std::string_view kind, const Arrays& arrays,
                     const Context& context) {
-  const Arrays own = joinable(arrays, context);
-  Header header{signature, format_version, static_cast<std::uint32_t>(own.all().size())};
-  kind.copy(header.kind.data(), header.kind.size());
-  const Directory directory = directory_of(own, context);
-  header.file_size = file_size(directory);
+  stream_container(
+      path, kind, arrays, &own_size,
+      [](const std::string&, const Array& array, WriteBytes write) { write(as_text(array.bytes)); },
+      context);
+}
 
-  Transport* const cluster = context.cluster;
-  std::optional<Writer> writer;
-  if (cluster == nullptr || cluster->number() == 0) writer.emplace(path, header.file_size, context);
-  const auto write = [&](std::string_view bytes) {
-    if (writer) writer->write(std::as_bytes(std::span(bytes)));
-  };
-  write(as_text(bytes_of(header)));
+void stream_container(const fs::path& path, std::string_view kind, const Arrays& arrays,
+                      ArraySize size, ArrayBytes bytes, const Context& context) {
+  const Directory directory = directory_of(arrays, size);
+  Header header{signature, format_version, static_cast<std::uint32_t>(directory.size()),
+                file_size(directory)};
+  kind.copy(header.kind.data(), header.kind.size());
+
+  Writer writer(path, header.file_size, context);
+  const auto write = [&](std::string_view text) { writer.write(std::as_bytes(std::span(text))); };
+  writer.write(bytes_of(header));
   for (const auto& [name, entry] : directory) {
-    write(as_text(bytes_of(entry)));
+    writer.write(bytes_of(entry));
     write(name);
   }
-  for (const auto& [name, array] : own.all()) {
-    if (writer) writer->align();
-    if (is_in_pieces(name, context)) {
-      cluster->funnel(as_text(array.bytes), write);
-    } else {
-      write(as_text(array.bytes));
-    }
+  for (const auto& [name, array] : arrays.all()) {
+    writer.align();
+    bytes(name, array, write);
   }
-  if (writer) writer->commit();
+  writer.commit();
 }
 
 Arrays load_container(const fs::path& path, std::string_view kind, const Context& context) {

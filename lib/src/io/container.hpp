@@ -9,16 +9,25 @@
 #include <span>
 #include <string_view>
 
+#include "base/function_ref.hpp"
 #include "data/arrays.hpp"
 #include "sparserec/context.hpp"
 
 namespace sparserec {
 
 /// `kind` says what the file is, in at most 16 bytes that read well in a message: "model". The file
-/// appears whole or not at all, and equal arrays give equal bytes. On a cluster the first process
-/// writes it, and joins the arrays whose names start with "user." from the pieces of all.
+/// appears whole or not at all, and equal arrays give equal bytes.
 void save_container(const std::filesystem::path& path, std::string_view kind, const Arrays& arrays,
                     const Context& context);
+
+using WriteBytes = FunctionRef<void(std::string_view)>;
+using ArraySize = FunctionRef<std::uint64_t(const std::string& name, const Array&)>;
+using ArrayBytes = FunctionRef<void(const std::string& name, const Array&, WriteBytes)>;
+
+/// The same where `arrays` gives only the names and types, and the elements come in pieces.
+void stream_container(const std::filesystem::path& path, std::string_view kind,
+                      const Arrays& arrays, ArraySize size, ArrayBytes bytes,
+                      const Context& context);
 
 /// The bytes that save_container would write.
 std::uint64_t container_size(const Arrays& arrays);

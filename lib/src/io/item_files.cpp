@@ -4,12 +4,12 @@
 #include <array>
 #include <utility>
 
-#include "api/subject.hpp"
 #include "base/fail.hpp"
 #include "io/tables/column_names.hpp"
 #include "io/tables/fields.hpp"
 #include "io/tables/item_header.hpp"
 #include "io/titles.hpp"
+#include "recommend/fitted_model.hpp"
 #include "sparserec/requests.hpp"
 
 namespace sparserec {
@@ -17,7 +17,6 @@ namespace {
 
 constexpr std::uint64_t most_lines = 10'000'000;
 constexpr std::size_t most_suggestions = 10;
-constexpr std::size_t most_title_lines = 30;
 
 /// Those that text is least likely to hold come first.
 constexpr std::array separators{Separator::double_colon, Separator::tab,   Separator::semicolon,
@@ -37,7 +36,7 @@ class ItemFileReader {
   ItemFileReader(const Model& model, Kind kind)
       : model_(model.fitted()),
         kind_(kind),
-        names_(model.items(), model.titles(), model_.catalogue().popularity) {}
+        names_(model_.items(), model_.titles(), model_.catalogue().popularity) {}
 
   HistoryFile read(const Location& file, const std::string& encoding, const Context& context) && {
     TableReader table(file, {.encoding = encoding, .separator = Separator::none}, context);
@@ -49,6 +48,10 @@ class ItemFileReader {
       header_ ? read_row(*header_) : read_line();
     });
     if (has_titles_) refuse_titles_taken_for_ids(table.name());
+    // Unless every line has a time, their order stands for it.
+    if (std::ranges::any_of(file_.history, [](const Interaction& entry) { return !entry.time; })) {
+      for (Interaction& entry : file_.history) entry.time.reset();
+    }
     return std::move(file_);
   }
 
@@ -96,7 +99,8 @@ class ItemFileReader {
       row.fail(field, "no column is named as the rating. Name this one 'rating', or remove it");
     }
     const bool has_rating = header.rating && !row[*header.rating].empty();
-    add(name, has_rating ? std::optional(read_value(row, *header.rating)) : std::nullopt);
+    add(name, has_rating ? std::optional(read_value(row, *header.rating)) : std::nullopt,
+        header.time ? parse_time(row[*header.time]) : std::nullopt);
   }
 
   void read_line() {
@@ -117,7 +121,7 @@ class ItemFileReader {
   }
 
   bool take_header() {
-    if (!file_.history.empty() || line_->line > most_title_lines) return false;
+    if (!file_.history.empty() || line_->line > most_title_rows) return false;
     std::optional<ItemHeader> header = ItemHeader::parse(*line_, Separator::none);
     any_split([&](const Record& row, Separator separator) {
       const auto parsed = ItemHeader::parse(row, separator);
@@ -185,7 +189,7 @@ class ItemFileReader {
     return true;
   }
 
-  void add(std::string_view name, std::optional<float> rating = {}) {
+  void add(std::string_view name, std::optional<float> rating = {}, std::optional<Time> time = {}) {
     const std::vector<Index> items = names_.named(name);
     if (items.size() > 1) line_->fail(names_.ambiguous_message(name, items));
     if (items.empty()) {
@@ -196,11 +200,11 @@ class ItemFileReader {
       return;
     }
     try {
-      history_value({std::string(name), rating}, model_.catalogue());
+      model_.history_value(name, rating);
     } catch (const Error& error) {
       line_->fail(error.message().marked());
     }
-    file_.history.push_back({std::string(model_.items()[items.front()]), rating});
+    file_.history.push_back({std::string(model_.items()[items.front()]), rating, time});
     if (is_id(name)) {
       lines_of_ids_.emplace_back(line_->line, items.front());
     } else {

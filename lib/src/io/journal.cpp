@@ -1,14 +1,17 @@
-#include "io/journal.hpp"
+// The trials of one search: a line that names the search, then a line for each trial, with tabs
+// between its number, SPEC, seconds, value, bounds and error.
 
 #include <algorithm>
 #include <cerrno>
 #include <cmath>
+#include <fstream>
 #include <sstream>
 #include <system_error>
 #include <utility>
 
 #include "base/fail.hpp"
 #include "base/strings.hpp"
+#include "eval/tune.hpp"
 
 namespace sparserec {
 namespace {
@@ -37,12 +40,29 @@ std::optional<Trial> parse_trial(const std::string& line, std::size_t number) {
   return trial;
 }
 
-}  // namespace
+class Journal final : public TrialStore {
+ public:
+  /// `place` is as in TuningOptions::journal; with none, nothing is written.
+  explicit Journal(const fs::path& place)
+      : is_temporary_(type_of(place) == fs::file_type::directory), path_(place) {}
 
-Journal::Journal(const fs::path& place, std::uint64_t key)
-    : is_temporary_(type_of(place) == fs::file_type::directory),
-      path_(is_temporary_ ? place / fmt::format("{:016x}.journal", key) : place) {
-  if (path_.empty()) return;
+  std::vector<Trial> open(std::uint64_t key) override;
+  void add(std::size_t number, const Trial& trial) override;
+  void finish() override;
+
+ private:
+  void write(const std::string& line);
+
+  bool is_temporary_;
+  fs::path path_;
+  std::ofstream file_;
+};
+
+// It drops a last line that was cut short, and leaves the file of another search alone.
+std::vector<Trial> Journal::open(std::uint64_t key) {
+  std::vector<Trial> trials;
+  if (path_.empty()) return trials;
+  if (is_temporary_) path_ /= fmt::format("{:016x}.journal", key);
   const std::string title = fmt::format("sparserec tune {:016x}\n", key);
   std::uintmax_t whole = 0;
   if (type_of(path_) == fs::file_type::regular) {
@@ -58,7 +78,7 @@ Journal::Journal(const fs::path& place, std::uint64_t key)
     if (start == title) whole = title.size();
     for (std::string line; std::getline(earlier, line) && !earlier.eof();) {
       whole += line.size() + 1;
-      if (auto trial = parse_trial(line, trials_.size() + 1)) trials_.push_back(std::move(*trial));
+      if (auto trial = parse_trial(line, trials.size() + 1)) trials.push_back(std::move(*trial));
     }
     std::error_code error;
     fs::resize_file(path_, whole, error);
@@ -66,14 +86,13 @@ Journal::Journal(const fs::path& place, std::uint64_t key)
   }
   file_.open(path_, std::ios::binary | std::ios::app);
   write(whole == 0 ? title : "");
+  return trials;
 }
 
-void Journal::add(Trial trial) {
+void Journal::add(std::size_t number, const Trial& trial) {
   const Interval value = trial.value.value_or(Interval{NAN, NAN, NAN});
-  write(fmt::format("{}\t{}\t{}\t{}\t{}\t{}\t{}\n", trials_.size() + 1, one_field(trial.model),
-                    trial.seconds, value.value, value.low, value.high,
-                    one_field(trial.error.marked())));
-  trials_.push_back(std::move(trial));
+  write(fmt::format("{}\t{}\t{}\t{}\t{}\t{}\t{}\n", number, one_field(trial.model), trial.seconds,
+                    value.value, value.low, value.high, one_field(trial.error.marked())));
 }
 
 void Journal::finish() {
@@ -85,6 +104,13 @@ void Journal::write(const std::string& line) {
   if (path_.empty() || file_ << line << std::flush) return;
   fail(ErrorCode::io, "cannot write {}: {}", path_.string(),
        std::generic_category().message(errno));
+}
+
+}  // namespace
+
+Tuning tune(const Split& split, const TuningOptions& options, const Context& context) {
+  Journal journal(options.journal);
+  return tune(split, options, journal, context);
 }
 
 }  // namespace sparserec

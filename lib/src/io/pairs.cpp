@@ -29,12 +29,12 @@ void add_rows(const Parsing& parsing, std::vector<Pair>& pairs) {
 
 void add_entries(const Parsing& parsing, std::vector<Pair>& pairs) {
   parse_table(parsing);
-  const Ratings::Contents contents = std::move(parsing.builder).finish(Feedback::implicit);
-  require_memory(parsing.context, 2.0 * sizeof(Pair) * contents.matrix.entries(),
-                 "reading the pairs");
-  for (Index user = 0; user < contents.users.size(); ++user) {
-    for (const Index item : contents.matrix.row(user).indices) {
-      pairs.push_back({std::string(contents.users[user]), std::string(contents.items[item])});
+  const Ratings ratings =
+      make_ratings(std::move(parsing.builder).finish(Feedback::implicit), {}, parsing.context);
+  require_memory(parsing.context, 2.0 * sizeof(Pair) * ratings.size(), "reading the pairs");
+  for (Index user = 0; user < ratings.users().size(); ++user) {
+    for (const Index item : ratings.matrix().row(user).indices) {
+      pairs.push_back({std::string(ratings.users()[user]), std::string(ratings.items()[item])});
     }
   }
 }
@@ -49,9 +49,9 @@ std::vector<Pair> read_pairs(const std::filesystem::path& path, const ReadOption
   for (const Location& file : find_data_files(path).ratings) {
     TableReader table(file, table_options(options), context);
     if (table.sample().empty()) continue;
-    RatingsBuilder builder(context);
+    LogBuilder builder(context);
     const Parsing parsing{table, builder, of_ids, context};
-    const Layout layout = options.layout ? *options.layout : find_layout(table, options);
+    const Layout layout = find_layout(table, options);
     layout == Layout::rows ? add_rows(parsing, pairs) : add_entries(parsing, pairs);
   }
   return pairs;

@@ -14,8 +14,6 @@
 namespace sparserec {
 namespace {
 
-constexpr std::size_t most_title_rows = 30;
-
 struct ScoreColumns {
   std::size_t user = 0;
   std::size_t item = 1;
@@ -33,16 +31,6 @@ std::optional<std::size_t> find_name(const Record& header,
     if (const auto field = find_column(&header, name)) return field;
   }
   return std::nullopt;
-}
-
-std::optional<std::size_t> find_role(const Record& header, Role role) {
-  std::optional<std::size_t> best;
-  for (std::size_t field = 0; field < header.width(); ++field) {
-    const std::optional<NamedRole> named = role_of(header[field]);
-    if (!named || named->role != role) continue;
-    if (!best || named->certainty > role_of(header[*best])->certainty) best = field;
-  }
-  return best;
 }
 
 /// Files of predictions often carry the true rating too, so "rating" is the score only where no

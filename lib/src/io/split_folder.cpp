@@ -1,13 +1,11 @@
 #include "io/split_folder.hpp"
 
-#include <fstream>
 #include <system_error>
 
 #include "base/fail.hpp"
 #include "base/settings.hpp"
-#include "io/sources/folder.hpp"
-#include "linalg/csr.hpp"
-#include "sparserec/split.hpp"
+#include "data/split_rules.hpp"
+#include "io/sources/text_source.hpp"
 
 namespace sparserec {
 namespace {
@@ -21,6 +19,8 @@ std::span<const Parameter> record_parameters() {
       {"folds", integers(1, max_folds), "1"},
       {"histories", true_or_false(), "false"},
       {"items", true_or_false(), "false"},
+      {"chronological", true_or_false(), "false"},
+      {"ordered", true_or_false(), "false"},
       {"feedback", one_of({"explicit", "implicit"}), "auto"},
       {"zero", one_of({"rating"}), "auto"},
       {"min", reals(-unbounded), "auto"},
@@ -30,8 +30,10 @@ std::span<const Parameter> record_parameters() {
 }
 
 SplitRecord parse_record(const Settings& settings) {
-  SplitRecord record{settings.integer("folds"), settings.flag("histories"), settings.flag("items")};
+  SplitRecord record{settings.integer("folds"), settings.flag("histories"), settings.flag("items"),
+                     settings.flag("chronological")};
   ValueOptions& values = record.values;
+  values.ordered = settings.flag("ordered");
   const auto number = [&](std::string_view key) { return static_cast<float>(settings.real(key)); };
   if (!settings.is_auto("feedback")) {
     const bool is_implicit = settings.text("feedback") == "implicit";
@@ -43,105 +45,50 @@ SplitRecord parse_record(const Settings& settings) {
   return record;
 }
 
-/// The file of this name in a folder or in an archive. If there is none, a path that does not open.
-Location locate(const fs::path& folder, std::string_view name) {
-  std::error_code ignored;
-  if (!fs::is_regular_file(folder, ignored)) return folder / name;
-  std::vector<Location> found = files_in(folder).value_or(std::vector<Location>());
-  std::erase_if(found, [&](const Location& file) { return file.plain_name() != name; });
-  if (found.size() > 1) {
-    fail(ErrorCode::bad_data, "{} holds several files named {}. Unpack it, and name one folder",
-         folder.string(), name);
-  }
-  return found.empty() ? folder / name : found.front();
-}
-
-/// Empty if it cannot be read.
+/// Empty if the file is not text.
 std::string first_line(const Location& file) {
-  constexpr std::size_t max_bytes = 1000;
-  std::string line(max_bytes, '\n');
-  if (file.member) {
-    Archive archive(file.path);
-    for (std::size_t i = 0; i <= file.member->number; ++i) archive.next_file();
-    archive.read().copy(line.data(), max_bytes - 1);
-  } else {
-    std::ifstream(file.path).read(line.data(), max_bytes - 1);
+  try {
+    const Context context;
+    TextSource source(file, "", context);
+    const std::string_view start = source.peek(1000);
+    return std::string(start.substr(0, start.find_first_of("\r\n")));
+  } catch (const Error&) {
+    return "";
   }
-  return line.substr(0, line.find_first_of("\r\n"));
-}
-
-/// Moves the pairs of `revealed` out of the fold's test part, into its histories.
-void separate_histories(Fold& fold, const Ratings& revealed, const Context& context) {
-  const SparseView both = fold.test.matrix();
-  std::vector<std::uint8_t> flags(both.entries());
-  for_each_entry(both, context, [&](Index user, Offset at) {
-    const std::optional<Index> row = revealed.users().find(fold.test.users()[user]);
-    const std::optional<Index> column = revealed.items().find(fold.test.items()[both.indices[at]]);
-    flags[at] = row && column && find_entry(revealed.matrix().row(*row), *column);
-  });
-  fold.histories = fold.test.select(flags, context);
-  for (std::uint8_t& flag : flags) flag ^= 1;
-  fold.test = fold.test.select(flags, context);
-}
-
-Fold read_written_fold(const fs::path& folder, const SplitRecord& record, std::size_t number,
-                       ReadOptions options, const Context& context) {
-  const ValueOptions& given = options.values;
-  if (!given.feedback && !given.scale && !given.liked && !given.zero)
-    options.values = record.values;
-  const auto part = [&](std::string_view name) {
-    return locate(folder, record.part_file(name, number));
-  };
-  DataFiles files{{part("train"), part("test")}};
-  if (record.has_items) files.metadata.push_back(locate(folder, SplitRecord::items_file));
-  if (!record.has_histories) return read_fold(files, options, context);
-
-  // Read along with the test part, the histories come under the same ids.
-  files.ratings.push_back(part("histories"));
-  Fold fold = read_fold(files, options, context);
-  separate_histories(fold, read_ratings(DataFiles{{files.ratings.back()}}, {}, context), context);
-  return fold;
-}
-
-Split all_folds(const fs::path& folder, const ReadOptions& options, const std::string& spec) {
-  if (const std::optional<SplitRecord> record = SplitRecord::read(folder)) {
-    const auto read = [=](std::size_t number, const Context& context) {
-      return read_written_fold(folder, *record, number, options, context);
-    };
-    return {record->folds, read, spec};
-  }
-  if (!fs::exists(folder) && folder != "-") {
-    fail(ErrorCode::io, "cannot open {}: there is no such file or folder", folder.string());
-  }
-  const std::vector<DataFiles> folds = find_folds(folder);
-  if (folds.empty()) {
-    fail(ErrorCode::bad_data,
-         "{} has no folds of its own. The split 'given' takes a folder with u1.base and u1.test, "
-         "or with two files named alike but for 'train' and 'test'. Use another split, or ⟦test⟧.",
-         folder.string());
-  }
-  const auto read = [=](std::size_t number, const Context& context) {
-    return read_fold(folds[number], options, context);
-  };
-  return {folds.size(), read, spec};
 }
 
 }  // namespace
 
-std::optional<SplitRecord> SplitRecord::read(const fs::path& folder) {
-  const std::string line = first_line(locate(folder, file));
+std::optional<SplitFolder> SplitFolder::open(const fs::path& path) {
+  SplitFolder folder;
+  folder.path_ = path;
+  if (std::error_code absent; fs::is_regular_file(path, absent))
+    folder.members_ = files_in(path).value_or(folder.members_);
+  const std::string line = first_line(folder.locate(SplitRecord::file));
   if (spec_name(line) != record_name) return std::nullopt;
   try {
-    return parse_record(Settings(line, record_parameters()));
+    folder.record_ = parse_record(Settings(line, record_parameters()));
+    return folder;
   } catch (const Error& error) {
-    fail(ErrorCode::bad_data, "{} is damaged: {}", (folder / file).string(),
-         error.message().marked());
+    fail(ErrorCode::bad_data, "{} is damaged: {}", (path / SplitRecord::file).string(),
+         error.what());
   }
+}
+
+Location SplitFolder::locate(std::string_view name) const {
+  if (std::ranges::count(members_, name, &Location::plain_name) > 1) {
+    fail(ErrorCode::bad_data, "{} holds several files named {}. Unpack it, and name one folder",
+         path_.string(), name);
+  }
+  const auto found = std::ranges::find(members_, name, &Location::plain_name);
+  return found == members_.end() ? path_ / name : *found;
 }
 
 std::string SplitRecord::text() const {
   std::string line = fmt::format("{}:folds={},histories={},items={}", record_name, folds,
                                  has_histories, has_items);
+  if (is_chronological) line += ",chronological=true";
+  if (values.ordered) line += ",ordered=true";
   if (values.feedback) {
     line += values.feedback == Feedback::implicit ? ",feedback=implicit" : ",feedback=explicit";
   }
@@ -163,38 +110,6 @@ std::vector<std::string> SplitRecord::files() const {
     if (has_histories) names.push_back(part_file("histories", fold));
   }
   return names;
-}
-
-Fold given_fold(const fs::path& train, const fs::path& test, const ReadOptions& options,
-                const Context& context) {
-  const fs::path folder = train.parent_path();
-  const std::optional<SplitRecord> record = SplitRecord::read(folder);
-  std::error_code ignored;
-  for (std::size_t number = 0; record && number < record->folds; ++number) {
-    if (train.filename() == record->part_file("train", number) &&
-        fs::equivalent(test, folder / record->part_file("test", number), ignored)) {
-      return read_written_fold(folder, *record, number, options, context);
-    }
-  }
-  return read_fold(train, test, options, context);
-}
-
-Split given_split(const fs::path& folder, std::string_view spec, const ReadOptions& options) {
-  const Settings settings(spec, split_kind(spec).parameters);
-  if (settings.name() != "given") {
-    fail(ErrorCode::invalid_argument, "given_split takes the split 'given', not '{}'", spec);
-  }
-  Split all = all_folds(folder, options, settings.spec());
-  if (settings.text("fold") == "all") return all;
-  const std::size_t chosen = settings.integer("fold");
-  if (chosen > all.size()) {
-    fail(ErrorCode::bad_data, "{} has no fold {}; its last is {}", folder.string(), chosen,
-         all.size());
-  }
-  const auto read = [=](std::size_t /*only*/, const Context& context) {
-    return all.fold(chosen - 1, context);
-  };
-  return {1, read, all.spec()};
 }
 
 }  // namespace sparserec

@@ -8,11 +8,10 @@
 #include <string_view>
 #include <vector>
 
+#include "io/sources/input.hpp"
 #include "sparserec/ratings.hpp"
 
 namespace sparserec {
-
-inline constexpr std::size_t max_folds = 100;
 
 /// Which files belong to a written split, and what their values mean. It is kept as one SPEC.
 struct SplitRecord {
@@ -22,16 +21,31 @@ struct SplitRecord {
   std::size_t folds = 1;
   bool has_histories = false;
   bool has_items = false;
+  bool is_chronological = false;
   ValueOptions values;
 
-  /// Nothing if the folder, or the archive of one, has no file of ours under that name.
-  static std::optional<SplitRecord> read(const std::filesystem::path& folder);
   std::string text() const;
 
   /// "train.csv", or "train3.csv" for the fold numbered 2 among several.
   std::string part_file(std::string_view part, std::size_t fold) const;
   /// Its own among them.
   std::vector<std::string> files() const;
+};
+
+/// A folder that write_split filled, or the archive of one.
+class SplitFolder {
+ public:
+  /// Nothing if it has no record of ours.
+  static std::optional<SplitFolder> open(const std::filesystem::path& path);
+
+  const SplitRecord& record() const { return record_; }
+  /// If there is no such file, a path that does not open.
+  Location locate(std::string_view name) const;
+
+ private:
+  std::filesystem::path path_;
+  std::vector<Location> members_;  // Of an archive.
+  SplitRecord record_;
 };
 
 }  // namespace sparserec

@@ -38,8 +38,8 @@ void append_number(std::string& text, Number number) {
   text.append(digits.data(), end - digits.data());
 }
 
-void append_entries(const Ratings& ratings, Block block, std::string& text) {
-  const SparseView matrix = ratings.matrix();
+void append_events(const Ratings& ratings, Block block, std::string& text) {
+  const auto& [matrix, times, owner] = ratings.events();
   Index user = std::ranges::upper_bound(matrix.offsets, block.begin) - matrix.offsets.begin() - 1;
   for (Offset at = block.begin; at < block.end; ++at) {
     while (matrix.offsets[user + 1] <= at) ++user;
@@ -51,7 +51,7 @@ void append_entries(const Ratings& ratings, Block block, std::string& text) {
     } else {
       text.append(",").append(unrated_word);
     }
-    if (!ratings.times().empty()) append_number(text, ratings.times()[at]);
+    if (!times.empty()) append_number(text, times[at]);
     text += '\n';
   }
 }
@@ -61,8 +61,8 @@ void write_ratings(const Ratings& ratings, OutputFile& file, const Context& cont
   file.write(ratings.interpretation().is_explicit() ? "user,item,rating" : "user,item,count");
   file.write(ratings.times().empty() ? "\n" : ",timestamp\n");
   write_in_order(
-      context, ratings.size(), grain,
-      [&](Block block, std::string& text) { append_entries(ratings, block, text); },
+      context, ratings.events().size(), grain,
+      [&](Block block, std::string& text) { append_events(ratings, block, text); },
       [&](std::string_view text) { file.write(text); }, "writing the parts");
 }
 
@@ -82,9 +82,10 @@ void write_items(const Ratings& ratings, OutputFile& file) {
 
 /// Options under which any part reads as the whole did. Values in doubt stay in doubt.
 ValueOptions settled_values(const Ratings& ratings) {
-  if (!ratings.provenance().doubts.empty()) return {};
+  if (!ratings.provenance().doubts.empty()) return {.ordered = ratings.is_ordered()};
   const Interpretation& meaning = ratings.interpretation();
-  ValueOptions values{.feedback = meaning.feedback, .zero = ZeroMeans::rating};
+  ValueOptions values{
+      .feedback = meaning.feedback, .zero = ZeroMeans::rating, .ordered = ratings.is_ordered()};
   if (!meaning.is_explicit()) return values;
   if (meaning.scale.min < meaning.scale.max) values.scale = meaning.scale;
   values.liked = meaning.liked;
@@ -99,7 +100,7 @@ class Replacement {
     fs::create_directories(folder, error);
     if (error)
       fail(ErrorCode::io, "cannot make the folder {}: {}", folder.string(), error.message());
-    if (const auto earlier = SplitRecord::read(folder)) earlier_ = earlier->files();
+    if (const auto earlier = SplitFolder::open(folder)) earlier_ = earlier->record().files();
   }
 
   /// Throws if that would cost the user a file that is not an earlier part, or is the `source`.
@@ -146,17 +147,17 @@ std::vector<WrittenPart> write_split(const Split& split, const fs::path& folder,
     const Fold fold = split.fold(number, context);
     if (number == 0) {
       record = {split.size(), fold.histories.has_value(), !fold.train.metadata().fields.empty(),
-                settled_values(fold.train)};
+                fold.is_chronological, settled_values(fold.train)};
       files.check(record, fold.train.provenance().source);
       if (record.has_items) write_items(fold.train, files.add(SplitRecord::items_file));
     }
     const auto write_part = [&](const std::string& part, const Ratings& ratings) {
       const std::string name = record.part_file(part, number);
       write_ratings(ratings, files.add(name), context);
-      written.push_back({number + 1, part, folder / name, ratings.size()});
+      written.push_back({number + 1, part, folder / name, ratings.events().size()});
     };
     write_part("train", fold.train);
-    write_part("test", fold.test);
+    write_part("test", fold.whole_test());
     if (fold.histories) write_part("histories", *fold.histories);
   }
   files.add(SplitRecord::file).write(record.text());

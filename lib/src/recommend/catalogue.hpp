@@ -17,8 +17,14 @@ struct Catalogue {
   std::span<const Index> ratings;        ///< those of them with a value,
   std::span<const Index> popularity;     ///< and those that are not dislikes.
   std::span<const Index> by_popularity;  ///< The items, most popular first.
-  double training_users = 0;             ///< Those with an interaction.
+  Events events;  ///< Each user's history: `seen` with its times, or the log if that says more.
+  double training_users = 0;  ///< Those with an interaction.
 };
+
+/// Whether a model's array has a row for each user. A model may be saved without those.
+inline bool is_of_users(std::string_view array) {
+  return array.substr(array.rfind('/') + 1).starts_with("user.");
+}
 
 void store_catalogue(const Ratings& ratings, Arrays& arrays, const Context& context);
 Catalogue open_catalogue(const Arrays& arrays, Index users, Index items);

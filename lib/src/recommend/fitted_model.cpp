@@ -71,9 +71,29 @@ FittedModel::FittedModel(Arrays arrays)
 }
 
 Query FittedModel::query(Index user, QueryStorage& storage) const {
-  const SparseRow seen = catalogue_.seen.row(user);
-  return storage.make(seen.empty() ? std::nullopt : std::optional(user), seen,
-                      catalogue_.interpretation);
+  if (user == no_index || catalogue_.seen.row_size(user) == 0) return {};
+  Query query = storage.make(user, catalogue_.seen.row(user), catalogue_.interpretation);
+  query.events = catalogue_.events.row(user);
+  return query;
+}
+
+float FittedModel::history_value(std::string_view item, std::optional<float> given) const {
+  constexpr float largest_count = 1e15F;
+  const Interpretation& meaning = catalogue_.interpretation;
+  const float value = given.value_or(meaning.is_explicit() ? meaning.scale.max : 1);
+  const bool is_in_range = meaning.is_explicit() ? value == meaning.scale.clip(value)
+                                                 : value > 0 && value <= largest_count;
+  if (is_in_range || !is_rated(value)) return value;
+  // Training data that has entries without a rating wrote them as 0.
+  if (value == 0 && !std::ranges::equal(catalogue_.support, catalogue_.ratings)) return unrated;
+  if (!meaning.is_explicit()) {
+    fail(ErrorCode::bad_data, "'{}' has a count of {}; it must be above 0 and at most {:g}", item,
+         value, largest_count);
+  }
+  fail(ErrorCode::bad_data,
+       "'{}' is rated {}, and this model's scale is {} to {}. Correct the rating, or train with a "
+       "wider ⟦scale⟧",
+       item, value, meaning.scale.min, meaning.scale.max);
 }
 
 std::vector<Prediction> FittedModel::predict(const Query& query,
@@ -92,8 +112,7 @@ std::vector<Prediction> FittedModel::predict(const Query& query,
     const bool fallback = std::isnan(rating);
     if (fallback) {
       if (!user_offset) user_offset = baseline_->mean + baseline_->user_bias(query.rated);
-      rating =
-          static_cast<float>(*user_offset + (item == unknown_item ? 0 : baseline_->items[item]));
+      rating = static_cast<float>(*user_offset + (item == no_index ? 0 : baseline_->items[item]));
     }
     estimates.push_back({catalogue_.interpretation.scale.clip(rating), fallback});
   }
@@ -112,7 +131,7 @@ std::vector<Prediction> FittedModel::score(const Query& query, std::span<const I
   for (std::size_t i = 0; i < items.size(); ++i) {
     const Index item = items[i];
     estimates[i].fallback = true;
-    if (item == unknown_item || (evidence_.minimum > 0 && evidence_.counts[item] == 0)) continue;
+    if (item == no_index || (evidence_.minimum > 0 && evidence_.counts[item] == 0)) continue;
     if (!std::isnan(own.scores()[item])) estimates[i] = {own.scores()[item], false};
     if (!can_rank && !lists_ratings) estimates[i].score = share(item);
   }

@@ -15,9 +15,6 @@
 
 namespace sparserec {
 
-/// Stands for an item that is not in the catalogue.
-inline constexpr Index unknown_item = std::numeric_limits<Index>::max();
-
 struct ListRequest {
   Query query;
   Filter filter;
@@ -43,8 +40,10 @@ class FittedModel {
   const Scorer& scorer() const { return *scorer_; }
   bool predicts_ratings() const { return baseline_.has_value(); }
 
-  /// The query of a user among the model's ids.
+  /// The query of a user among the model's ids. For `no_index` it is empty.
   Query query(Index user, QueryStorage& storage) const;
+  /// What an event of a history would be in the training data. Throws if it could not be there.
+  float history_value(std::string_view item, std::optional<float> given) const;
 
   /// Clipped to the scale. The baseline answers, flagged, where the model cannot.
   std::vector<Prediction> predict(const Query& query, std::span<const Index> items) const;

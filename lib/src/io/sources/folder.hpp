@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "io/sources/input.hpp"
-#include "sparserec/read.hpp"
 
 namespace sparserec {
 
@@ -17,14 +16,9 @@ struct DataFiles {
 /// What to read for a path, which may be a plain file. Throws if no file is the evident one.
 DataFiles find_data_files(const std::filesystem::path& path);
 
-Ratings read_ratings(const DataFiles& files, const ReadOptions& options, const Context& context);
-
 /// The folds that a folder comes with: u1 to u5, or a pair of training and test files. Each has
 /// two files of ratings. None if the path has no folds, or is a plain file.
 std::vector<DataFiles> find_folds(const std::filesystem::path& path);
-
-/// One of those folds, read as the public read_fold reads two paths.
-Fold read_fold(const DataFiles& files, const ReadOptions& options, const Context& context);
 
 /// The encoding that a file is known to have; empty for UTF-8.
 std::string known_encoding(const Location& file);

@@ -5,9 +5,7 @@
 #include <cstring>
 #include <utility>
 
-#include "base/all_reduce.hpp"
 #include "base/fail.hpp"
-#include "distributed/share.hpp"
 
 namespace sparserec {
 namespace {
@@ -118,22 +116,14 @@ void TextSource::advance(std::size_t size, std::uint64_t line_ends) {
   line_ += line_ends;
 }
 
-void TextSource::take_share() {
-  if (!archive_.is_plain()) {
-    require_one_machine(context_, "reading the compressed or archived " + name_, "unpack it");
-  }
-  const std::string encoding = decoder_->encoding();
-  if (std::string line_end; !Decoder(encoding).decode("\n", line_end) || line_end != "\n") {
-    require_one_machine(context_, "reading " + encoding + " text", "convert it to UTF-8");
-  }
-  const FileShare share = find_share(path_, context_);
-  range_.emplace(path_, share.begin, share.end);
-  decoder_.emplace(encoding);
+void TextSource::keep_to(const LineRange& lines) {
+  range_.emplace(path_, lines.begin, lines.end);
+  decoder_.emplace(std::string(decoder_->encoding()));
   has_ended_ = false;
   fault_ = nullptr;
-  is_at_start_ = share.begin == 0;
+  is_at_start_ = lines.begin == 0;
   start_ = end_ = 0;
-  line_ = share.first_line;
+  line_ = lines.first_line;
 }
 
 std::uint64_t count_line_ends(std::string_view text) {

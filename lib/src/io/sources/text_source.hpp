@@ -14,6 +14,13 @@
 
 namespace sparserec {
 
+/// Whole lines of a file, as the bytes [begin, end).
+struct LineRange {
+  std::uint64_t begin = 0;
+  std::uint64_t end = 0;
+  std::uint64_t first_line = 1;
+};
+
 /// A window on a file's text, in UTF-8 and with no byte-order mark. The file is read only once.
 class TextSource {
  public:
@@ -27,9 +34,11 @@ class TextSource {
   void advance(std::size_t size);
   /// The same, where their line ends have been counted.
   void advance(std::size_t size, std::uint64_t line_ends);
-  /// Moves to the start of this process's lines of the file, and ends with them.
-  void take_share();
+  /// Moves to the start of these lines of a plain file, and ends with them.
+  void keep_to(const LineRange& lines);
   const std::string& name() const { return name_; }
+  /// Neither compressed nor in an archive.
+  bool is_plain() const { return archive_.is_plain(); }
   /// Of the byte that is `ahead` bytes past the next, from 1.
   std::uint64_t line(std::size_t ahead = 0) const;
   Progress progress() const { return range_ ? range_->progress() : archive_.progress(); }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
 
 #include "base/strings.hpp"
 #include "io/tables/fields.hpp"
@@ -99,6 +100,25 @@ std::optional<NamedRole> role_of(std::string_view name) {
     return named;
   }
   return role_of_a_word(name);
+}
+
+std::vector<std::size_t> find_role(const Record& header, Role role,
+                                   FunctionRef<bool(std::size_t)> is_free) {
+  std::vector<std::size_t> surest;
+  int certainty = std::numeric_limits<int>::min();
+  for (std::size_t field = 0; field < header.fields.size(); ++field) {
+    const std::optional<NamedRole> named = role_of(header[field]);
+    if (!named || named->role != role || named->certainty < certainty || !is_free(field)) continue;
+    if (named->certainty > certainty) surest.clear();
+    surest.push_back(field);
+    certainty = named->certainty;
+  }
+  return surest;
+}
+
+std::optional<std::size_t> find_role(const Record& header, Role role) {
+  const std::vector<std::size_t> surest = find_role(header, role, [](std::size_t) { return true; });
+  return surest.empty() ? std::nullopt : std::optional(surest.front());
 }
 
 std::optional<std::size_t> find_column(const Record* header, std::string_view name_or_number) {

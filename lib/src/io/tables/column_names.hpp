@@ -26,6 +26,15 @@ inline bool names_role(std::string_view name, Role role) {
   return named && named->role == role;
 }
 
+/// The fields whose names tell the role most surely, of those that `is_free`.
+std::vector<std::size_t> find_role(const Record& header, Role role,
+                                   FunctionRef<bool(std::size_t)> is_free);
+/// The first such field of all.
+std::optional<std::size_t> find_role(const Record& header, Role role);
+
+/// Titles and remarks above a header take at most this many rows.
+inline constexpr std::size_t most_title_rows = 30;
+
 /// The field that has this name, or else this number, counting from 1.
 std::optional<std::size_t> find_column(const Record* header, std::string_view name_or_number);
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
+#include <charconv>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -23,79 +23,6 @@ bool may_group_thousands(std::string_view text, char mark) {
   if (text[0] == '-' || text[0] == '+') text.remove_prefix(1);
   return text.size() <= 7 && text[0] != '0' && text[0] != mark &&
          std::ranges::all_of(text.substr(text.size() - 3), is_digit);
-}
-
-/// Takes a time apart from left to right.
-class Cursor {
- public:
-  explicit Cursor(std::string_view text) : rest_(text) {}
-
-  bool is_done() const { return rest_.empty(); }
-  bool take(std::string_view word) {
-    if (!rest_.starts_with(word)) return false;
-    rest_.remove_prefix(word.size());
-    return true;
-  }
-  /// The number that `least` to `most` digits spell, or -1.
-  std::int64_t digits(std::size_t least, std::size_t most) {
-    std::int64_t number = 0;
-    std::size_t count = 0;
-    for (; count < std::min(most, rest_.size()) && is_digit(rest_[count]); ++count) {
-      number = 10 * number + (rest_[count] - '0');
-    }
-    rest_.remove_prefix(count);
-    return count >= least ? number : -1;
-  }
-
- private:
-  std::string_view rest_;
-};
-
-/// "2024-01-31" or "2024/1/31", in days since 1970.
-std::optional<std::int64_t> take_date(Cursor& cursor) {
-  const auto part = [&] { return cursor.take("-") || cursor.take("/") ? cursor.digits(1, 2) : -1; };
-  const std::int64_t year = cursor.digits(4, 4);
-  const std::int64_t month = part();
-  const std::int64_t day = part();
-  if (year < 0 || month < 0 || day < 0) return std::nullopt;
-  const auto date =
-      std::chrono::year(static_cast<int>(year)) / static_cast<int>(month) / static_cast<int>(day);
-  if (!date.ok()) return std::nullopt;
-  return std::chrono::sys_days(date).time_since_epoch().count();
-}
-
-/// "13:05", "13:05:59" or "13:05:59.250", in whole seconds.
-std::optional<std::int64_t> take_clock(Cursor& cursor) {
-  const std::int64_t hour = cursor.digits(1, 2);
-  const std::int64_t minute = cursor.take(":") ? cursor.digits(2, 2) : -1;
-  const std::int64_t second = cursor.take(":") ? cursor.digits(2, 2) : 0;
-  if ((cursor.take(".") || cursor.take(",")) && cursor.digits(1, 12) < 0) return std::nullopt;
-  if (std::min({hour, minute, second}) < 0 || hour > 24 || minute > 59 || second > 60) {
-    return std::nullopt;
-  }
-  return (hour * 60 + minute) * 60 + second;
-}
-
-/// "Z", " UTC", "+05:30", "-0800", "+01" or nothing, in seconds ahead of UTC.
-std::optional<std::int64_t> take_zone(Cursor& cursor) {
-  cursor.take(" ");
-  if (cursor.is_done() || cursor.take("Z") || cursor.take("UTC")) return 0;
-  const bool is_behind = cursor.take("-");
-  if (!is_behind && !cursor.take("+")) return std::nullopt;
-  const std::int64_t hours = cursor.digits(2, 2);
-  const std::int64_t minutes = cursor.take(":") || !cursor.is_done() ? cursor.digits(2, 2) : 0;
-  if (hours < 0 || hours > 23 || minutes < 0 || minutes > 59) return std::nullopt;
-  return (is_behind ? -60 : 60) * (hours * 60 + minutes);
-}
-
-std::optional<double> parse_iso_time(std::string_view text) {
-  Cursor cursor(text);
-  const std::optional<std::int64_t> days = take_date(cursor);
-  const std::optional<std::int64_t> clock =
-      cursor.take("T") || cursor.take(" ") ? take_clock(cursor) : 0;
-  const std::optional<std::int64_t> zone = take_zone(cursor);
-  if (!days || !clock || !zone || !cursor.is_done()) return std::nullopt;
-  return *days * 86400 + *clock - *zone;
 }
 
 }  // namespace
@@ -169,24 +96,16 @@ float read_value(const Record& record, std::size_t field, bool has_decimal_comma
   return *value;
 }
 
-std::optional<Time> parse_time(std::string_view text) {
-  std::optional<double> seconds = parse_number(text);
-  // As seconds, 1e11 would be past the year 5000; as milliseconds it is in 1973.
-  for (int unit = 0; unit < 3 && seconds >= 1e11; ++unit) *seconds /= 1000;
-  if (!seconds) seconds = parse_iso_time(text);
-  if (!seconds || *seconds < 0 || *seconds > std::numeric_limits<Time>::max()) return std::nullopt;
-  return static_cast<Time>(*seconds);
-}
-
 Time read_time(const Record& record, std::size_t field) {
-  Cursor cursor(record[field]);  // Nearly every time is in whole seconds.
-  const std::int64_t seconds = cursor.digits(1, 10);
-  if (cursor.is_done() && std::in_range<Time>(seconds)) return static_cast<Time>(seconds);
-  if (const std::optional<Time> time = parse_time(record[field])) return *time;
+  const std::string_view text = record[field];
+  Time seconds = 0;  // Nearly every time is in whole seconds.
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), seconds);
+  if (error == std::errc() && stop == text.data() + text.size()) return seconds;
+  if (const std::optional<Time> time = parse_time(text)) return *time;
   record.fail(field,
               fmt::format("the time {} is not epoch seconds or milliseconds, or a date such as "
                           "2024-01-31, from 1970 to 2105. Correct it, or give ⟦columns=time=-⟧",
-                          excerpt(record[field])));
+                          excerpt(text)));
 }
 
 }  // namespace sparserec

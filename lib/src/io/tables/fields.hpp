@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "data/time.hpp"
 #include "io/tables/records.hpp"
 #include "sparserec/ratings.hpp"
 
@@ -31,8 +32,6 @@ bool shows_grouped_counts(std::span<const Record> rows, std::size_t field);
 /// have shown a decimal comma elsewhere, and "1.234" needs it not to have.
 float read_value(const Record& record, std::size_t field, bool has_decimal_comma = false);
 
-/// Seconds, milliseconds, microseconds or nanoseconds since 1970, or an ISO 8601 date or time.
-std::optional<Time> parse_time(std::string_view text);
 Time read_time(const Record& record, std::size_t field);
 
 /// What the user says stands for no interaction. A number matches however it is spelt.

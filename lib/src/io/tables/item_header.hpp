@@ -18,6 +18,7 @@ struct ItemHeader {
   std::size_t item = 0;
   std::optional<std::size_t> rating;
   std::optional<std::size_t> user;
+  std::optional<std::size_t> time;
   std::optional<std::size_t> year;
   std::vector<std::size_t> unexplained;
 };

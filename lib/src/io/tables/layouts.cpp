@@ -1,12 +1,11 @@
 #include "io/tables/layouts.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <set>
 
-#include "base/all_reduce.hpp"
 #include "base/fail.hpp"
-#include "base/parallel.hpp"
 #include "io/tables/column_names.hpp"
 #include "io/tables/fields.hpp"
 
@@ -116,13 +115,9 @@ Layout judge_bare_table(Sample rows, Separator separator) {
 
 }  // namespace
 
-TableOptions table_options(const ReadOptions& options) {
-  TableOptions format{.encoding = options.encoding, .skipped_lines = options.skipped_lines};
-  if (!options.separator.empty()) format.separator = parse_separator(options.separator);
-  return format;
-}
-
-Layout find_layout(const TableReader& table, const ReadOptions& options) {
+Layout find_layout(const TableReader& table, const ReadOptions& options, const Parsed* precedent) {
+  if (precedent != nullptr) return precedent->layout;
+  if (options.layout) return *options.layout;
   const Sample sample = table.sample();
   const std::string_view start = sample.front()[0];
   if (is_matrix_market_banner(start)) return Layout::matrix_market;
@@ -134,61 +129,25 @@ Layout find_layout(const TableReader& table, const ReadOptions& options) {
   return judge_bare_table(rows, table.separator());
 }
 
-void Parsing::collect(Order order, FunctionRef<void(Records&, RawEntries&)> parse) const {
-  const std::size_t pieces_at_once = std::clamp<std::size_t>(4 * worker_count(context), 16, 512);
-  table.take_share();
-  builder.begin_input();
-  std::vector<Records> pieces(pieces_at_once);
-  std::vector<RawEntries> batches(pieces_at_once);
-  while (const std::size_t count = table.next(pieces)) {
-    parallel_for(context, count, order == Order::any ? 1 : pieces_at_once, [&](Block block) {
-      for (std::size_t i = block.begin; i < block.end; ++i) {
-        batches[i].clear();
-        parse(pieces[i], batches[i]);
-      }
-    });
-    builder.add(std::span(batches).first(count), table.progress());
-  }
-}
-
-void Parsing::drop_titles(std::size_t count, Provenance& provenance) const {
-  if (count == 0) return;
-  provenance.notes.push_back(fmt::format("passed over the title or comments down to line {}",
-                                         table.sample()[count - 1].last_line));
-  table.drop_rows(count);
-}
-
 Parsed parse_table(const Parsing& parsing) {
   const ReadOptions& options = parsing.options;
   if (parsing.table.sample().empty()) {
     fail(ErrorCode::bad_data, "{} is empty: it holds no ratings", parsing.table.name());
   }
-  const Layout layout = parsing.precedent != nullptr ? parsing.precedent->layout
-                        : options.layout             ? *options.layout
-                                                     : find_layout(parsing.table, options);
+  const Layout layout = find_layout(parsing.table, options, parsing.precedent);
   if (layout != Layout::rows && !options.columns.empty()) {
     fail(ErrorCode::invalid_argument, "⟦columns⟧ is for ⟦layout=rows⟧; sheets have ⟦skip_columns⟧");
   }
   if (layout != Layout::sheet && (!options.skipped_columns.empty() || options.row_labels)) {
     fail(ErrorCode::invalid_argument, "⟦skip_columns⟧ and ⟦row_labels⟧ need ⟦layout=sheet⟧");
   }
-  if (layout == Layout::rows) return parse_rows(parsing);
-  if (layout == Layout::lists) return parse_lists(parsing);
-  require_one_machine(parsing.context, "reading a sheet or a Matrix Market file",
-                      "save the ratings with one on each line");
-  return layout == Layout::sheet ? parse_sheet(parsing) : parse_matrix_market(parsing);
-}
-
-void require_width(const Record& row, std::size_t width, std::string_view advice) {
-  if (row.fields.size() >= width && row.width() <= width) return;
-  const bool is_short = row.fields.size() < width;
-  row.fail(is_short ? row.fields.size() : width,
-           fmt::format("expected {} fields, and found {}. {}{}", width,
-                       is_short ? row.fields.size() : row.width(),
-                       is_short ? "Complete or remove it, or pass over a title with ⟦skip_lines⟧"
-                                : "A field that holds the separator, as a decimal comma may, "
-                                  "needs quotes",
-                       advice));
+  const Offset before = parsing.builder.size();
+  constexpr std::array parsers{parse_rows, parse_sheet, parse_lists,
+                               parse_matrix_market};  // As Layout lists them.
+  Parsed parsed = parsers[static_cast<std::size_t>(layout)](parsing);
+  parsed.events = parsing.builder.size() - before;
+  parsed.provenance.source = parsing.table.name();
+  return parsed;
 }
 
 }  // namespace sparserec

@@ -9,7 +9,7 @@
 #include "base/fail.hpp"
 #include "base/strings.hpp"
 #include "io/tables/fields.hpp"
-#include "io/tables/layouts.hpp"
+#include "io/tables/parsing.hpp"
 
 namespace sparserec {
 namespace {

@@ -11,15 +11,15 @@
 #include "io/sources/folder.hpp"
 #include "io/tables/column_names.hpp"
 #include "io/tables/fields.hpp"
-#include "io/tables/layouts.hpp"
+#include "io/tables/parsing.hpp"
 
 namespace sparserec {
 namespace {
 
 /// The fields of the items met so far, by each item's code.
-class Catalogue {
+class ItemTable {
  public:
-  explicit Catalogue(const Context& context) : context_(context) {}
+  explicit ItemTable(const Context& context) : context_(context) {}
 
   Index item(std::string_view id) { return items_.insert(id); }
 
@@ -43,22 +43,22 @@ class Catalogue {
     require_memory(context_, 2.0 * bytes_, "reading the items");
   }
 
-  void attach(Ratings::Contents& contents, const std::string& source, bool keep_unrated) const {
+  void attach(Log& log, const std::string& source, bool keep_unrated) const {
     const IdTable::Sorted listed = items_.sorted();
-    const Ids all = unite(contents.items, listed.ids);
+    const Ids all = unite(log.items, listed.ids);
     const Index unlisted = all.size() - listed.ids.size();
-    if (unlisted == contents.items.size() && unlisted > 0) {
+    if (unlisted == log.items.size() && unlisted > 0) {
       fail(ErrorCode::bad_data, "{} describes none of the rated items, such as {}. Check its ids",
-           source, excerpt(contents.items[0]));
+           source, excerpt(log.items[0]));
     }
     if (unlisted > 0) {
-      contents.provenance.notes.push_back(
+      log.provenance.notes.push_back(
           fmt::format("items that {} does not describe: {}. They are kept", source, unlisted));
     }
-    if (keep_unrated) widen(contents, contents.users, all);
+    if (keep_unrated) widen(log, log.users, all);
 
-    std::vector<std::string_view> ids(contents.items.size());
-    for (Index item = 0; item < ids.size(); ++item) ids[item] = contents.items[item];
+    std::vector<std::string_view> ids(log.items.size());
+    for (Index item = 0; item < ids.size(); ++item) ids[item] = log.items[item];
     std::vector<Index> codes(ids.size());
     items_.find(ids, codes);
     for (const Field& field : fields_) {
@@ -66,7 +66,7 @@ class Catalogue {
       for (Index item = 0; item < ids.size(); ++item) {
         if (codes[item] < field.values.size()) values[item] = field.values[codes[item]];
       }
-      contents.metadata.fields.push_back({field.name, field.is_labels, Texts(values)});
+      log.metadata.fields.push_back({field.name, field.is_labels, Texts(values)});
     }
   }
 
@@ -166,11 +166,11 @@ std::optional<Content> judge_column(const Record& header, std::size_t field, Sam
 struct ItemColumn {
   std::size_t field;
   Content content;
-  std::size_t target;  ///< Among the catalogue's fields.
+  std::size_t target;  ///< Among the table's fields.
 };
 
 std::vector<ItemColumn> choose_item_columns(const Record& header, std::size_t id, Sample rows,
-                                            Catalogue& catalogue) {
+                                            ItemTable& items) {
   std::vector<ItemColumn> columns;
   bool has_title = std::ranges::count(header.fields, "title", plain_column_name) > 0;
   for (std::size_t field = 0; field < header.width(); ++field) {
@@ -183,7 +183,7 @@ std::vector<ItemColumn> choose_item_columns(const Record& header, std::size_t id
       name = "title";
       has_title = true;
     }
-    columns.push_back({field, *content, catalogue.field(name, content != Content::text)});
+    columns.push_back({field, *content, items.field(name, content != Content::text)});
   }
   return columns;
 }
@@ -198,8 +198,7 @@ std::string commas_to_bars(std::string_view text) {
   return labels;
 }
 
-void read_item_table(TableReader& table, const Location& file, const Ids& rated,
-                     Catalogue& catalogue) {
+void read_item_table(TableReader& table, const Location& file, const Ids& rated, ItemTable& items) {
   constexpr std::size_t most_columns = 10'000;
   const Sample sample = table.sample();
   const auto is_title = [&](const Record& row) {
@@ -215,18 +214,17 @@ void read_item_table(TableReader& table, const Location& file, const Ids& rated,
   const Record header = has_header ? top : usual_header(file, table.sample());
   table.drop_rows(has_header ? 1 : 0);
   const std::size_t id = find_id_column(header, table.sample(), rated);
-  const std::vector<ItemColumn> columns =
-      choose_item_columns(header, id, table.sample(), catalogue);
+  const std::vector<ItemColumn> columns = choose_item_columns(header, id, table.sample(), items);
   table.for_each([&](const Record& row) {
     if (row.width() > header.width()) require_width(row, header.width(), "");
-    const Index item = catalogue.item(row.id(id, "item"));
+    const Index item = items.item(row.id(id, "item"));
     for (const auto& [field, content, target] : columns) {
       if (content == Content::flag) {
-        if (!row[field].empty() && row[field] != "0") catalogue.add(item, target, header[field]);
+        if (!row[field].empty() && row[field] != "0") items.add(item, target, header[field]);
       } else if (content == Content::listed_labels) {
-        catalogue.add(item, target, commas_to_bars(row[field]));
+        items.add(item, target, commas_to_bars(row[field]));
       } else {
-        catalogue.add(item, target, row[field]);
+        items.add(item, target, row[field]);
       }
     }
   });
@@ -234,10 +232,10 @@ void read_item_table(TableReader& table, const Location& file, const Ids& rated,
 
 }  // namespace
 
-void attach_metadata(Ratings::Contents& contents, std::span<const Location> files,
-                     const ReadOptions& options, const Context& context) {
+void attach_metadata(Log& log, std::span<const Location> files, const ReadOptions& options,
+                     const Context& context) {
   if (files.empty()) return;
-  Catalogue catalogue(context);
+  ItemTable items(context);
   for (const Location& file : files) {
     TableReader table(
         file,
@@ -245,9 +243,9 @@ void attach_metadata(Ratings::Contents& contents, std::span<const Location> file
          .spaces_may_separate = false},
         context);
     if (table.sample().empty()) continue;
-    read_item_table(table, file, contents.items, catalogue);
+    read_item_table(table, file, log.items, items);
   }
-  catalogue.attach(contents, files.front().name(), options.keep_unrated_items);
+  items.attach(log, files.front().name(), options.keep_unrated_items);
 }
 
 }  // namespace sparserec

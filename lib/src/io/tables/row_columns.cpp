@@ -13,7 +13,7 @@ namespace sparserec {
 namespace {
 
 constexpr std::array<std::string_view, 5> role_names{"user", "item", "rating", "count", "time"};
-constexpr std::size_t most_title_rows = 30;
+
 constexpr std::size_t most_names_shown = 8;
 
 std::string_view name_of(Role role) { return role_names[static_cast<std::size_t>(role)]; }
@@ -119,16 +119,8 @@ std::size_t resolve(const Choice& choice, const Record* header, const Record& fi
 
 /// The unused field whose name tells the role most surely.
 std::optional<std::size_t> find_named(const Record& header, Role role, const RowColumns& columns) {
-  std::vector<std::size_t> best;
-  int certainty = 0;
-  for (std::size_t field = 0; field < header.fields.size(); ++field) {
-    const std::optional<NamedRole> named = role_of(header[field]);
-    if (!named || named->role != role || is_used(columns, field)) continue;
-    if (!best.empty() && named->certainty < certainty) continue;
-    if (named->certainty > certainty) best.clear();
-    best.push_back(field);
-    certainty = named->certainty;
-  }
+  const std::vector<std::size_t> best =
+      find_role(header, role, [&](std::size_t field) { return !is_used(columns, field); });
   if (best.size() > 1) {
     header.fail(fmt::format("both {0} and {1} could be the {2}. Choose, as in ⟦columns={2}={3}⟧",
                             excerpt(header[best[0]]), excerpt(header[best[1]]), name_of(role),
@@ -219,7 +211,7 @@ std::optional<std::size_t> find_header(Sample sample, const ReadOptions& options
       if (choice != choices.end() && !is_number(choice->column)) {
         return find_column(&row, choice->column).has_value();
       }
-      return std::ranges::any_of(row.fields, [&](auto name) { return names_role(name, role); });
+      return find_role(row, role).has_value();
     };
     const bool is_too_narrow = row.width() < common_width(sample.subspan(place)).width;
     const bool is_remark = leading_comments({&row, 1}) == 1 &&

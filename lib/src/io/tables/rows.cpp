@@ -1,40 +1,14 @@
 // The layouts in which a line starts with a user: rows and lists.
 #include <algorithm>
-#include <atomic>
 #include <mutex>
 
-#include "base/all_reduce.hpp"
 #include "base/fail.hpp"
 #include "io/tables/column_names.hpp"
 #include "io/tables/fields.hpp"
-#include "io/tables/layouts.hpp"
+#include "io/tables/parsing.hpp"
 
 namespace sparserec {
 namespace {
-
-/// Finds whether the last row of a table, whose pieces come in any order, is labelled as totals.
-class TotalsWatch {
- public:
-  void see_last_of_piece(std::uint64_t line, std::string_view label) {
-    const std::lock_guard lock(mutex_);
-    if (line < line_) return;
-    line_ = line;
-    label_ = label;
-  }
-
-  void check(const std::string& source, const Context& context) const {
-    const bool is_last =
-        line_ == std::ranges::max(all_gather<double>(context, {static_cast<double>(line_)}));
-    if (!is_last || !is_totals_label(label_)) return;
-    fail(ErrorCode::bad_data, "{}, line {}: the last row, {}, looks like totals. Remove it", source,
-         line_, excerpt(label_));
-  }
-
- private:
-  std::mutex mutex_;
-  std::uint64_t line_ = 0;
-  std::string label_;
-};
 
 class RowParser {
  public:
@@ -47,7 +21,8 @@ class RowParser {
                            (shows_decimal_comma(rows, *columns.value, *columns.value + 1) ||
                             (columns.is_count && shows_grouped_counts(rows, *columns.value)))) {}
 
-  void parse(Records& records, RawEntries& entries) {
+  /// Pieces come in any order, on all threads.
+  void parse(Records& records, RawEntries& entries, Parsed& parsed) {
     std::uint64_t last_line = 0;
     std::string_view last_label;
     Offset left_out = 0;
@@ -62,15 +37,11 @@ class RowParser {
         add(*row, entries);
       }
     }
-    left_out_ += left_out;
-    totals_.see_last_of_piece(last_line, last_label);
-  }
-
-  void finish(const std::string& source, Provenance& provenance, const Context& context) const {
-    totals_.check(source, context);
-    const Offset left_out = shard_of(context, left_out_).total;
-    if (left_out == 0) return;
-    provenance.notes.push_back(fmt::format("rows left out by ⟦missing⟧: {}", left_out));
+    const std::lock_guard lock(mutex_);
+    parsed.left_out += left_out;
+    if (last_line < parsed.last_line) return;
+    parsed.last_line = last_line;
+    parsed.last_label = last_label;
   }
 
  private:
@@ -98,8 +69,7 @@ class RowParser {
   const Record* header_;
   MissingMark missing_;
   bool has_decimal_comma_;
-  std::atomic<Offset> left_out_ = 0;
-  TotalsWatch totals_;
+  std::mutex mutex_;
 };
 
 }  // namespace
@@ -147,9 +117,10 @@ Parsed parse_rows(const Parsing& parsing) {
                                                : choose_columns(header, rows, parsing.options));
 
   RowParser parser(columns, header, rows, parsing.options);
-  parsing.collect(Parsing::Order::any,
-                  [&](Records& records, RawEntries& entries) { parser.parse(records, entries); });
-  parser.finish(table.name(), parsed.provenance, parsing.context);
+  parsing.collect(Parsing::Order::any, [&](Records& records, RawEntries& entries) {
+    parser.parse(records, entries, parsed);
+  });
+
   if (columns.value) parsed.values = columns.is_count ? ValueKind::counts : ValueKind::ratings;
   parsed.provenance.format =
       fmt::format("rows separated by {}, with {} header: {}", describe(table.separator()),

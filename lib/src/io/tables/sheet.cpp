@@ -6,7 +6,7 @@
 #include "base/fail.hpp"
 #include "io/tables/column_names.hpp"
 #include "io/tables/fields.hpp"
-#include "io/tables/layouts.hpp"
+#include "io/tables/parsing.hpp"
 
 namespace sparserec {
 namespace {
@@ -245,7 +245,7 @@ class SheetParser {
         parse_value(first) == static_cast<float>(count - (missing_.matches(first) ? 0 : 1));
   }
 
-  RatingsBuilder& builder_;
+  LogBuilder& builder_;
   Labels labels_;
   MissingMark missing_;
   bool zero_is_missing_;

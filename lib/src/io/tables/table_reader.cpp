@@ -8,7 +8,6 @@
 #include "base/parallel.hpp"
 #include "base/strings.hpp"
 #include "io/tables/fields.hpp"
-#include "sparserec/cluster.hpp"
 
 namespace sparserec {
 namespace {
@@ -85,14 +84,14 @@ bool starts_with_three_numbers(Sample sample) {
   return parse_number(row[0]) && parse_number(row[1]) && is_number(row[2]);
 }
 
-/// A process's share of a file ends at a line end, which may lie inside a quoted field.
+/// A range of lines ends at a line end, which may lie inside a quoted field.
 void require_closed_quotes(std::string_view rest, Separator separator, const TextSource& source,
                            std::size_t ahead) {
   const std::size_t whole = whole_records(rest, separator);
   if (whole == rest.size() || !rest.ends_with('\n')) return;
   fail(ErrorCode::bad_data,
-       "{}, line {}: a quote opens here, and does not close in this process's share of the lines. "
-       "Close it or, if fields hold line ends, remove those or run without mpirun",
+       "{}, line {}: a quote opens here, and does not close in this share of the lines. Close it "
+       "or, if fields hold line ends, remove those or read the file whole",
        source.name(), source.line(ahead + whole));
 }
 
@@ -192,10 +191,10 @@ void TableReader::skip_comments(char mark) {
   resample();
 }
 
-void TableReader::take_share() {
-  if (context_.cluster == nullptr) return;
+void TableReader::enter_range() {
+  is_in_range_ = true;
   const std::uint64_t first_row = source_.line();
-  source_.take_share();
+  source_.keep_to(*range_);
   if (source_.line() < first_row) skip_lines(first_row - source_.line());
 }
 
@@ -204,7 +203,7 @@ std::size_t TableReader::piece_size(std::size_t ahead) {
   for (std::size_t size = piece_bytes; size <= max_line_bytes; size *= 2) {
     const std::string_view text = source_.peek(ahead + size).substr(ahead);
     if (text.size() < size) {
-      if (context_.cluster != nullptr) require_closed_quotes(text, separator_, source_, ahead);
+      if (is_in_range_) require_closed_quotes(text, separator_, source_, ahead);
       return text.size();
     }
     if (const std::size_t whole = whole_records(text, separator_); whole > 0) return whole;
@@ -228,6 +227,7 @@ std::vector<std::size_t> TableReader::piece_bounds(std::size_t count) {
 }
 
 std::size_t TableReader::next(std::span<Records> pieces) {
+  if (range_ && !is_in_range_) enter_range();
   checkpoint(context_, source_.progress());
   const std::vector<std::size_t> bounds = piece_bounds(pieces.size());
   const std::string_view text = source_.peek(bounds.back());

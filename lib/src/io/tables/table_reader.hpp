@@ -33,6 +33,7 @@ class TableReader {
 
   const std::string& name() const { return source_.name(); }
   Separator separator() const { return separator_; }
+  bool is_plain() const { return source_.is_plain(); }
   Progress progress() const { return source_.progress(); }
   /// The first rows that are not blank, to judge the table by. They are still to be read.
   Sample sample() const { return Sample(sample_).subspan(dropped_); }
@@ -43,8 +44,8 @@ class TableReader {
   /// Passes over any number of lines that are blank or start with `mark`, and takes a new sample.
   void skip_comments(char mark);
 
-  /// On a cluster, leaves this process its share of the remaining rows.
-  void take_share();
+  /// Has next() give only the rows within these lines. The sample stays that of the file's top.
+  void keep_to(const LineRange& lines) { range_ = lines; }
 
   /// Takes the next pieces of the text, which can then be split in parallel. Returns how many.
   std::size_t next(std::span<Records> pieces);
@@ -55,6 +56,7 @@ class TableReader {
   std::string_view first_lines(std::size_t count);
   void skip_lines(std::uint64_t count);
   void resample();
+  void enter_range();
   Separator find_separator(bool spaces_may_separate);
   std::size_t piece_size(std::size_t ahead);
   std::vector<std::size_t> piece_bounds(std::size_t count);
@@ -66,6 +68,8 @@ class TableReader {
   Records sampled_;
   std::vector<Record> sample_;
   std::size_t dropped_ = 0;
+  std::optional<LineRange> range_;
+  bool is_in_range_ = false;
 };
 
 /// Whether a line is the first of a Matrix Market file.

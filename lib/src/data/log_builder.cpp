@@ -1,4 +1,4 @@
-#include "data/ratings_builder.hpp"
+#include "data/log_builder.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -8,7 +8,6 @@
 #include "base/fail.hpp"
 #include "base/memory.hpp"
 #include "base/parallel.hpp"
-#include "base/radix_sort.hpp"
 #include "linalg/counting_sort.hpp"
 #include "linalg/csr.hpp"
 
@@ -107,88 +106,7 @@ class UserGrouping {
   CountingSort sort_;
 };
 
-/// Puts a row's entries in order of item, and merges those of one item.
-class RowSorter {
- public:
-  /// Returns how many entries are left, at the front of the row.
-  Index sort(std::span<Index> items, std::span<float> values, std::span<Time> times,
-             Feedback feedback) {
-    if (std::ranges::adjacent_find(items, std::greater_equal()) == items.end()) return items.size();
-    order_.resize(items.size());
-    for (std::size_t i = 0; i < items.size(); ++i) order_[i] = std::uint64_t{items[i]} << 32 | i;
-    sort_by_upper_half(order_, std::ranges::max(items), spare_);
-    values_.assign(values.begin(), values.end());
-    times_.assign(times.begin(), times.end());
-
-    Index size = 0;
-    for (std::size_t run = 0; run < order_.size(); ++size) {
-      items[size] = order_[run] >> 32;
-      Index latest = static_cast<Index>(order_[run]);
-      double sum = 0;
-      for (; run < order_.size() && order_[run] >> 32 == items[size]; ++run) {
-        const auto position = static_cast<Index>(order_[run]);
-        if (times.empty() || times_[position] >= times_[latest]) latest = position;
-        sum += values_[position];
-      }
-      constexpr double largest = std::numeric_limits<float>::max();
-      values[size] = feedback == Feedback::implicit
-                         ? static_cast<float>(std::clamp(sum, -largest, largest))
-                         : values_[latest];
-      if (!times.empty()) times[size] = times_[latest];
-    }
-    return size;
-  }
-
- private:
-  std::vector<std::uint64_t> order_;  // Item, then position in the row.
-  std::vector<std::uint64_t> spare_;
-  std::vector<float> values_;
-  std::vector<Time> times_;
-};
-
-/// Keeps the first sizes[r] entries of each row r.
-template <class T>
-void close_gaps(std::vector<T>& entries, std::span<const Offset> offsets,
-                std::span<const Index> sizes) {
-  if (entries.empty()) return;
-  Offset end = 0;
-  for (std::size_t row = 0; row < sizes.size(); ++row) {
-    for (Index i = 0; i < sizes[row]; ++i) entries[end++] = entries[offsets[row] + i];
-  }
-  entries.resize(end);
-}
-
 }  // namespace
-
-void sort_rows(Ratings::Contents& contents, Feedback feedback, const Context& context) {
-  SparseMatrix& matrix = contents.matrix;
-  std::vector<Index> sizes(matrix.rows);
-  PerWorker<RowSorter> sorters(context);
-  parallel_for(context, matrix.rows, row_grain(matrix), [&](Block block) {
-    for (std::size_t row = block.begin; row < block.end; ++row) {
-      const Offset size = matrix.offsets[row + 1] - matrix.offsets[row];
-      if (size > std::numeric_limits<Index>::max()) {
-        fail(ErrorCode::bad_data, "user '{}' has {} rows, which is more than one user may have",
-             contents.users[row], size);
-      }
-      const auto of_row = [&](auto& all) {
-        return all.empty() ? std::span(all) : std::span(all).subspan(matrix.offsets[row], size);
-      };
-      sizes[row] = sorters.get(block).sort(of_row(matrix.indices), of_row(matrix.values),
-                                           of_row(contents.times), feedback);
-    }
-  });
-
-  contents.provenance.duplicates =
-      matrix.entries() - std::accumulate(sizes.begin(), sizes.end(), Offset{0});
-  if (contents.provenance.duplicates == 0) return;
-  close_gaps(matrix.indices, matrix.offsets, sizes);
-  close_gaps(matrix.values, matrix.offsets, sizes);
-  close_gaps(contents.times, matrix.offsets, sizes);
-  for (Index row = 0; row < matrix.rows; ++row) {
-    matrix.offsets[row + 1] = matrix.offsets[row] + sizes[row];
-  }
-}
 
 void RawEntries::clear() {
   users.clear();
@@ -199,7 +117,7 @@ void RawEntries::clear() {
 }
 
 // Most ids have been seen before, so all threads look them up, and one inserts the rest.
-void RatingsBuilder::add(std::span<const RawEntries> batches, const Progress& progress) {
+void LogBuilder::add(std::span<const RawEntries> batches, const Progress& progress) {
   std::vector<Offset> starts{size()};
   for (const RawEntries& batch : batches) {
     starts.push_back(starts.back() + batch.values.size());
@@ -231,14 +149,14 @@ void RatingsBuilder::add(std::span<const RawEntries> batches, const Progress& pr
   insert(item_ids_, new_items);
 }
 
-Ratings::Contents RatingsBuilder::finish(Feedback feedback) && {
+Log LogBuilder::finish(Feedback feedback) && {
   users_.resize(size_);
   items_.resize(size_);
   values_.resize(size_);
   times_.resize(has_times_ ? size_ : 0);
-  Ratings::Contents contents{codes_to_indices(user_ids_, users_, context_),
-                             codes_to_indices(item_ids_, items_, context_)};
-  std::vector<Offset> offsets(contents.users.size() + Offset{1});
+  Log log{codes_to_indices(user_ids_, users_, context_),
+          codes_to_indices(item_ids_, items_, context_)};
+  std::vector<Offset> offsets(log.users.size() + Offset{1});
   if (is_sorted(users_, context_)) {
     parallel_for(context_, offsets.size(), 1024, [&](Block block) {
       for (std::size_t user = block.begin; user < block.end; ++user) {
@@ -246,7 +164,7 @@ Ratings::Contents RatingsBuilder::finish(Feedback feedback) && {
       }
     });
   } else {
-    const UserGrouping grouping(users_, contents.users.size(), context_);
+    const UserGrouping grouping(users_, log.users.size(), context_);
     grouping.apply(items_);
     grouping.apply(values_);
     grouping.apply(times_);
@@ -254,12 +172,11 @@ Ratings::Contents RatingsBuilder::finish(Feedback feedback) && {
   }
   users_ = std::vector<Index>();
 
-  contents.matrix = {contents.users.size(), contents.items.size(), std::move(offsets),
-                     std::move(items_), std::move(values_)};
-  contents.times = std::move(times_);
-  contents.interpretation.feedback = feedback;
-  sort_rows(contents, feedback, context_);
-  return contents;
+  log.events = {{log.users.size(), log.items.size(), std::move(offsets), std::move(items_),
+                 std::move(values_)},
+                std::move(times_)};
+  log.feedback = feedback;
+  return log;
 }
 
 }  // namespace sparserec

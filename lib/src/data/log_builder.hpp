@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <deque>
 #include <span>
@@ -8,7 +9,7 @@
 #include <vector>
 
 #include "data/id_table.hpp"
-#include "sparserec/ratings.hpp"
+#include "data/log.hpp"
 
 namespace sparserec {
 
@@ -25,17 +26,18 @@ struct alignas(64) RawEntries {
     values.push_back(value);
   }
   /// A number as an id, which lasts as long as the entries do.
-  std::string_view spell(std::int64_t id) { return spelt_.emplace_back(std::to_string(id)); }
+  std::string_view spell(std::integral auto id) { return spelt_.emplace_back(std::to_string(id)); }
   void clear();
 
  private:
   std::deque<std::string> spelt_;
 };
 
-/// Turns interactions in any order into CSR. It holds 16 bytes for each, and 20 while it finishes.
-class RatingsBuilder {
+/// Groups events by user, in the order that they came. It holds 16 bytes for each, and 20 while it
+/// finishes.
+class LogBuilder {
  public:
-  explicit RatingsBuilder(const Context& context) : context_(context) {}
+  explicit LogBuilder(const Context& context) : context_(context) {}
 
   /// From now on, progress is that of another input.
   void begin_input() { earlier_inputs_ = size_; }
@@ -47,9 +49,8 @@ class RatingsBuilder {
   void add_item(std::string_view id) { item_ids_.insert(id); }
   Offset size() const { return size_; }
 
-  /// Of a repeated pair's ratings the latest counts, by time and then by position; its counts add.
   /// Times are kept only if every entry has one.
-  Ratings::Contents finish(Feedback feedback) &&;
+  Log finish(Feedback feedback) &&;
 
  private:
   const Context& context_;
@@ -64,8 +65,5 @@ class RatingsBuilder {
   std::vector<float> values_;
   std::vector<Time> times_;
 };
-
-/// Puts each row in order of item, and merges and counts its duplicates as RatingsBuilder does.
-void sort_rows(Ratings::Contents& contents, Feedback feedback, const Context& context);
 
 }  // namespace sparserec

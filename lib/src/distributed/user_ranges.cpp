@@ -1,45 +1,16 @@
-#include "distributed/share.hpp"
+#include "distributed/user_ranges.hpp"
 
 #include <algorithm>
-#include <fstream>
 #include <map>
 #include <utility>
 
 #include "base/all_reduce.hpp"
 #include "base/fail.hpp"
 #include "base/memory.hpp"
-#include "base/parallel.hpp"
-#include "data/ratings_builder.hpp"
 #include "data/reindex.hpp"
-#include "io/sources/text_source.hpp"
 
 namespace sparserec {
 namespace {
-
-/// The start of the first line that begins at `place` or later.
-std::uint64_t next_line(std::ifstream& file, std::uint64_t place, std::uint64_t size) {
-  if (place == 0) return 0;
-  file.seekg(place - 1);
-  for (; place < size; ++place) {
-    const int byte = file.get();
-    if (byte == '\n' || (byte == '\r' && file.peek() != '\n')) break;
-  }
-  return place;
-}
-
-std::uint64_t count_lines(std::ifstream& file, const FileShare& share, const Context& context) {
-  std::uint64_t lines = 0;
-  std::string block;
-  file.seekg(share.begin);
-  for (std::uint64_t at = share.begin; at < share.end; at += block.size()) {
-    checkpoint(context);
-    const bool follows_return = block.ends_with('\r');
-    block.resize(std::min<std::uint64_t>(1 << 20, share.end - at));
-    file.read(block.data(), block.size());
-    lines += count_line_ends(block) - (follows_return && block.starts_with('\n') ? 1 : 0);
-  }
-  return lines;
-}
 
 Texts exchange_texts(Transport& cluster, Partners turn, const Texts& sent) {
   using Storage = std::pair<std::vector<char>, std::vector<Offset>>;
@@ -49,8 +20,8 @@ Texts exchange_texts(Transport& cluster, Partners turn, const Texts& sent) {
 }
 
 /// Users at equal steps through the entries, so that each stands for as many.
-Texts sample_users(const Ratings::Contents& parsed, std::size_t count) {
-  const std::vector<Offset>& offsets = parsed.matrix.offsets;
+Texts sample_users(const Log& parsed, std::size_t count) {
+  const std::vector<Offset>& offsets = parsed.events.entries.offsets;
   std::vector<std::string_view> sample;
   for (std::size_t i = 0; i < count && offsets.back() > 0; ++i) {
     const auto after = std::ranges::upper_bound(offsets, offsets.back() * i / count);
@@ -60,12 +31,11 @@ Texts sample_users(const Ratings::Contents& parsed, std::size_t count) {
 }
 
 /// Cuts the users into ranges with about as many entries each, and none empty.
-Ids choose_first_users(const Ratings::Contents& parsed, Transport& cluster,
-                       const Context& context) {
+Ids choose_first_users(const Log& parsed, Transport& cluster, const Context& context) {
   const std::size_t processes = cluster.size();
   const Texts own = sample_users(parsed, 64 * processes);
   const std::vector<double> entries =
-      all_gather<double>(context, {static_cast<double>(parsed.matrix.entries())});
+      all_gather<double>(context, {static_cast<double>(parsed.events.entries.entries())});
   std::map<std::string, double, decltype(&Ids::before)> weights(&Ids::before);
   double total = 0;
   for (const Partners turn : cluster.turns()) {
@@ -101,16 +71,16 @@ Ids unite_items(const Ids& own, Transport& cluster) {
 /// The way of each parsed row to the process that holds its user.
 class Routes {
  public:
-  Routes(const Ratings::Contents& parsed, const Ids& first_users, Transport& cluster)
+  Routes(const Log& parsed, const Ids& first_users, Transport& cluster)
       : cluster_(cluster), arrivals_(cluster.size()) {
     const std::vector<Index> cuts = cut_rows(parsed.users, first_users);
-    for (const Index row : cuts) departures_.push_back(parsed.matrix.offsets[row]);
+    for (const Index row : cuts) departures_.push_back(parsed.events.entries.offsets[row]);
     for (const Partners turn : cluster.turns()) {
       std::vector<std::string_view> users;
       std::vector<Index> sizes;
       for (Index row = cuts[turn.to]; row < cuts[turn.to + 1]; ++row) {
         users.push_back(parsed.users[row]);
-        sizes.push_back(parsed.matrix.row(row).size());
+        sizes.push_back(parsed.events.entries.row(row).size());
       }
       arrivals_[turn.from] = {Ids(exchange_texts(cluster, turn, Texts(users))),
                               cluster.exchange<Index>(turn, sizes)};
@@ -185,47 +155,24 @@ class Routes {
 
 }  // namespace
 
-FileShare find_share(const std::filesystem::path& path, const Context& context) {
-  const Transport& cluster = *context.cluster;
-  const std::uint64_t size = std::filesystem::file_size(path);
-  if (std::ranges::count(all_gather<double>(context, {static_cast<double>(size)}), size) !=
-      cluster.size()) {
-    fail(ErrorCode::io, "{} differs between the machines. Put it where they all read one copy",
-         path.string());
-  }
-  std::ifstream file(path, std::ios::binary);
-  const auto start_of = [&](int process) {
-    return next_line(file, size * process / cluster.size(), size);
-  };
-  FileShare share{start_of(cluster.number()), start_of(cluster.number() + 1)};
-  const std::uint64_t lines = count_lines(file, share, context);
-  if (!file) fail(ErrorCode::io, "cannot read {}", path.string());
-  share.first_line += shard_of(context, lines).first;
-  return share;
-}
-
-Ratings::Contents UserRanges::deal(Ratings::Contents parsed, const Context& context) {
-  Transport* const cluster = context.cluster;
-  if (cluster == nullptr) return parsed;
-  if (first_users_.size() == 0) first_users_ = choose_first_users(parsed, *cluster, context);
-  const Ids items = unite_items(parsed.items, *cluster);
+Log UserRanges::deal(Log parsed, const Context& context) {
+  Transport& cluster = *context.cluster;
+  if (first_users_.size() == 0) first_users_ = choose_first_users(parsed, cluster, context);
+  const Ids items = unite_items(parsed.items, cluster);
   widen(parsed, Ids(parsed.users), items);
 
-  const Routes routes(parsed, first_users_, *cluster);
+  const Routes routes(parsed, first_users_, cluster);
   require_memory(context,
-                 12.0 * std::max(parsed.matrix.entries(), routes.offsets().back()) +
+                 12.0 * std::max(parsed.events.entries.entries(), routes.offsets().back()) +
                      8.0 * routes.offsets().back(),
                  "this process's share of the ratings");
-  Ratings::Contents own{
-      routes.users(), items, {routes.users().size(), items.size(), routes.offsets()}};
-  own.matrix.indices = routes.carry(std::move(parsed.matrix.indices));
-  own.matrix.values = routes.carry(std::move(parsed.matrix.values));
-  if (sum_over_ranks(context, parsed.times.size()) > 0)
-    own.times = routes.carry(std::move(parsed.times));
-  own.interpretation = parsed.interpretation;
-  sort_rows(own, own.interpretation.feedback, context);
-  own.provenance.duplicates =
-      shard_of(context, parsed.provenance.duplicates + own.provenance.duplicates).total;
+  Log own{routes.users(), items, {{routes.users().size(), items.size(), routes.offsets()}}};
+  own.events.entries.indices = routes.carry(std::move(parsed.events.entries.indices));
+  own.events.entries.values = routes.carry(std::move(parsed.events.entries.values));
+  if (sum_over_ranks(context, parsed.events.times.size()) > 0)
+    own.events.times = routes.carry(std::move(parsed.events.times));
+  own.feedback = parsed.feedback;
+  own.provenance = parsed.provenance;
   return own;
 }
 

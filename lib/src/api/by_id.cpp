@@ -1,0 +1,254 @@
+// The calls of a Model that go by id. They look the ids up, ask by index, and name the answers.
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "base/fail.hpp"
+#include "base/parallel.hpp"
+#include "recommend/batch.hpp"
+#include "sparserec/model.hpp"
+
+namespace sparserec {
+namespace {
+
+const Context calling_thread{.threads = 1};
+
+Index index_of(const Ids& ids, std::string_view id) { return ids.find(id).value_or(no_index); }
+
+std::vector<Index> indices_of(const Ids& ids, std::span<const std::string> names) {
+  std::vector<Index> indices(names.size());
+  std::ranges::transform(names, indices.begin(),
+                         [&](const std::string& name) { return index_of(ids, name); });
+  return indices;
+}
+
+Index require_id(const Ids& ids, std::string_view id, std::string_view role) {
+  const std::optional<Index> index = ids.find(id);
+  if (!index) fail(ErrorCode::bad_data, "the model has no {} '{}'", role, id);
+  return *index;
+}
+
+Query query_of(const FittedModel& model, const History& history, QueryStorage& storage,
+               std::vector<std::string>& unknown_items) {
+  for (const auto& [id, rating, time] : history) {
+    if (time.has_value() != history.front().time.has_value()) {
+      fail(ErrorCode::bad_data, "'{}': either every entry of a history has a time, or none has",
+           id);
+    }
+    const float value = model.history_value(id, rating);
+    const Index item = index_of(model.items(), id);
+    item != no_index ? storage.add(item, value, time) : unknown_items.push_back(id);
+  }
+  return storage.make(model.catalogue().interpretation);
+}
+
+/// Lists under ids, with what is worth knowing about them.
+class NamedLister {
+ public:
+  NamedLister(const FittedModel& model, const ListOptions& options)
+      : model_(model),
+        options_(options),
+        only_(options.only ? std::optional(indices_of(model.items(), *options.only))
+                           : std::nullopt),
+        lister_(model, {options.count, only_, indices_of(model.items(), options.exclude),
+                        options.keep_seen}) {}
+
+  std::vector<Recommendations> lists(std::span<const Index> users, const Context& context) const {
+    std::vector<Recommendations> all(users.size());
+    const auto make = [&](std::size_t q, QueryStorage& storage) {
+      if (users[q] == no_index) all[q].basis = Recommendations::Basis::unknown_user;
+      return model_.query(users[q], storage);
+    };
+    fill(all, make, context);
+    return all;
+  }
+
+  std::vector<Recommendations> lists(std::span<const History> histories,
+                                     const Context& context) const {
+    std::vector<Recommendations> all(histories.size());
+    const auto make = [&](std::size_t q, QueryStorage& storage) {
+      return query_of(model_, histories[q], storage, all[q].unknown_items);
+    };
+    fill(all, make, context);
+    return all;
+  }
+
+  std::size_t batch_size() const { return lister_.batch_size(); }
+
+ private:
+  void fill(std::span<Recommendations> all, MakeQuery make, const Context& context) const {
+    const auto take = [&](std::size_t q, const ListRequest& request,
+                          std::span<const Ranked> ranked) {
+      Recommendations& list = all[q];
+      if (list.basis == Recommendations::Basis::history && !model_.recipe().can_rank(request.query))
+        list.basis = Recommendations::Basis::no_evidence;
+      list.shortfall = shortfall(request.filter, ranked.size());
+      list.picks.reserve(ranked.size());
+      for (const auto& [item, score, fallback] : ranked) {
+        list.picks.push_back(
+            {std::string(model_.items()[item]), score, fallback, std::string(model_.title(item))});
+        if (options_.explain && !fallback) list.picks.back().reasons = reasons(request.query, item);
+      }
+    };
+    lister_.list(all.size(), make, take, context);
+  }
+
+  Recommendations::Shortfall shortfall(const Filter& filter, std::size_t listed) const {
+    using enum Recommendations::Shortfall;
+    if (listed == options_.count) return none;
+    const std::size_t others = model_.items().size() - listed;
+    if (others == 0) return catalogue;
+    return others == filter.seen.size() ? seen : filters;
+  }
+
+  std::optional<Reasons> reasons(const Query& query, Index item) const {
+    std::optional<Explanation> explanation = model_.scorer().explain(query, item);
+    if (!explanation) return std::nullopt;
+    std::erase_if(explanation->terms,
+                  [](Explanation::Term term) { return !(std::abs(term.contribution) > 0); });
+    std::ranges::sort(explanation->terms, {}, [](Explanation::Term term) {
+      return std::pair(-term.contribution, term.item);
+    });
+    Reasons named{explanation->base};
+    for (const auto& [cause, contribution] : explanation->terms)
+      named.terms.push_back({std::string(model_.items()[cause]), contribution});
+    return named;
+  }
+
+  const FittedModel& model_;
+  const ListOptions& options_;
+  std::optional<std::vector<Index>> only_;
+  Lister lister_;
+};
+
+Prediction estimate(const FittedModel& model, Estimator estimator, std::string_view user,
+                    std::string_view item, std::optional<Time> time = {}) {
+  QueryStorage storage;
+  Query query = model.query(index_of(model.users(), user), storage);
+  const Index asked = index_of(model.items(), item);
+  if (time) query.timestamps = {{&asked, 1}, {&*time, 1}};
+  return (model.*estimator)(query, {&asked, 1}).front();
+}
+
+std::vector<Prediction> estimate(const FittedModel& model, Estimator estimator,
+                                 const History& history, std::span<const std::string> items) {
+  QueryStorage storage;
+  std::vector<std::string> passed_over;
+  return (model.*estimator)(query_of(model, history, storage, passed_over),
+                            indices_of(model.items(), items));
+}
+
+std::vector<Prediction> estimate(const FittedModel& model, Estimator estimator,
+                                 std::span<const Pair> pairs, const Context& context) {
+  std::vector<Index> users(pairs.size());
+  std::vector<Index> items(pairs.size());
+  parallel_for(context, pairs.size(), 4096, [&](Block block) {
+    for (std::size_t p = block.begin; p < block.end; ++p) {
+      users[p] = index_of(model.users(), pairs[p].user);
+      items[p] = index_of(model.items(), pairs[p].item);
+    }
+  });
+  std::vector<Prediction> predictions(pairs.size());
+  const auto make = [&](std::size_t user, QueryStorage& storage) {
+    return model.query(user, storage);
+  };
+  const auto take = [&](std::size_t pair, Prediction answer) { predictions[pair] = answer; };
+  estimate_pairs(model, estimator, {users, items}, make, take, context);
+  return predictions;
+}
+
+std::vector<Similar> named(std::span<const Ranked> nearest, const Ids& ids, const Texts& titles) {
+  std::vector<Similar> similar;
+  for (const auto& [index, score, fallback] : nearest) {
+    similar.push_back(
+        {std::string(ids[index]), score, std::string(titles.empty() ? "" : titles[index])});
+  }
+  return similar;
+}
+
+}  // namespace
+
+History Model::history(std::string_view user) const {
+  const EventRow events = fitted_->catalogue().events.row(require_id(users(), user, "user"));
+  History history;
+  for (const std::size_t place : events.oldest_first()) {
+    history.push_back({std::string(items()[events.items[place]]), events.values[place]});
+    if (!events.times.empty()) history.back().time = events.times[place];
+  }
+  return history;
+}
+
+Recommendations Model::recommend(std::string_view user, const ListOptions& options) const {
+  const Index known = index_of(users(), user);
+  return std::move(NamedLister(*fitted_, options).lists({&known, 1}, calling_thread).front());
+}
+
+Recommendations Model::recommend(const History& history, const ListOptions& options) const {
+  return std::move(recommend_batch({&history, 1}, options, calling_thread).front());
+}
+
+std::vector<Recommendations> Model::recommend_batch(std::span<const std::string> users,
+                                                    const ListOptions& options,
+                                                    const Context& context) const {
+  return NamedLister(*fitted_, options).lists(indices_of(fitted_->users(), users), context);
+}
+
+std::vector<Recommendations> Model::recommend_batch(std::span<const History> histories,
+                                                    const ListOptions& options,
+                                                    const Context& context) const {
+  return NamedLister(*fitted_, options).lists(histories, context);
+}
+
+void Model::recommend_all(const std::function<void(std::string_view, Recommendations)>& take,
+                          const ListOptions& options, const Context& context) const {
+  const NamedLister lister(*fitted_, options);
+  const std::size_t everyone = users().size();
+  const std::size_t window = 16 * lister.batch_size() * worker_count(context);
+  for (std::size_t first = 0; first < everyone; first += window) {
+    checkpoint(context, {"recommending", first, everyone});
+    std::vector<Index> some(std::min(window, everyone - first));
+    std::iota(some.begin(), some.end(), first);
+    auto lists = lister.lists(some, context);
+    for (std::size_t i = 0; i < lists.size(); ++i) take(users()[some[i]], std::move(lists[i]));
+  }
+}
+
+Prediction Model::predict(std::string_view user, std::string_view item,
+                          std::optional<Time> time) const {
+  return estimate(*fitted_, &FittedModel::predict, user, item, time);
+}
+
+std::vector<Prediction> Model::predict(const History& history,
+                                       std::span<const std::string> items) const {
+  return estimate(*fitted_, &FittedModel::predict, history, items);
+}
+
+std::vector<Prediction> Model::predict(std::span<const Pair> pairs, const Context& context) const {
+  require_ratings(fitted_->recipe(), interpretation());
+  return estimate(*fitted_, &FittedModel::predict, pairs, context);
+}
+
+Prediction Model::score(std::string_view user, std::string_view item) const {
+  return estimate(*fitted_, &FittedModel::score, user, item);
+}
+
+std::vector<Prediction> Model::score(const History& history,
+                                     std::span<const std::string> items) const {
+  return estimate(*fitted_, &FittedModel::score, history, items);
+}
+
+std::vector<Prediction> Model::score(std::span<const Pair> pairs, const Context& context) const {
+  return estimate(*fitted_, &FittedModel::score, pairs, context);
+}
+
+std::vector<Similar> Model::similar_items(std::string_view item, std::size_t count) const {
+  return named(nearest_items(*fitted_, require_id(items(), item, "item"), count), items(),
+               titles());
+}
+
+std::vector<Similar> Model::similar_users(std::string_view user, std::size_t count) const {
+  return named(nearest_users(*fitted_, require_id(users(), user, "user"), count), users(), {});
+}
+
+}  // namespace sparserec

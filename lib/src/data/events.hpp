@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "sparserec/context.hpp"
+#include "sparserec/events.hpp"
+
+namespace sparserec {
+
+/// Events in arrays of their own, which may still change.
+struct EventArrays {
+  SparseMatrix entries;
+  std::vector<Time> times;
+
+  Events view() const { return {entries, times}; }
+  Events share() && { return Events::owning(std::move(entries), std::move(times)); }
+};
+
+/// Those whose flag in `keep` is not 0.
+EventArrays select_events(const Events& events, std::span<const std::uint8_t> keep,
+                          const Context& context);
+
+/// Throws ErrorCode::bad_data unless the arrays are laid out as Events describes.
+void validate_events(const Events& events, const Context& context);
+
+/// Whether any two times differ, among those of all the users.
+bool times_vary(std::span<const Time> times, const Context& context);
+
+}  // namespace sparserec

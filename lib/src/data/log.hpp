@@ -1,0 +1,27 @@
+#pragma once
+
+#include "data/events.hpp"
+#include "sparserec/ratings.hpp"
+
+namespace sparserec {
+
+/// Events as they came, by user: their repeats are not merged, nor their values interpreted.
+struct Log {
+  Ids users;
+  Ids items;
+  EventArrays events;
+  Feedback feedback = Feedback::implicit;
+  ItemMetadata metadata;
+  Provenance provenance;
+};
+
+/// Merges the repeats, and infers what the values mean.
+Ratings make_ratings(Log log, const ValueOptions& options, const Context& context);
+
+/// From two logs under the same ids. Repeats are merged within each, and the training part alone
+/// decides what the values mean.
+Fold make_fold(Log train, Log test, const ValueOptions& options, const Context& context);
+
+Message repeats_notice(Offset repeats);
+
+}  // namespace sparserec

@@ -1,0 +1,110 @@
+#include "recommend/batch.hpp"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include "base/fail.hpp"
+#include "base/parallel.hpp"
+
+namespace sparserec {
+namespace {
+
+std::vector<Index> sorted_set(std::span<const Index> items) {
+  std::vector<Index> set(items.begin(), items.end());
+  std::erase(set, no_index);
+  std::ranges::sort(set);
+  set.erase(std::unique(set.begin(), set.end()), set.end());
+  return set;
+}
+
+[[noreturn]] void fail_without_notion(const FittedModel& model, std::string_view rows) {
+  fail(ErrorCode::unsupported,
+       "{} has no notion of similar {}. Use a model with factors, or compare the ratings "
+       "themselves with ⟦similarity⟧",
+       model.recipe().definition().name, rows);
+}
+
+}  // namespace
+
+Lister::Lister(const FittedModel& model, const BatchOptions& options)
+    : model_(model),
+      count_(options.count),
+      keep_seen_(options.keep_seen),
+      excluded_(sorted_set(options.exclude)) {
+  if (options.only) only_ = sorted_set(*options.only);
+}
+
+void Lister::list(std::size_t queries, MakeQuery make, Take take, const Context& context) const {
+  parallel_for(context, queries, batch_size(), [&](Block batch) {
+    std::vector<QueryStorage> storage(batch.size());
+    std::vector<ListRequest> requests(batch.size(),
+                                      {.filter = {.excluded = excluded_, .only = only_}});
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      requests[i].query = make(batch.begin + i, storage[i]);
+      if (!keep_seen_) requests[i].filter.seen = requests[i].query.seen.indices;
+    }
+    const auto lists = model_.recommend(requests, count_);
+    for (std::size_t i = 0; i < batch.size(); ++i) take(batch.begin + i, requests[i], lists[i]);
+  });
+}
+
+std::size_t Lister::batch_size() const {
+  constexpr std::size_t most_picks = 1 << 16;
+  const std::size_t length = std::min<std::size_t>(count_, model_.items().size());
+  return std::clamp<std::size_t>(most_picks / (length + 1), 1, model_.scorer().batch_size());
+}
+
+void estimate_pairs(const FittedModel& model, Estimator estimator, const IndexPairs& pairs,
+                    MakeQuery make, FunctionRef<void(std::size_t, Prediction)> take,
+                    const Context& context) {
+  std::vector<std::tuple<Index, Index, std::size_t>> order(pairs.items.size());
+  for (std::size_t p = 0; p < order.size(); ++p) order[p] = {pairs.users[p], pairs.items[p], p};
+  std::ranges::sort(order);
+  // A query holds one time for each item, so an item that comes again starts another.
+  std::vector<std::size_t> starts;
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    const bool is_new_user = i == 0 || get<0>(order[i]) != get<0>(order[i - 1]);
+    if (is_new_user || (!pairs.times.empty() && get<1>(order[i]) == get<1>(order[i - 1])))
+      starts.push_back(i);
+  }
+  starts.push_back(order.size());
+
+  const auto estimate = [&](Block queries) {
+    QueryStorage storage;
+    for (std::size_t q = queries.begin; q < queries.end; ++q) {
+      const auto own = std::span(order).subspan(starts[q], starts[q + 1] - starts[q]);
+      std::vector<Index> items;
+      std::vector<Time> times;
+      for (const auto& [user, item, pair] : own) {
+        items.push_back(item);
+        if (!pairs.times.empty()) times.push_back(pairs.times[pair]);
+      }
+      Query query = make(get<0>(own.front()), storage);
+      if (!times.empty()) query.timestamps = {items, times};
+      const std::vector<Prediction> answers = (model.*estimator)(query, items);
+      for (std::size_t i = 0; i < own.size(); ++i) take(get<2>(own[i]), answers[i]);
+    }
+  };
+  parallel_for(context, starts.size() - 1, 16, estimate, "predicting");
+}
+
+std::vector<Ranked> nearest_items(const FittedModel& model, Index item, std::size_t count) {
+  if (item == no_index) return {};
+  const Catalogue& catalogue = model.catalogue();
+  Shortlist best(count, {.excluded = {&item, 1}}, model.recipe().evidence(catalogue), {},
+                 catalogue.popularity);
+  if (!model.scorer().similar_items(item, best)) fail_without_notion(model, "items");
+  return std::move(best).take();
+}
+
+std::vector<Ranked> nearest_users(const FittedModel& model, Index user, std::size_t count) {
+  QueryStorage storage;
+  const Query query = model.query(user, storage);
+  if (query.seen.empty()) return {};
+  Shortlist best(count, {.excluded = {&user, 1}});
+  if (!model.scorer().similar_users(query, best)) fail_without_notion(model, "users");
+  return std::move(best).take();
+}
+
+}  // namespace sparserec
