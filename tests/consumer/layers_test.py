@@ -3,6 +3,7 @@
 import graphlib
 import re
 import unittest
+from pathlib import Path
 
 from tool import ROOT
 
@@ -10,18 +11,19 @@ SOURCES = ROOT / "lib/src"
 FILES = {path.relative_to(SOURCES): path.read_text() for path in SOURCES.rglob("*.[ch]pp")}
 MANUAL = (ROOT / "docs/architecture.md").read_text()
 LAYERS = re.findall(r"^\| `(\w+)/` \|", MANUAL, re.MULTILINE)
-# Within a layer too, a folder may not include those after it.
-INNER = {"recommend": ["", "scorers", "training", "models"], "io": ["sources", "tables", ""]}
+# Within a layer too, none of these folders may include a later one.
+INNER = ["recommend/scorers", "recommend/training", "recommend/models", "io/sources", "io/tables"]
 
 
 def includes(text):
     return [name for name in re.findall(r'#include "(.*)"', text) if (SOURCES / name).exists()]
 
 
-def place(name):
-    layer, *rest = str(name).split("/")
-    folder = rest[0] if len(rest) > 1 else ""
-    return LAYERS.index(layer), INNER[layer].index(folder) if layer in INNER else 0
+def is_upward(name, included):
+    if name.parts[0] == included.parts[0]:
+        folders = ["/".join(path.parts[:2]) for path in (name, included)]
+        return set(folders) <= set(INNER) and INNER.index(folders[1]) > INNER.index(folders[0])
+    return LAYERS.index(included.parts[0]) > LAYERS.index(name.parts[0])
 
 
 def files_with(pattern, *folders):
@@ -41,7 +43,7 @@ class LayersTest(unittest.TestCase):
             (str(name), included)
             for name, text in FILES.items()
             for included in includes(text)
-            if place(included) > place(name)
+            if is_upward(name, Path(included))
         ]
         self.assertEqual(upward, [])
 

@@ -194,6 +194,9 @@ TEST_CASE("a random split merges first, and the order of the rows leaves no trac
   CHECK(both == cells_of(ratings));
   CHECK(fold.train.events().size() + fold.test.events().size() == ratings.size());
 
+  check_error([&] { split(fold.train, "time"); }, ErrorCode::bad_data, {"merged"});
+  CHECK(ratings.select(std::vector<std::uint8_t>(ratings.size(), 1)).events().size() == log.size());
+
   std::ranges::reverse(log);
   for (const char* spec : {"time", "last:n=2"}) {
     CHECK(cells_of(split(ratings, spec).fold(0).train) ==

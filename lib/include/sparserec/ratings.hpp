@@ -143,8 +143,10 @@ class Ratings {
   const ItemMetadata& metadata() const { return contents_->metadata; }
   const Provenance& provenance() const { return contents_->provenance; }
 
-  /// The entries of the matrix whose flag in `keep` is not 0, under the same ids and
-  /// interpretation. Each is one event.
+  /// The same matrix, with each of its entries as one event.
+  Ratings merged() const;
+  /// The entries of the matrix whose flag in `keep` is not 0, with their events, under the same ids
+  /// and interpretation.
   Ratings select(std::span<const std::uint8_t> keep, const Context& context = {}) const;
   /// The entries that carry a rating. It copies nothing when all do.
   Ratings rated(const Context& context = {}) const;

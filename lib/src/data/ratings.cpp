@@ -4,9 +4,8 @@
 #include <utility>
 
 #include "base/fail.hpp"
-#include "base/parallel.hpp"
-#include "base/sparse_structure.hpp"
 #include "data/events.hpp"
+#include "linalg/csr.hpp"
 
 namespace sparserec {
 
@@ -32,6 +31,15 @@ Ratings::Ratings(Contents contents, const Context& context)
   }
 }
 
+Ratings Ratings::merged() const {
+  const auto contents = std::make_shared<Contents>(*contents_);
+  contents->log.reset();
+  contents->options.ordered = false;
+  Ratings copy = *this;
+  copy.contents_ = contents;
+  return copy;
+}
+
 Ratings Ratings::select(std::span<const std::uint8_t> keep, const Context& context) const {
   if (keep.size() != size()) {
     fail(ErrorCode::invalid_argument, "select needs a flag for each of {} entries; got {}", size(),
@@ -39,8 +47,15 @@ Ratings Ratings::select(std::span<const std::uint8_t> keep, const Context& conte
   }
   const auto kept = std::make_shared<Contents>(*contents_);
   kept->merged = select_events(kept->merged, keep, context).share();
-  kept->log.reset();
-  kept->options.ordered = false;
+  if (kept->log) {
+    const SparseView log = events().entries;
+    std::vector<std::uint8_t> keep_events(log.entries());
+    for_each_entry(log, context, [&](Index user, Offset at) {
+      const auto place = find_entry(matrix().row(user), log.indices[at]);
+      keep_events[at] = place ? keep[matrix().offsets[user] + *place] : 0;
+    });
+    kept->log = select_events(events(), keep_events, context).share();
+  }
   Ratings part = *this;
   part.contents_ = kept;
   return part;

@@ -74,7 +74,7 @@ Fold require_both_parts(Fold fold, const Parts& parts, std::string_view spec,
 Fold cut_matrix(const Ratings& ratings, const Parts& parts, std::string_view spec,
                 const Context& context) {
   const auto select = [&](Part part) {
-    return ratings.select(flags_of(parts, part, context), context);
+    return ratings.merged().select(flags_of(parts, part, context), context);
   };
   Fold fold{select(Part::train), select(Part::test)};
   if (fold.train.size() + fold.test.size() < ratings.size()) fold.histories = select(Part::history);
@@ -205,6 +205,12 @@ Split split(const Ratings& ratings, std::string_view spec, const Context& contex
   require_memory_for_fold(ratings, context);
   if (settings.name() == "kfold") {
     return cross_validation(ratings, settings, total_count(ratings.size(), context), context.seed);
+  }
+  if (is_chronological(spec) && !ratings.times().empty() && !ratings.contents().log &&
+      ratings.provenance().duplicates > 0) {
+    fail(ErrorCode::bad_data,
+         "these ratings' repeats were merged, as for a random split, so a cut in time would leak "
+         "the future. Split them at random too, or split the whole by time");
   }
   const Parts parts = assign_parts(ratings, settings, context);
   const std::string resolved = resolved_spec(settings);
