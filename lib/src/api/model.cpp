@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "base/fail.hpp"
-#include "base/memory.hpp"
 #include "distributed/shard_writer.hpp"
 #include "io/container.hpp"
 #include "recommend/fitted_model.hpp"

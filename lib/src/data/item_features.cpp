@@ -1,11 +1,11 @@
 #include "data/item_features.hpp"
 
 #include <algorithm>
-#include <map>
 #include <string>
 
 #include "base/fail.hpp"
 #include "base/strings.hpp"
+#include "data/id_table.hpp"
 #include "data/text/tf_idf.hpp"
 
 namespace sparserec {
@@ -70,16 +70,15 @@ void require_features(const Settings& settings, const Ratings& ratings) {
 }
 
 SparseMatrix item_labels(const ItemField& field) {
-  std::map<std::string_view, Index> numbers;
+  IdTable numbers;
   SparseMatrix labels;
   for (Index item = 0; item < field.values.size(); ++item) {
     std::vector<Index> own;
-    for_each_label(field, item, [&](std::string_view label) {
-      own.push_back(numbers.try_emplace(label, numbers.size()).first->second);
-    });
+    for_each_label(field, item,
+                   [&](std::string_view label) { own.push_back(numbers.insert(label)); });
     append_counts(own, labels);
   }
-  labels.columns = numbers.size();
+  if (labels.entries() > 0) labels.columns = std::ranges::max(labels.indices) + 1;
   return labels;
 }
 

@@ -1,11 +1,7 @@
 #include "recommend/catalogue.hpp"
 
-#include <algorithm>
-#include <numeric>
-#include <utility>
-
-#include "data/counts.hpp"
 #include "data/events.hpp"
+#include "linalg/top_k.hpp"
 
 namespace sparserec {
 namespace {
@@ -25,7 +21,8 @@ Events open_events(const Arrays& arrays, SparseView seen) {
 
 }  // namespace
 
-void store_catalogue(const Ratings& ratings, Arrays& arrays, const Context& context) {
+void store_catalogue(const TrainingData& data, Arrays& arrays, const Context& context) {
+  const Ratings& ratings = data.all();
   const SparseView seen = ratings.matrix();
   const Interpretation meaning = ratings.interpretation();
   const auto owner = std::make_shared<const Ratings>(ratings);
@@ -38,20 +35,11 @@ void store_catalogue(const Ratings& ratings, Arrays& arrays, const Context& cont
   arrays.put_number("scale.max", meaning.scale.max);
   arrays.put_number("liked", meaning.liked);
 
-  const auto count = [&](const auto& holds) { return count_entries(seen, context, holds).by_item; };
-  auto [support, shape] = count_entries(seen, context);
-  std::vector<Index> rated = count([&](Offset at) { return is_rated(seen.values[at]); });
-  std::vector<Index> popularity =
-      count([&](Offset at) { return !meaning.is_disliked(seen.values[at]); });
-  std::vector<Index> order(seen.columns);
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](Index item) { return popularity[item]; });
-  arrays.put("item.support", std::move(support));
-  arrays.put("item.ratings", std::move(rated));
-  arrays.put("item.popularity", std::move(popularity));
-  arrays.put("by_popularity", std::move(order));
-
-  arrays.put_number("training_users", shape.users);
+  arrays.put("item.support", data.all_counts().by_item);
+  arrays.put("item.ratings", data.rated_counts().by_item);
+  arrays.put("item.popularity", data.liked_counts().by_item);
+  arrays.put("by_popularity", descending_order(data.liked_counts().by_item));
+  arrays.put_number("training_users", data.all_counts().shape.users);
 }
 
 Catalogue open_catalogue(const Arrays& arrays, Index users, Index items) {

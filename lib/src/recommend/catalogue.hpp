@@ -3,6 +3,7 @@
 #include <span>
 
 #include "data/arrays.hpp"
+#include "recommend/training_data.hpp"
 #include "sparserec/ratings.hpp"
 
 namespace sparserec {
@@ -26,7 +27,7 @@ inline bool is_of_users(std::string_view array) {
   return array.substr(array.rfind('/') + 1).starts_with("user.");
 }
 
-void store_catalogue(const Ratings& ratings, Arrays& arrays, const Context& context);
+void store_catalogue(const TrainingData& data, Arrays& arrays, const Context& context);
 Catalogue open_catalogue(const Arrays& arrays, Index users, Index items);
 
 }  // namespace sparserec

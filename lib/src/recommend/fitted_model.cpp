@@ -51,7 +51,7 @@ FittedModel FittedModel::fit(Recipe recipe, const TrainingData& data, const Cont
   arrays.put("user.ids", data.all().users().texts());
   arrays.put("item.ids", data.all().items().texts());
   arrays.put("item.titles", data.all().metadata().titles());
-  store_catalogue(data.all(), arrays, context);
+  store_catalogue(data, arrays, context);
   return FittedModel(std::move(arrays));
 }
 
@@ -111,7 +111,7 @@ std::vector<Prediction> FittedModel::predict(const Query& query,
     float rating = *next++;
     const bool fallback = std::isnan(rating);
     if (fallback) {
-      if (!user_offset) user_offset = baseline_->mean + baseline_->user_bias(query.rated);
+      if (!user_offset) user_offset = baseline_->offset(query.rated);
       rating = static_cast<float>(*user_offset + (item == no_index ? 0 : baseline_->items[item]));
     }
     estimates.push_back({catalogue_.interpretation.scale.clip(rating), fallback});

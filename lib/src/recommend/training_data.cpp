@@ -32,12 +32,15 @@ const Counts& TrainingData::all_counts() const {
   return *all_counts_;
 }
 
-const Counts& TrainingData::positive_counts(const Settings& settings) const {
-  if (learns_from_all(interpretation(), settings)) return all_counts();
+const Counts& TrainingData::liked_counts() const {
+  const SparseView matrix = all_.matrix();
   if (!liked_counts_)
-    liked_counts_ =
-        count_entries(all_.matrix(), context_, not_disliked(all_.matrix(), interpretation()));
+    liked_counts_ = count_entries(matrix, context_, not_disliked(matrix, interpretation()));
   return *liked_counts_;
+}
+
+const Counts& TrainingData::positive_counts(const Settings& settings) const {
+  return learns_from_all(interpretation(), settings) ? all_counts() : liked_counts();
 }
 
 double TrainingData::deviation() const {

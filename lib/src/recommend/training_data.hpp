@@ -39,6 +39,8 @@ class TrainingData {
   // Counts and statistics cover all the users, wherever they are held. Each is taken once.
   const Counts& all_counts() const;
   const Counts& rated_counts() const { return rated_counts_; }
+  /// Of all but the disliked.
+  const Counts& liked_counts() const;
   const Counts& positive_counts(const Settings& settings) const;
   /// Of the rated entries.
   const Shape& shape() const { return rated_counts_.shape; }

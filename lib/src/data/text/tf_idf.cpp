@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <string_view>
-#include <unordered_map>
 #include <utility>
 
 #include "base/parallel.hpp"
+#include "data/id_table.hpp"
 #include "linalg/csr.hpp"
 
 namespace sparserec {
@@ -14,37 +14,8 @@ namespace {
 
 constexpr std::size_t block_rows = 2048;
 
-/// Numbers terms in order of arrival.
-class Vocabulary {
- public:
-  Index insert(std::string_view term) {
-    const auto found = codes_.find(term);
-    return found != codes_.end() ? found->second
-                                 : codes_.emplace(term, codes_.size()).first->second;
-  }
-
-  /// The terms in canonical order, and the place there of each number.
-  std::pair<Ids, std::vector<Index>> sorted() const {
-    std::vector<std::pair<std::string_view, Index>> entries(codes_.begin(), codes_.end());
-    std::ranges::sort(entries, Ids::before, [](const auto& entry) { return entry.first; });
-    std::vector<std::string_view> terms;
-    std::vector<Index> places(entries.size());
-    for (const auto& [term, code] : entries) {
-      places[code] = terms.size();
-      terms.push_back(term);
-    }
-    return {Ids(Texts(terms)), std::move(places)};
-  }
-
- private:
-  struct Hash : std::hash<std::string_view> {
-    using is_transparent = void;
-  };
-  std::unordered_map<std::string, Index, Hash, std::equal_to<>> codes_;
-};
-
 TermCounts count_block(Block block, FunctionRef<void(Index, WordVisitor)> list) {
-  Vocabulary vocabulary;
+  IdTable vocabulary;
   std::vector<std::vector<Index>> rows(block.size());
   for (std::size_t i = 0; i < rows.size(); ++i) {
     list(block.begin + i,
@@ -81,7 +52,7 @@ TermCounts count_terms(Index rows, FunctionRef<void(Index, WordVisitor)> list,
       context, rows, block_rows,
       [&](Block block) { parts[block.number] = count_block(block, list); }, "counting words");
 
-  Vocabulary vocabulary;
+  IdTable vocabulary;
   SparseMatrix counts{.rows = rows};
   for (TermCounts& whole : parts) {
     const TermCounts part = std::move(whole);

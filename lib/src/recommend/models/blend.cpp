@@ -54,7 +54,7 @@ std::vector<BlendWeights> learn_weights(std::span<const Recipe> recipes, const F
                                         Uses uses, const Context& context) {
   const TrainingData data(fold.train, uses, context);
   Arrays common;
-  store_catalogue(fold.train, common, context);
+  store_catalogue(data, common, context);
   const Catalogue catalogue = open_catalogue(common, data.users(), data.items());
   std::vector<Arrays> fitted;
   std::vector<BlendPart> parts;

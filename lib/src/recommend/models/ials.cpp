@@ -27,15 +27,14 @@ Confidence confidence(const Settings& settings) { return {settings.real("confide
 /// The positives, each with its c_ui.
 SparseMatrix confidences(const Settings& settings, const TrainingData& data) {
   SparseMatrix positives = data.positives(settings);
-  for_each_entry(positives, data.context(),
-                 [&, c = confidence(settings)](Index /*user*/, Offset at) {
-                   positives.values[at] = c(positives.values[at]);
-                 });
+  const Confidence c = confidence(settings);
+  for_each_entry(positives, data.context(), [&](Index /*user*/, Offset at) {
+    positives.values[at] = c(positives.values[at]);
+  });
   return positives;
 }
 
-/// An item that cannot be learnt starts at 0 and stays, so that its users get the fallback and not
-/// noise.
+/// Items that cannot be learnt start and stay at 0, so their users get the fallback and not noise.
 Factors start(SparseView confidences, const Settings& settings, const TrainingData& data,
               const Context& context) {
   const std::vector<Index> learnable = learnable_items(

@@ -32,8 +32,9 @@ class Lockstep {
   void run() {
     complete(Pass::residual, x_);
     each_row([&](std::size_t r, std::span<const float> ridge, const Vectors& v) {
-      for (std::size_t c = 0; c < x_.columns; ++c)
+      for (std::size_t c = 0; c < x_.columns; ++c) {
         v.residual(0, c) = sums_[r * x_.columns + c] - ridge[c] * x_(r, c);
+      }
       systems_[r].start(v, context_);
     });
     while (const ConjugateGradient* const running = any_running()) {
