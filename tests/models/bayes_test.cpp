@@ -77,7 +77,8 @@ TEST_CASE("bayes learns a user's bias on each day, and answers its mean when giv
   const auto time = [](Index item) { return (100 + item % 2) * day; };
   const auto usual = [](Index user, Index /*item*/) { return 3 + 0.01 * user; };
   const auto truth = [&](Index user, Index item) {
-    return usual(user, item) + Random(1, "moods").at(user).normal() * (item % 2 == 0 ? 1 : -1);
+    return usual(user, item) +
+           Random(1, "time biases").at(user).normal() * (item % 2 == 0 ? 1 : -1);
   };
   Ratings::Contents contents = observe(truth, by_chance);
   std::vector<Time> times;

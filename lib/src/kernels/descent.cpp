@@ -207,8 +207,8 @@ HWY_INLINE float descend_preference(std::span<float> user, float* chosen, float*
     const Vector difference = hn::Sub(hn::Load(d, chosen + k), hn::Load(d, other + k));
     products = hn::MulAdd(hn::Load(d, &user[k]), difference, products);
   }
-  const float doubt = 1 / (1 + std::exp(hn::GetLane(hn::SumOfLanes(d, products))));
-  const Vector gain = hn::Set(d, rate.step * doubt);
+  const float misranking = 1 / (1 + std::exp(hn::GetLane(hn::SumOfLanes(d, products))));
+  const Vector gain = hn::Set(d, rate.step * misranking);
   const Vector keep = hn::Set(d, rate.keep);
   for (std::size_t k = 0; k < user.size(); k += lanes) {
     const Vector p = hn::Load(d, &user[k]);
@@ -218,7 +218,7 @@ HWY_INLINE float descend_preference(std::span<float> user, float* chosen, float*
     hn::Store(hn::MulAdd(gain, p, hn::Mul(keep, i)), d, chosen + k);
     hn::Store(hn::NegMulAdd(gain, p, hn::Mul(keep, j)), d, other + k);
   }
-  return doubt;
+  return misranking;
 }
 
 double descend_preferences(MatrixRef users, MatrixRef items, const LearningRate& rate,

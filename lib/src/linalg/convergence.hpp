@@ -30,8 +30,7 @@ struct ConvergenceCheck {
   bool reaches_floor = false;
 };
 
-/// A cheap look at the slowest pair: 0 if `check_convergence` is worth its cost, or else how many
-/// steps to wait.
+/// A cheap look at the slowest pair: how many steps to wait before a check is worth its cost.
 std::size_t steps_to_wait(const SymmetricBand& band, const RunGoal& goal, const Context& context);
 
 ConvergenceCheck check_convergence(const SymmetricBand& band, const RunGoal& goal,

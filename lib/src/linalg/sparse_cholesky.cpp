@@ -5,8 +5,6 @@
 #if SPARSEREC_CHOLMOD
 #include <cholmod.h>
 
-#include <algorithm>
-
 #include "base/memory.hpp"
 #include "base/parallel.hpp"
 

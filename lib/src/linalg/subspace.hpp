@@ -33,7 +33,7 @@ class SvdMemo {
 
 /// The V of a truncated SVD, with exact zeros where it would be arbitrary or mere rounding: in the
 /// vectors past the matrix's rank, and in the components that no vector lies in. A memo
-/// serves a request for a rank, at the usual tolerance.
+/// serves a request for a rank, at the default tolerance.
 Matrix row_space(SparseView matrix, const SvdRequest& request, const Context& context,
                  SvdMemo* memo = nullptr);
 

@@ -1,7 +1,6 @@
 #include "recommend/scorer.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "base/fail.hpp"
 

@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <cmath>
 #include <string>
-#include <utility>
 
 #include "kernels/normal_equations.hpp"
 #include "kernels/vector.hpp"

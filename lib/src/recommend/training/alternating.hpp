@@ -23,8 +23,7 @@ class AlternatingLeastSquares {
   /// Solves for the users and then for the items. Returns a sum that is finite if the factors are.
   double run_epoch();
 
-  /// Rotates both sides to the items' eigenbasis, which changes no score. Valid until the next
-  /// epoch.
+  /// Rotates both sides to the items' eigenbasis, which changes no score. Valid for this epoch.
   FixedSide fix_items() { return fix(items_, users_); }
   Factors& factors() { return factors_; }
 

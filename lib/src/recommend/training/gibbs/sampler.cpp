@@ -1,6 +1,5 @@
 #include "recommend/training/gibbs/sampler.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <utility>
 

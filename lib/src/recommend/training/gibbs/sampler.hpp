@@ -17,8 +17,8 @@ struct SamplerOptions {
   std::size_t rank = 0;
   std::size_t stored_rank = 0;
   bool uses_metadata = true;
-  std::vector<Time>
-      periods;  ///< Longest first. A user has a time bias for each period of each length.
+  /// Longest first. A user has a time bias for each period of each length.
+  std::vector<Time> periods;
 };
 
 struct Posterior {

@@ -13,7 +13,7 @@ namespace sparserec::gibbs {
 
 class Side {
  public:
-  /// `prior_strength` is the weight, in ratings, of the posterior that all rows are equally noisy.
+  /// `prior_strength` is the weight, in ratings, of the prior that all rows are equally noisy.
   Side(Features features, std::size_t rank, double prior_strength, const Random& random);
 
   MatrixView vectors() const { return vectors_; }
