@@ -1,12 +1,2 @@
-# Defines utf8proc::utf8proc. Debian's package brings no CMake files.
-find_path(utf8proc_INCLUDE_DIR utf8proc.h)
-find_library(utf8proc_LIBRARY utf8proc)
-
-include(FindPackageHandleStandardArgs)
-find_package_handle_standard_args(utf8proc REQUIRED_VARS utf8proc_LIBRARY utf8proc_INCLUDE_DIR)
-if(utf8proc_FOUND AND NOT TARGET utf8proc::utf8proc)
-  add_library(utf8proc::utf8proc UNKNOWN IMPORTED)
-  set_target_properties(utf8proc::utf8proc PROPERTIES
-    IMPORTED_LOCATION ${utf8proc_LIBRARY}
-    INTERFACE_INCLUDE_DIRECTORIES ${utf8proc_INCLUDE_DIR})
-endif()
+include(${CMAKE_CURRENT_LIST_DIR}/ImportLibrary.cmake)
+sparserec_import_library(utf8proc utf8proc::utf8proc utf8proc utf8proc.h)

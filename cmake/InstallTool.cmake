@@ -14,7 +14,8 @@ if(BUILD_SHARED_LIBS)
   set_property(TARGET sparserec_tool APPEND PROPERTY INSTALL_RPATH $ORIGIN/${bin_to_lib})
 endif()
 install(TARGETS sparserec_tool)
-install(FILES ${experiment_files} DESTINATION ${CMAKE_INSTALL_DATADIR}/sparserec/experiments)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/datasets/experiments
+  DESTINATION ${CMAKE_INSTALL_DATADIR}/sparserec)
 
 if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
   set(share ${CMAKE_INSTALL_DATADIR})

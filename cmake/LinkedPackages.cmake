@@ -1,4 +1,4 @@
-# The packages on the library's link line. Our build reads this file, and so does the installed
+# The packages on the core's link line. Our build reads this file, and so does the installed
 # package, since a program that links a static library links its dependencies too.
 include(CMakeFindDependencyMacro)
 
@@ -10,8 +10,6 @@ find_dependency(LibArchive)
 find_dependency(ZLIB)
 find_dependency(Snowball)
 find_dependency(utf8proc)
-find_dependency(PNG)
-find_dependency(JPEG)
 if(SPARSEREC_CHOLMOD)
   find_dependency(CHOLMOD)
 endif()

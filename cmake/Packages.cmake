@@ -17,14 +17,16 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ${BUILD_SHARED_LIBS})
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS ca-certificates)
 
-# A program that links the static library links those of LinkedPackages.cmake too.
+# A program that links the static libraries links their dependencies too.
 if(NOT BUILD_SHARED_LIBS)
   set(development_packages
     libarchive-dev
+    "libcurl4-openssl-dev | libcurl-dev"
     libfmt-dev
     libhwy-dev
     libjpeg-dev
     libpng-dev
+    libssl-dev
     libstemmer-dev
     libutf8proc-dev
     libxxhash-dev

@@ -6,25 +6,41 @@ find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_path(BOOST_MATH_INCLUDE_DIR boost/math/distributions/students_t.hpp REQUIRED)
 find_path(SPECTRA_INCLUDE_DIR Spectra/SymEigsSolver.h REQUIRED)
 find_path(FAST_FLOAT_INCLUDE_DIR fast_float/fast_float.h REQUIRED)
-find_path(STB_INCLUDE_DIR stb/stb_easy_font.h REQUIRED)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/src/distributed/mpi/[^/]*$")
-add_library(sparserec ${sources})
-add_library(sparserec::sparserec ALIAS sparserec)
-sparserec_compiler_options(sparserec)
-set_target_properties(sparserec PROPERTIES
-  POSITION_INDEPENDENT_CODE ON
-  CXX_VISIBILITY_PRESET hidden
-  VISIBILITY_INLINES_HIDDEN ON)
-target_compile_options(sparserec PRIVATE -fno-semantic-interposition)
+# sparserec_add_library(TARGET DESCRIPTION SOURCES...): sparserec_lsi is also sparserec::lsi.
+function(sparserec_add_library target description)
+  string(REPLACE sparserec_ "" name ${target})
+  add_library(${target} ${ARGN})
+  add_library(sparserec::${name} ALIAS ${target})
+  sparserec_compiler_options(${target})
+  set_target_properties(${target} PROPERTIES
+    EXPORT_NAME ${name}
+    SPARSEREC_DESCRIPTION ${description}
+    POSITION_INDEPENDENT_CODE ON
+    CXX_VISIBILITY_PRESET hidden
+    VISIBILITY_INLINES_HIDDEN ON
+    # Before 1.0, each minor version may change the binary interface.
+    VERSION ${PROJECT_VERSION}
+    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+    DEFINE_SYMBOL "")
+  target_compile_options(${target} PRIVATE -fno-semantic-interposition)
+  target_include_directories(${target}
+    PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+    PRIVATE src)
+  target_link_libraries(${target} PRIVATE fmt::fmt)
+  target_link_options(${target} PRIVATE
+    $<$<PLATFORM_ID:Linux>:LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map>)
+endfunction()
 
-target_include_directories(sparserec
-  PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
-  PRIVATE src)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} src/*.cpp)
+list(FILTER sources EXCLUDE REGEX "^src/(distributed/mpi|extras|workbench)/")
+sparserec_add_library(sparserec ${PROJECT_DESCRIPTION} ${sources})
+if(BUILD_SHARED_LIBS) # The other libraries call its internals.
+  set_target_properties(sparserec PROPERTIES CXX_VISIBILITY_PRESET default)
+endif()
 target_include_directories(sparserec SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
 target_include_directories(sparserec SYSTEM PRIVATE
-  ${EIGEN3_INCLUDE_DIR} ${SPECTRA_INCLUDE_DIR} ${FAST_FLOAT_INCLUDE_DIR} ${STB_INCLUDE_DIR})
+  ${EIGEN3_INCLUDE_DIR} ${SPECTRA_INCLUDE_DIR} ${FAST_FLOAT_INCLUDE_DIR})
 
 target_compile_definitions(sparserec PRIVATE
   SPARSEREC_VERSION="${PROJECT_VERSION}"
@@ -39,35 +55,50 @@ target_compile_definitions(sparserec PRIVATE
 
 target_link_libraries(sparserec PRIVATE
   OpenMP::OpenMP_CXX
-  fmt::fmt
   hwy::hwy
   xxHash::xxhash
   LibArchive::LibArchive
   Snowball::stemmer
   utf8proc::utf8proc
-  PNG::PNG
-  JPEG::JPEG
   ZLIB::ZLIB)
 if(SPARSEREC_CHOLMOD)
   target_link_libraries(sparserec PRIVATE CHOLMOD::CHOLMOD)
 endif()
 
-# Before 1.0, each minor version may change the binary interface.
-set_target_properties(sparserec PROPERTIES
-  VERSION ${PROJECT_VERSION}
-  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
-  DEFINE_SYMBOL "")
-target_link_options(sparserec PRIVATE
-  $<$<PLATFORM_ID:Linux>:LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map>)
-
-# Tests and the benchmark use what a shared library hides, so they link the objects themselves.
+# For the tests and the benchmark, which go behind the public headers.
 get_target_property(linked_packages sparserec LINK_LIBRARIES)
 add_library(sparserec_internals INTERFACE)
-add_dependencies(sparserec_internals sparserec)
-target_compile_features(sparserec_internals INTERFACE cxx_std_20)
-target_include_directories(sparserec_internals INTERFACE src include)
-target_link_libraries(sparserec_internals INTERFACE
-  $<TARGET_OBJECTS:sparserec> "$<LINK_ONLY:${linked_packages}>")
+target_include_directories(sparserec_internals INTERFACE src)
+target_link_libraries(sparserec_internals INTERFACE sparserec ${linked_packages})
+
+if(SPARSEREC_LSI OR SPARSEREC_WORKBENCH)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/extras/lsi/*.cpp)
+  sparserec_add_library(sparserec_lsi "Text search by latent semantic indexing" ${sources})
+  target_link_libraries(sparserec_lsi PUBLIC sparserec)
+endif()
+
+if(SPARSEREC_IMAGE)
+  find_package(PNG REQUIRED)
+  find_package(JPEG REQUIRED)
+  find_path(STB_INCLUDE_DIR stb/stb_easy_font.h REQUIRED)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/extras/image/*.cpp)
+  sparserec_add_library(sparserec_image "Images at low rank" ${sources})
+  target_include_directories(sparserec_image SYSTEM PRIVATE ${STB_INCLUDE_DIR})
+  target_link_libraries(sparserec_image PUBLIC sparserec PRIVATE JPEG::JPEG PNG::PNG ZLIB::ZLIB)
+endif()
+
+if(SPARSEREC_WORKBENCH)
+  find_package(CURL REQUIRED)
+  find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+  find_path(JSON_INCLUDE_DIR nlohmann/json.hpp REQUIRED)
+  include(EmbedDatasets)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/workbench/*.cpp)
+  sparserec_add_library(sparserec_workbench "Data sets, experiments and reports" ${sources})
+  target_include_directories(sparserec_workbench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+  target_include_directories(sparserec_workbench SYSTEM PRIVATE ${JSON_INCLUDE_DIR})
+  target_link_libraries(sparserec_workbench PUBLIC sparserec_lsi
+    PRIVATE CURL::libcurl LibArchive::LibArchive OpenSSL::Crypto utf8proc::utf8proc)
+endif()
 
 # The only target that links MPI. The tool loads it when a launcher has started several processes.
 if(SPARSEREC_MPI)

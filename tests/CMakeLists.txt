@@ -1,5 +1,4 @@
 find_package(doctest REQUIRED)
-find_package(fmt REQUIRED)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 
 # Unit tests mirror lib/src, and CTest runs each file on its own.
@@ -14,7 +13,7 @@ target_compile_definitions(sparserec_tests PRIVATE
   SPARSEREC_CHOLMOD=$<BOOL:${SPARSEREC_CHOLMOD}>)
 target_include_directories(sparserec_tests PRIVATE .)
 target_link_libraries(sparserec_tests PRIVATE
-  sparserec_internals doctest::doctest Eigen3::Eigen fmt::fmt)
+  sparserec::image sparserec::workbench sparserec_internals doctest::doctest Eigen3::Eigen)
 
 # tools/fuzz builds the fuzzers. This target gives the linter their compile commands.
 add_library(sparserec_fuzzer OBJECT EXCLUDE_FROM_ALL fuzz/model_fuzzer.cpp fuzz/reader_fuzzer.cpp)

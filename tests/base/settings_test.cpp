@@ -25,6 +25,14 @@ TEST_CASE("a SPEC nests, resolves, and parses back") {
   CHECK(Settings(settings.spec(), parameters).spec() == settings.spec());
 }
 
+TEST_CASE("one parameter is taken from a SPEC, and none from a nested one") {
+  const char* const spec = "m:parts=[a:x=1,rank=2], Rank=3";
+  CHECK(spec_value(spec, "rank") == "3");
+  CHECK(!spec_value(spec, "x"));
+  CHECK(spec_without(spec, "rank") == "m:parts=[a:x=1,rank=2]");
+  CHECK(spec_without("m:rank=3", "rank") == "m");
+}
+
 TEST_CASE("a bad parameter gets its rule") {
   check_refused("m:rank=0", {"rank", "whole number from 1 to 100"});
   check_refused("m:rank=2.5", {"whole number"});

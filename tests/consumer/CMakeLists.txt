@@ -13,3 +13,8 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 add_executable(eigen_host eigen_host.cpp)
 target_compile_options(eigen_host PRIVATE -march=native)
 target_link_libraries(eigen_host PRIVATE sparserec::sparserec Eigen3::Eigen)
+
+if(sparserec_image_FOUND AND sparserec_workbench_FOUND)
+  add_executable(components EXCLUDE_FROM_ALL components.cpp)
+  target_link_libraries(components PRIVATE sparserec::image sparserec::lsi sparserec::workbench)
+endif()

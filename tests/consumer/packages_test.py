@@ -24,11 +24,12 @@ class PackagesTest(InstalledTest):
         depends = re.findall(r"[a-z][\w.+-]+", self.call("dpkg-deb", "--field", package, "Depends"))
         self.assertIn("libc6", depends)
         compilers_own = {"-lgomp", "-lomp", "-lpthread"}
-        for flag in set(self.pkg_config(prefix, "--libs-only-l")) - {"-lsparserec", *compilers_own}:
+        flags = self.pkg_config(prefix, "--libs-only-l", "sparserec-image", "sparserec-workbench")
+        for flag in {flag for flag in flags if "sparserec" not in flag} - compilers_own:
             file = self.call(CXX, f"-print-file-name=lib{flag[2:]}.so").strip()
             owner = self.call("dpkg-query", "--search", "*/" + file.split("/")[-1]).split(":")[0]
-            # Each distribution's libjpeg-dev stands for its own choice of implementation.
-            self.assertIn(re.sub(r"libjpeg.*-dev", "libjpeg-dev", owner), depends)
+            # libjpeg-dev and libcurl-dev each stand for a choice of implementations.
+            self.assertIn(re.sub(r"(libjpeg|libcurl).*-dev", r"\1-dev", owner), depends)
 
 
 if __name__ == "__main__":

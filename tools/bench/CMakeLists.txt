@@ -1,10 +1,10 @@
-find_package(fmt REQUIRED)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 
 add_executable(sparserec_bench driver.cpp)
 sparserec_compiler_options(sparserec_bench)
 
-add_executable(sparserec_scale scale.cpp)
+# The linker cannot wrap a call within a shared library, so this takes the objects themselves.
+add_executable(sparserec_scale scale.cpp $<TARGET_OBJECTS:sparserec>)
 sparserec_compiler_options(sparserec_scale)
 target_link_options(sparserec_scale PRIVATE LINKER:--wrap=GOMP_parallel)
 
@@ -19,6 +19,6 @@ target_link_libraries(sparserec_stock_spectra PRIVATE Eigen3::Eigen)
 
 add_custom_target(bench)
 foreach(target sparserec_bench sparserec_roofline sparserec_scale sparserec_stock_spectra)
-  target_link_libraries(${target} PRIVATE sparserec_internals fmt::fmt)
+  target_link_libraries(${target} PRIVATE sparserec_internals)
   add_dependencies(bench ${target})
 endforeach()

@@ -1,10 +1,6 @@
 // A command declares its arguments and options once, for parsing, help, completion and the manual.
 #pragma once
 
-#include <cstdint>
-#include <initializer_list>
-#include <map>
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -12,19 +8,12 @@
 #include "output.hpp"
 #include "sparserec/context.hpp"
 #include "sparserec/message.hpp"
+#include "sparserec/workbench/option_values.hpp"
 
 namespace sparserec::cli {
 
-struct Option {
-  std::string name;
-  /// What help shows for its value: "FILE". "a|b" lists the only choices. Empty for a flag.
-  std::string value;
-  std::string help;
-  bool is_repeatable = false;
-
-  std::string description() const { return help + (is_repeatable ? "; may be repeated" : ""); }
-  bool operator==(const Option&) const = default;
-};
+/// The option's help, as the tool spells it.
+std::string description(const Option& option);
 
 struct OptionGroup {
   std::string title;
@@ -50,36 +39,25 @@ struct Command {
 };
 
 OptionGroup common_options();
+OptionGroup data_options();
+OptionGroup split_options();
 
 /// Ends the run with exit status 2.
 [[noreturn]] void bad_call(const std::string& message);
 
-/// One use of a command. Every accessor checks what the user typed, and calls bad_call if need be.
-class Call {
+/// One use of a command: its arguments, and the values of its options.
+class Call : public OptionValues {
  public:
   Call(const Command& command, std::span<const std::string> words);
 
   const std::vector<std::string>& arguments() const { return arguments_; }
-  bool has(const std::string& option) const { return values_.contains(option); }
-  std::vector<std::string> texts(const std::string& option) const;
-  std::optional<std::string> text(const std::string& option) const;
-  std::string required(const std::string& option) const;
-  std::optional<std::uint64_t> integer(const std::string& option, std::uint64_t min,
-                                       std::uint64_t max) const;
-  std::optional<double> real(const std::string& option, double min, double max) const;
-
-  /// The one of `options` that was given, if any was.
-  std::optional<std::string> at_most_one_of(std::initializer_list<std::string> options) const;
-  std::string exactly_one_of(std::initializer_list<std::string> options) const;
-
   const Context& context() const { return context_; }
   Format format() const;
   /// Tells the user something on standard error, unless --quiet.
-  void notice(const Message& message) const;
+  void notice(const Message& message) const { context_.notify(message); }
 
  private:
   std::vector<std::string> arguments_;
-  std::map<std::string, std::vector<std::string>> values_;
   Context context_;
 };
 

@@ -5,8 +5,6 @@
 #include <sstream>
 #include <utility>
 
-#include "terminal.hpp"
-
 namespace sparserec::cli {
 namespace {
 
@@ -16,7 +14,7 @@ void print_group(const OptionGroup& group) {
   print_line();
   print_line(group.title + ":");
   for (const Option& option : group.options) {
-    print_wrapped(fmt::format("  --{} {}", option.name, option.value), 28, option.description());
+    print_wrapped(fmt::format("  --{} {}", option.name, option.value), 28, description(option));
   }
 }
 

@@ -6,14 +6,6 @@
 #include <utility>
 
 namespace sparserec::cli {
-namespace {
-
-List joined(List row, const List& more) {
-  row.insert(row.end(), more.begin(), more.end());
-  return row;
-}
-
-}  // namespace
 
 RowPrinter& ListPrinter::rows() {
   if (rows_) return *rows_;

@@ -25,23 +25,6 @@ void write(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size()) fail_to_write();
 }
 
-bool is_formula(std::string_view text) {
-  const std::size_t first = text.find_first_not_of(' ');
-  if (first == std::string_view::npos) return false;
-  const bool is_negative_number =
-      text.size() > 1 && text[0] == '-' && text.find_first_not_of("0123456789.", 1) == text.npos;
-  return !is_negative_number && std::string_view("=+-@").find(text[first]) != text.npos;
-}
-
-std::string csv_cell(const Value& value) {
-  if (std::holds_alternative<std::monostate>(value.content)) return "";
-  const auto* const text = std::get_if<std::string>(&value.content);
-  if (text == nullptr) return to_json(value, -1);
-  std::string cell = is_formula(*text) ? "\"'" : "\"";
-  for (const char c : printable(*text)) cell.append(c == '"' ? 2 : 1, c);
-  return cell + '"';
-}
-
 std::string table_cell(const Value& value, int decimals) {
   if (std::holds_alternative<std::monostate>(value.content)) return "-";
   if (const auto* text = std::get_if<std::string>(&value.content)) return printable(*text);
@@ -61,13 +44,7 @@ bool is_number(const Value& value) {
 
 void print_line(std::string_view line) { write(printable(line) + '\n'); }
 
-void print_json(const Value& value) { write(to_json(value, 2) + '\n'); }
-
-std::string csv_line(const List& cells) {
-  std::string line;
-  for (std::size_t i = 0; i < cells.size(); ++i) line += (i == 0 ? "" : ",") + csv_cell(cells[i]);
-  return line + '\n';
-}
+void print_json(const Value& value) { write(to_json(value) + '\n'); }
 
 RowPrinter::RowPrinter(Format format, std::vector<Column> columns)
     : format_(format), columns_(std::move(columns)), widths_(columns_.size()) {
@@ -134,6 +111,17 @@ void print_record(Format format, const Record& record) {
   if (format == Format::csv) return RowPrinter(format, columns).add(values);
   for (const auto& [name, value] : record) {
     write(fmt::format("{:<{}}  {}\n", name, width, table_cell(value, Column{}.decimals)));
+  }
+}
+
+void print_records_csv(const std::vector<Record>& records) {
+  std::vector<Column> columns;
+  for (const auto& field : records.front()) columns.push_back({field.first});
+  RowPrinter rows(Format::csv, columns);
+  for (const Record& record : records) {
+    List row;
+    for (const auto& field : record) row.push_back(field.second);
+    rows.add(row);
   }
 }
 

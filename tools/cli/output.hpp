@@ -6,9 +6,11 @@
 #include <string_view>
 #include <vector>
 
-#include "value.hpp"
+#include "sparserec/workbench/value.hpp"
 
 namespace sparserec::cli {
+
+using namespace workbench;
 
 enum class Format { table, csv, json };
 
@@ -16,9 +18,6 @@ enum class Format { table, csv, json };
 void print_line(std::string_view line = {});
 
 void print_json(const Value& value);
-
-/// One line of CSV. Text is quoted, and marked with an apostrophe where a spreadsheet would run it.
-std::string csv_line(const List& cells);
 
 struct Column {
   std::string name;
@@ -50,6 +49,9 @@ class RowPrinter {
 
 /// Named facts: a line each for people, a header and one row in CSV, an object in JSON.
 void print_record(Format format, const Record& record);
+
+/// There is at least one, and all have the same names.
+void print_records_csv(const std::vector<Record>& records);
 
 /// Throws if standard output could not take everything.
 void finish_output();

@@ -1,7 +1,6 @@
 // The user's terminal: messages, progress and Ctrl-C.
 #pragma once
 
-#include <cstddef>
 #include <string>
 #include <string_view>
 
@@ -9,12 +8,6 @@
 #include "sparserec/message.hpp"
 
 namespace sparserec::cli {
-
-/// Text that a terminal shows and does not obey: control codes and invalid bytes become escapes.
-std::string printable(std::string_view text);
-
-/// The columns that printable text takes.
-std::size_t display_width(std::string_view text);
 
 /// With each option as its flag: "--skip-lines 2".
 std::string with_flags(const Message& message);

@@ -4,6 +4,8 @@
 #include <functional>
 #include <string_view>
 
+#include "sparserec/message.hpp"
+
 #pragma GCC visibility push(default)
 namespace sparserec {
 
@@ -25,8 +27,14 @@ struct Context {
   std::function<void(const Progress&)> progress;
   /// Polled between blocks of work. When it returns true, the call throws ErrorCode::cancelled.
   std::function<bool()> cancelled;
+  /// Takes what is worth telling the user and stops nothing, such as how a file was read.
+  std::function<void(const Message&)> notice;
   /// The processes that share the users: see cluster.hpp. One process leaves it null.
   Transport* cluster = nullptr;
+
+  void notify(const Message& message) const {
+    if (notice) notice(message);
+  }
 };
 
 }  // namespace sparserec

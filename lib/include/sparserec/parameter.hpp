@@ -40,6 +40,17 @@ struct Parameter {
   std::string help;
 };
 
+/// What a SPEC gives for a parameter, if anything. A SPEC in brackets keeps its own parameters.
+std::optional<std::string> spec_value(std::string_view spec, std::string_view key);
+
+/// The `name` of each.
+std::vector<std::string> names_of(const auto& things) {
+  std::vector<std::string> names;
+  names.reserve(std::size(things));
+  for (const auto& thing : things) names.push_back(thing.name);
+  return names;
+}
+
 /// " Did you mean a or b?" with the names nearest to `typed`; empty when none is near.
 std::string did_you_mean(std::string_view typed, std::span<const std::string> names);
 

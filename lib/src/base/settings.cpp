@@ -25,6 +25,21 @@ std::optional<std::string> canonical(const Domain& domain, std::string_view valu
   return fmt::format("{}", *number);
 }
 
+/// The keys of a SPEC, in lower case, each with its value.
+std::vector<std::pair<std::string, std::string_view>> spec_pairs(std::string_view spec) {
+  std::vector<std::pair<std::string, std::string_view>> pairs;
+  const std::size_t colon = spec.find(':');
+  if (colon == std::string_view::npos) return pairs;
+  for (const std::string_view pair : split_outside_brackets(spec.substr(colon + 1), ',')) {
+    const std::size_t equals = pair.find('=');
+    if (equals == std::string_view::npos) {
+      fail(ErrorCode::invalid_argument, "{}: expected key=value, got '{}'", spec_name(spec), pair);
+    }
+    pairs.emplace_back(ascii_lower(trim(pair.substr(0, equals))), trim(pair.substr(equals + 1)));
+  }
+  return pairs;
+}
+
 }  // namespace
 
 Domain integers(double min, double max) { return {Domain::Kind::integer, min, max}; }
@@ -51,6 +66,21 @@ std::string spec_name(std::string_view spec) {
   return ascii_lower(trim(spec.substr(0, spec.find(':'))));
 }
 
+std::optional<std::string> spec_value(std::string_view spec, std::string_view key) {
+  for (const auto& [given, value] : spec_pairs(spec)) {
+    if (given == key) return std::string(value);
+  }
+  return std::nullopt;
+}
+
+std::string spec_without(std::string_view spec, std::string_view key) {
+  std::string rest;
+  for (const auto& [given, value] : spec_pairs(spec)) {
+    if (given != key) rest += fmt::format("{}{}={}", rest.empty() ? ':' : ',', given, value);
+  }
+  return spec_name(spec) + rest;
+}
+
 std::vector<std::string_view> split_outside_brackets(std::string_view text, char separator) {
   constexpr int max_depth = 8;
   std::vector<std::string_view> parts;
@@ -74,21 +104,13 @@ std::vector<std::string_view> split_outside_brackets(std::string_view text, char
 Settings::Settings(std::string_view spec, std::span<const Parameter> parameters)
     : name_(spec_name(spec)), parameters_(parameters) {
   for (const Parameter& parameter : parameters) values_.push_back(parameter.default_value);
-  const std::size_t colon = spec.find(':');
-  if (colon == std::string_view::npos) return;
-
   std::vector<std::string> given;
-  for (const std::string_view pair : split_outside_brackets(spec.substr(colon + 1), ',')) {
-    const std::size_t equals = pair.find('=');
-    if (equals == std::string_view::npos) {
-      fail(ErrorCode::invalid_argument, "{}: expected key=value, got '{}'", name_, pair);
-    }
-    std::string key = ascii_lower(trim(pair.substr(0, equals)));
+  for (const auto& [key, value] : spec_pairs(spec)) {
     if (std::ranges::count(given, key) > 0) {
       fail(ErrorCode::invalid_argument, "{}: {} is given twice", name_, key);
     }
-    set(key, trim(pair.substr(equals + 1)));
-    given.push_back(std::move(key));
+    set(key, value);
+    given.push_back(key);
   }
 }
 
@@ -144,9 +166,7 @@ std::string Settings::spec() const {
 std::size_t Settings::position(std::string_view key) const {
   const auto found = std::ranges::find(parameters_, key, &Parameter::name);
   if (found != parameters_.end()) return found - parameters_.begin();
-  std::vector<std::string> keys;
-  keys.reserve(parameters_.size());
-  for (const Parameter& parameter : parameters_) keys.push_back(parameter.name);
+  const std::vector<std::string> keys = names_of(parameters_);
   fail(ErrorCode::invalid_argument, "{} has no parameter '{}'.{} It takes {}.", name_, key,
        did_you_mean(key, keys), keys.empty() ? "none" : join(keys, ", "));
 }

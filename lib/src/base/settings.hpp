@@ -28,6 +28,9 @@ constexpr SearchRange log_range(double low, double high) { return {low, high, tr
 /// The name that a SPEC starts with, in lower case.
 std::string spec_name(std::string_view spec);
 
+/// The SPEC with one parameter left out.
+std::string spec_without(std::string_view spec, std::string_view key);
+
 /// Cuts at each separator that stands outside brackets.
 std::vector<std::string_view> split_outside_brackets(std::string_view text, char separator);
 

@@ -18,15 +18,6 @@
 namespace sparserec {
 namespace {
 
-bool gives(std::string_view spec, const std::string& key) {
-  const std::size_t colon = spec.find(':');
-  if (colon == std::string_view::npos) return false;
-  return std::ranges::any_of(split_outside_brackets(spec.substr(colon + 1), ','),
-                             [&](std::string_view pair) {
-                               return ascii_lower(trim(pair.substr(0, pair.find('=')))) == key;
-                             });
-}
-
 Metric choose_metric(const std::string& name, const Recipe& recipe, const Interpretation& meaning) {
   if (name.empty()) return Metric::parse(recipe.predicts_ratings(meaning) ? "rmse" : "ndcg@10");
   const Metric metric = Metric::parse(name);
@@ -48,7 +39,7 @@ class Tuner {
     }
     const Recipe usual = resolved(spec_, context);
     for (const Parameter& parameter : usual.definition().parameters) {
-      if (!parameter.search || gives(spec_, parameter.name)) continue;
+      if (!parameter.search || spec_value(spec_, parameter.name)) continue;
       axes_.emplace_back(parameter, parse_number(usual.settings().text(parameter.name)));
     }
   }

@@ -3,51 +3,41 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <sstream>
 
 #include "commands.hpp"
-#include "datasets/catalogue.hpp"
 #include "sparserec/evaluate.hpp"
 #include "sparserec/models.hpp"
 #include "sparserec/similarity.hpp"
+#include "sparserec/workbench/datasets.hpp"
+#include "terminal.hpp"
 
 namespace sparserec::cli {
 namespace {
 
 /// What may stand in one place of a call.
-struct Offer {
+struct Completions {
   std::vector<std::string> words;
   bool paths = false;
 };
 
-std::vector<std::string> names_of(const auto& things) {
-  std::vector<std::string> names;
-  names.reserve(std::size(things));
-  for (const auto& thing : things) names.push_back(thing.name);
-  return names;
-}
-
-Offer value_offer(const Option& option) {
+Completions value_completions(const Option& option) {
   if (option.name == "model") return {names_of(describe_models())};
   if (option.name == "metric") return {metric_names(10)};
   if (option.name == "similarity") return {similarity_names()};
   if (option.name == "split") return {names_of(split_kinds())};
-  Offer offer;
-  if (option.value.find('|') != std::string::npos) {
-    std::istringstream choices(option.value);
-    for (std::string choice; std::getline(choices, choice, '|');) offer.words.push_back(choice);
-  }
-  offer.paths = option.value == "FILE" || option.value == "DIR" || option.value == "IMAGE";
-  return offer;
+  return {option.choices(),
+          option.value == "FILE" || option.value == "DIR" || option.value == "IMAGE"};
 }
 
-Offer argument_offer(const Command& command) {
+Completions argument_completions(const Command& command) {
   if (command.arguments.empty()) return {};
   if (command.name == "models") return {names_of(describe_models())};
   if (command.name == "completion") return {{"bash", "fish"}};
-  if (command.name == "datasets fetch") return {dataset_names()};
-  if (command.arguments[0].find("DATA") != std::string::npos) return {dataset_names(), true};
+  if (command.name == "datasets fetch") return {names_of(catalogue())};
+  if (command.arguments[0].find("DATA") != std::string::npos) return {names_of(catalogue()), true};
   return {.paths = true};
 }
 
@@ -91,22 +81,23 @@ constexpr const char* bash_end = R"(  esac
 }
 complete -F _sparserec sparserec)";
 
-std::string bash_assignments(const Offer& offer) {
-  return fmt::format("words='{}'{}", fmt::join(offer.words, " "), offer.paths ? " paths=yes" : "");
+std::string bash_assignments(const Completions& completions) {
+  return fmt::format("words='{}'{}", fmt::join(completions.words, " "),
+                     completions.paths ? " paths=yes" : "");
 }
 
 void print_bash_command(const Command& command) {
   print_line(fmt::format("    '{} '*)", command.name));
   print_line("      case $previous,$current in");
-  Offer options;
+  Completions options;
   for (const Option& option : command.options()) {
     options.words.push_back("--" + option.name);
     if (option.value.empty()) continue;
-    print_line(
-        fmt::format("        --{},*) {} ;;", option.name, bash_assignments(value_offer(option))));
+    print_line(fmt::format("        --{},*) {} ;;", option.name,
+                           bash_assignments(value_completions(option))));
   }
   print_line(fmt::format("        *,-*) {} ;;", bash_assignments(options)));
-  print_line(fmt::format("        *) {} ;;", bash_assignments(argument_offer(command))));
+  print_line(fmt::format("        *) {} ;;", bash_assignments(argument_completions(command))));
   print_line("      esac ;;");
 }
 
@@ -141,8 +132,9 @@ void print_fish_rule(std::string_view pattern, std::string_view rule, std::strin
                          rule, quoted));
 }
 
-std::string fish_flags(const Offer& offer) {
-  return fmt::format("{} -a '{}'", offer.paths ? "-F" : "-f", fmt::join(offer.words, " "));
+std::string fish_flags(const Completions& completions) {
+  return fmt::format("{} -a '{}'", completions.paths ? "-F" : "-f",
+                     fmt::join(completions.words, " "));
 }
 
 void print_fish(std::span<const Command> commands) {
@@ -156,10 +148,11 @@ void print_fish(std::span<const Command> commands) {
                       "-a " + second_word(command), command.summary);
     }
     const std::string within = fmt::format("sparserec {} *", command.name);
-    print_fish_rule(within, fish_flags(argument_offer(command)), "");
+    print_fish_rule(within, fish_flags(argument_completions(command)), "");
     for (const Option& option : command.options()) {
-      const std::string value = option.value.empty() ? "" : "-r " + fish_flags(value_offer(option));
-      print_fish_rule(within, fmt::format("-l {} {}", option.name, value), option.help);
+      const std::string value =
+          option.value.empty() ? "" : "-r " + fish_flags(value_completions(option));
+      print_fish_rule(within, fmt::format("-l {} {}", option.name, value), with_flags(option.help));
     }
   }
 }

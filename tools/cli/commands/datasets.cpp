@@ -3,18 +3,17 @@
 #include <system_error>
 
 #include "command.hpp"
-#include "datasets/cache.hpp"
-#include "datasets/catalogue.hpp"
 #include "sparserec/error.hpp"
 #include "sparserec/generate.hpp"
 #include "sparserec/output_file.hpp"
 #include "sparserec/parameter.hpp"
+#include "sparserec/workbench/datasets.hpp"
 
 namespace sparserec::cli {
 namespace {
 
 /// One property of each of a set's downloads, with spaces between.
-std::string joined(const Dataset& dataset, std::string Download::* property) {
+std::string of_downloads(const Dataset& dataset, std::string Download::* property) {
   std::string text;
   for (const Download& download : dataset.downloads) {
     text += (text.empty() ? "" : " ") + download.*property;
@@ -32,8 +31,8 @@ void list(const Call& call) {
     List row{dataset.name,
              is_cached(dataset),
              dataset.summary,
-             joined(dataset, &Download::url),
-             joined(dataset, &Download::md5),
+             of_downloads(dataset, &Download::url),
+             of_downloads(dataset, &Download::md5),
              dataset.citation,
              dataset.terms};
     row.resize(columns.size());
@@ -46,11 +45,11 @@ void fetch(const Call& call) {
   const std::string& name = call.arguments()[0];
   const Dataset* const dataset = find_dataset(name);
   if (dataset == nullptr) {
-    bad_call("unknown data set '" + name + "'." + did_you_mean(name, dataset_names()) +
+    bad_call("unknown data set '" + name + "'." + did_you_mean(name, names_of(catalogue())) +
              " 'sparserec datasets list' shows them.");
   }
   print_record(call.format(), {{"name", dataset->name},
-                               {"folder", fetch_once(*dataset, call).string()},
+                               {"folder", fetch_once(*dataset, call.context()).string()},
                                {"citation", dataset->citation},
                                {"terms", dataset->terms}});
 }

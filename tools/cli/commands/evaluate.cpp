@@ -1,17 +1,16 @@
-#include "commands/evaluate.hpp"
-
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <iterator>
+#include <cmath>
 #include <memory>
 
-#include "data_options.hpp"
-#include "evaluation_output.hpp"
+#include "command.hpp"
 #include "job.hpp"
-#include "report/page.hpp"
 #include "sparserec/output_file.hpp"
-#include "split_options.hpp"
+#include "sparserec/workbench/loading.hpp"
+#include "sparserec/workbench/options.hpp"
+#include "sparserec/workbench/records.hpp"
+#include "sparserec/workbench/report.hpp"
+#include "terminal.hpp"
 
 namespace sparserec::cli {
 namespace {
@@ -30,13 +29,80 @@ std::unique_ptr<OutputFile> open_report(const Call& call) {
   return std::make_unique<OutputFile>(*path);
 }
 
+std::string metric_cell(const MetricResult* metric, bool is_compared) {
+  if (metric == nullptr) return "-";
+  std::string cell = fmt::format("{:.4f}", metric->mean.value);
+  const double margin = margin_of(metric->mean);
+  if (!std::isnan(margin)) cell += fmt::format(" ±{:.4f}", margin);
+  if (is_compared && !metric->against_best) cell += " *";
+  return metric->is_within_noise_of_best() ? cell + " ~" : cell;
+}
+
+/// Prints one row for each model: `lead(r)`, then its fallbacks and times.
+template <class Lead>
+void print_rows(Format format, const Evaluation& evaluation, std::vector<Column> columns,
+                const Lead& lead) {
+  columns.insert(columns.end(), {{"fallbacks"}, {"fit_seconds", 3}, {"test_seconds", 3}});
+  RowPrinter rows(format, columns);
+  for (std::size_t r = 0; r < evaluation.results.size(); ++r) {
+    const ModelResult& result = evaluation.results[r];
+    const auto seconds = [&](double taken) { return result.is_outside ? Value() : Value(taken); };
+    rows.add(joined(lead(r), {result.rating_fallbacks + result.list_fallbacks,
+                              seconds(result.fit_seconds), seconds(result.test_seconds)}));
+  }
+  rows.finish();
+}
+
+void print_evaluation_csv(const Evaluation& evaluation) {
+  std::vector<Column> columns{{"model"}};
+  for (const std::string& metric : evaluation.metrics) {
+    columns.insert(columns.end(), {{metric}, {metric + "_low"}, {metric + "_high"}});
+  }
+  print_rows(Format::csv, evaluation, columns, [&](std::size_t r) {
+    List row{evaluation.results[r].model};
+    for (const std::string& name : evaluation.metrics) {
+      const MetricResult* const metric = evaluation.results[r].find(name);
+      const Interval mean = metric != nullptr ? metric->mean : Interval{NAN, NAN, NAN};
+      row.insert(row.end(),
+                 {number_or_null(mean.value), number_or_null(mean.low), number_or_null(mean.high)});
+    }
+    return row;
+  });
+}
+
+void print_evaluation_table(const Evaluation& evaluation, const std::vector<std::string>& labels) {
+  const bool is_compared = labels.size() > 1;
+  std::vector<Column> columns{{"model"}};
+  for (const std::string& metric : evaluation.metrics) columns.push_back({metric});
+  print_rows(Format::table, evaluation, columns, [&](std::size_t r) {
+    List row{labels[r]};
+    for (const std::string& name : evaluation.metrics) {
+      row.emplace_back(metric_cell(evaluation.results[r].find(name), is_compared));
+    }
+    return row;
+  });
+
+  print_line();
+  print_line(is_compared ? "± 95% interval over users   * best   ~ within noise of the best"
+                         : "± 95% interval over users");
+  if (evaluation.listed_users > 0) {
+    print_line(fmt::format("Lists: {} judged; {} skipped, for users with no relevant test item",
+                           evaluation.listed_users, evaluation.skipped_users));
+  }
+  for (const std::string& sentence : describe_winners(evaluation, labels)) print_line(sentence);
+  if (evaluation.results.front().is_outside) return;
+  print_line();
+  print_line("Settings:");
+  for (const ModelResult& result : evaluation.results) {
+    if (!result.is_outside) print_line("  " + result.model);
+  }
+}
+
 void print_results(const Call& call, const Evaluation& evaluation,
                    const std::vector<std::string>& labels) {
   const std::string& data = call.arguments()[0];
   if (call.format() == Format::json) {
-    Record record = run_record(data, evaluation.data, call.context());
-    std::ranges::move(evaluation_record(evaluation), std::back_inserter(record));
-    return print_json(record);
+    return print_json(evaluation_record(data, evaluation, call.context()));
   }
   if (call.format() == Format::csv) {
     if (evaluation.rank_among == RankAmong::cold) call.notice(describe_split(evaluation));
@@ -48,38 +114,22 @@ void print_results(const Call& call, const Evaluation& evaluation,
 }
 
 void run(const Call& call) {
-  const EvaluationOptions options = evaluation_options(call);
+  const std::string& data = call.arguments()[0];
+  const Context& context = call.context();
+  for (const std::string& spec : call.texts("model")) require_cluster_support(spec, context);
+  const EvaluationOptions options = to_evaluation_options(call, context);
   const std::unique_ptr<OutputFile> report = open_report(call);
-  const Split split = load_split(call, call.arguments()[0]);
-  const Evaluation evaluation = evaluate(split, options, call.context());
+  const Split split = load_split(data, call, context);
+  const Evaluation evaluation = evaluate(split, options, context);
   for (const std::string& note : evaluation.notes) call.notice(note);
-  const std::vector<std::string> labels = result_labels(evaluation, options.models);
-  print_results(call, evaluation, labels);
+  print_results(call, evaluation, result_labels(evaluation, options.models));
   if (!report) return;
-  report->write(report_page(call, split, options, evaluation, labels));
+  report->write(report_page(data, split, options, evaluation, context, with_flags));
   report->commit();
   call.notice("wrote " + call.required("report"));
 }
 
 }  // namespace
-
-EvaluationOptions evaluation_options(const Call& call) {
-  EvaluationOptions options{.models = call.texts("model"), .metrics = call.texts("metric")};
-  call.at_most_one_of({"rank-among", "candidates"});
-  if (const auto among = call.text("rank-among")) {
-    options.rank_among = *among == "cold" ? RankAmong::cold : RankAmong::all;
-  }
-  validate(options);
-  for (const std::string& spec : options.models) require_cluster_support(spec, call.context());
-  const std::string encoding = read_options(call).encoding;
-  if (const auto file = call.text("candidates")) {
-    options.candidates = read_candidates(*file, encoding, call.context());
-  }
-  for (const std::string& file : call.texts("scores")) {
-    options.scores.push_back(read_scores(file, encoding, call.context()));
-  }
-  return options;
-}
 
 Command evaluate_command() {
   return {
@@ -90,22 +140,11 @@ Command evaluate_command() {
           "Metrics of ratings are rmse and mae. Metrics of lists take a cut-off K: ndcg@K, map@K, "
           "precision@K, recall@K, hit@K, mrr@K, capped-map@K, capped-recall@K, coverage@K and "
           "novelty@K.",
-      .groups =
-          {{"Options",
-            {{"model", "SPEC", "a model to judge (default: a set that suits the data)", true},
-             {"metric", "NAME", "a metric (default: those that suit the models)", true},
-             {"candidates", "FILE",
-              "rank only these items: a line is a user and their items, or (user,item) and "
-              "the others"},
-             {"rank-among", "all|cold",
-              "rank all unseen items, or only those with no training data (default: cold for "
-              "--split items)"},
-             {"scores", "FILE",
-              "also judge another program's predictions or lists: rows of user, item and score",
-              true},
-             {"report", "FILE.html", "also write a page with the table and plots"}}},
-           split_options(),
-           data_options()},
+      .groups = {{"Options",
+                  joined(options_of_evaluation(),
+                         {{"report", "FILE.html", "also write a page with the table and plots"}})},
+                 split_options(),
+                 data_options()},
       .examples = {"sparserec evaluate ml-100k --split given",
                    "sparserec evaluate ratings.csv --split kfold --model svd:rank=20 --model "
                    "item-knn",

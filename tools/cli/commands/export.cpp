@@ -1,126 +1,20 @@
-#include <fmt/core.h>
+#include "sparserec/workbench/export.hpp"
 
-#include <algorithm>
 #include <limits>
-#include <numeric>
 
 #include "command.hpp"
-#include "sparserec/error.hpp"
-#include "sparserec/learnt.hpp"
-#include "sparserec/output_file.hpp"
 
 namespace sparserec::cli {
 namespace {
 
-namespace fs = std::filesystem;
-
-class Exporter {
- public:
-  Exporter(const Call& call, const Model& model, fs::path folder)
-      : context_(call.context()),
-        model_(model),
-        folder_(std::move(folder)),
-        report_(call.format(), {{"file"}, {"rows"}}) {}
-
-  void write(const std::vector<std::pair<std::string, double>>& numbers) {
-    write_file("numbers", "name,value", numbers.size(), [&](Index row) {
-      return std::vector<List>(1, List{numbers[row].first, numbers[row].second});
-    });
-  }
-
-  void write(const LearntRows& table) {
-    const Ids& ids = table.is_of_users ? model_.users() : model_.items();
-    std::string header = table.is_of_users ? "user" : "item";
-    for (std::size_t k = 1; k <= table.columns; ++k) {
-      header += table.stride == 1 ? ",value" : fmt::format(",f{}", k);
-    }
-    write_file(table.name, header, ids.size(), [&](Index row) {
-      List cells{ids[row]};
-      cells.insert(cells.end(), table.row(row).begin(), table.row(row).end());
-      return std::vector<List>(1, cells);
-    });
-  }
-
-  /// Each item's neighbours, the strongest first.
-  void write(const LearntWeights& table, std::size_t count) {
-    const Ids& items = model_.items();
-    std::string header = "item,neighbor,weight";
-    for (const auto& detail : table.details) header += ',' + detail.first;
-    write_file(table.name, header, items.size(), [&](Index item) {
-      const SparseRow row = table.matrix.row(item);
-      std::vector<std::size_t> order(row.size());
-      std::iota(order.begin(), order.end(), 0);
-      std::ranges::sort(order, {}, [&](std::size_t i) { return std::pair(-row.values[i], i); });
-      order.resize(std::min(count, order.size()));
-      std::vector<List> lines;
-      lines.reserve(order.size());
-      for (const std::size_t i : order) {
-        lines.push_back({items[item], items[row.indices[i]], row.values[i]});
-        for (const auto& detail : table.details) {
-          lines.back().emplace_back(detail.second[table.matrix.offsets[item] + i]);
-        }
-      }
-      return lines;
-    });
-  }
-
-  void write_titles() {
-    write_file("titles", "item,title", model_.items().size(), [&](Index item) {
-      return std::vector<List>(1, List{model_.items()[item], model_.titles()[item]});
-    });
-  }
-
-  void finish() { report_.finish(); }
-
- private:
-  void write_file(std::string name, const std::string& header, Index count,
-                  const std::function<std::vector<List>(Index)>& lines_of) {
-    // The name comes from the model's file, and must not lead out of the folder.
-    std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
-    const fs::path path = folder_ / (name + ".csv");
-    OutputFile file(path);
-    file.write(header + '\n');
-    std::size_t rows = 0;
-    for (Index i = 0; i < count; ++i) {
-      if (context_.cancelled && context_.cancelled())
-        throw Error(ErrorCode::cancelled, "cancelled");
-      for (const List& line : lines_of(i)) {
-        file.write(csv_line(line));
-        ++rows;
-      }
-    }
-    file.commit();
-    report_.add({path.string(), rows});
-  }
-
-  const Context& context_;
-  const Model& model_;
-  fs::path folder_;
-  RowPrinter report_;
-};
-
 void run(const Call& call) {
-  const fs::path folder = call.required("output");
+  const std::string folder = call.required("output");
   const auto count = call.integer("count", 1, std::numeric_limits<Index>::max());
   const Model model = Model::load(call.arguments()[0], call.context());
-  const Learnt tables = learnt(model, count.value_or(100), call.context());
-  if (tables.rows.empty() && tables.weights.empty()) {
-    throw Error(ErrorCode::unsupported, "this model stores no factors, biases or neighbours");
-  }
-  std::error_code error;
-  fs::create_directories(folder, error);
-  if (error) {
-    throw Error(ErrorCode::io, fmt::format("cannot make {}: {}", folder.string(), error.message()));
-  }
-
-  Exporter exporter(call, model, folder);
-  for (const LearntRows& table : tables.rows) exporter.write(table);
-  for (const LearntWeights& table : tables.weights) {
-    exporter.write(table, count.value_or(model.items().size()));
-  }
-  if (!tables.numbers.empty()) exporter.write(tables.numbers);
-  if (!model.titles().empty()) exporter.write_titles();
-  exporter.finish();
+  const std::vector<ExportedFile> files = export_tables(model, folder, count, call.context());
+  RowPrinter rows(call.format(), {{"file"}, {"rows"}});
+  for (const ExportedFile& file : files) rows.add({file.path.string(), file.rows});
+  rows.finish();
 }
 
 }  // namespace

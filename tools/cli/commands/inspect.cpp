@@ -5,9 +5,11 @@
 #include <ctime>
 
 #include "command.hpp"
-#include "data_options.hpp"
 #include "sparserec/learnt.hpp"
 #include "sparserec/summary.hpp"
+#include "sparserec/workbench/describe.hpp"
+#include "sparserec/workbench/loading.hpp"
+#include "sparserec/workbench/options.hpp"
 #include "terminal.hpp"
 
 namespace sparserec::cli {
@@ -42,12 +44,6 @@ Record as_record(const Activity& activity) {
           {"with_one", activity.with_one}, {"top_tenth_share", activity.top_tenth_share}};
 }
 
-std::vector<std::string> field_names(const Ratings& ratings) {
-  std::vector<std::string> names;
-  for (const ItemField& field : ratings.metadata().fields) names.push_back(field.name);
-  return names;
-}
-
 std::vector<std::string> spelt(const std::vector<Message>& messages) {
   std::vector<std::string> texts(messages.size());
   std::ranges::transform(messages, texts.begin(), with_flags);
@@ -76,7 +72,7 @@ void print_data_as_json(const Ratings& ratings, const Summary& summary) {
                                {"histogram", std::move(histogram)},
                                {"per_user", as_record(summary.users)},
                                {"per_item", as_record(summary.items)},
-                               {"item_fields", field_names(ratings)},
+                               {"item_fields", names_of(ratings.metadata().fields)},
                                {"notes", notes(ratings, summary)},
                                {"doubts", spelt(ratings.provenance().doubts)}});
   print_json(record);
@@ -114,12 +110,14 @@ void print_long_tail(const Summary& summary) {
 }
 
 void inspect_data(const Call& call, const std::string& name) {
-  const Ratings ratings = load_ratings(call, name);
+  const ReadOptions options = to_read_options(call);
+  const Ratings ratings = read_ratings(locate_data(name, call.context()), options, call.context());
   const Summary summary = summarize(ratings);
   if (call.format() == Format::json) return print_data_as_json(ratings, summary);
 
   Record record = facts(ratings, summary);
-  record.emplace_back("item_fields", fmt::to_string(fmt::join(field_names(ratings), ", ")));
+  record.emplace_back("item_fields",
+                      fmt::to_string(fmt::join(names_of(ratings.metadata().fields), ", ")));
   std::vector<std::string> remarks;
   for (const std::string& note : notes(ratings, summary)) remarks.push_back("Note: " + note);
   for (const std::string& doubt : spelt(ratings.provenance().doubts)) {

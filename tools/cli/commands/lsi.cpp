@@ -34,10 +34,8 @@ double concept_weight(const Call& call) {
 std::string encoding(const Call& call) { return call.text("encoding").value_or(""); }
 
 std::optional<DocumentLayout> layout(const Call& call) {
-  if (!call.has("layout")) return std::nullopt;
-  if (call.text("layout") == "lines") return DocumentLayout::lines;
-  if (call.text("layout") == "csv") return DocumentLayout::csv;
-  return call.text("layout") == "tsv" ? DocumentLayout::tsv : DocumentLayout::smart;
+  using enum DocumentLayout;
+  return call.choice<DocumentLayout>("layout", {lines, tsv, csv, smart});
 }
 
 LsiIndex build_index(const Call& call) {

@@ -1,6 +1,6 @@
 // The man page, in the macros of man(7), from the same declarations as --help.
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -49,7 +49,7 @@ void print_entry(std::string_view name, std::string_view value, std::string_view
 
 void print_options(const OptionGroup& group) {
   for (const Option& option : group.options) {
-    print_entry("--" + option.name, option.value, option.description());
+    print_entry("--" + option.name, option.value, description(option));
   }
 }
 

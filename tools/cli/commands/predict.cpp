@@ -3,15 +3,15 @@
 #include <algorithm>
 
 #include "command.hpp"
-#include "data_options.hpp"
 #include "sparserec/requests.hpp"
+#include "sparserec/workbench/options.hpp"
 
 namespace sparserec::cli {
 namespace {
 
 void run(const Call& call) {
   const Context& context = call.context();
-  const ReadOptions options = read_options(call);
+  const ReadOptions options = to_read_options(call);
   const Model model = Model::load(call.arguments()[0], context);
   const std::vector<Pair> pairs = read_pairs(call.arguments()[1], options, context);
   if (!model.predicts_ratings()) {
@@ -35,7 +35,7 @@ void run(const Call& call) {
 
 /// Those that find the ids. The values are not read.
 OptionGroup pair_options() {
-  OptionGroup group{"Reading PAIRS", data_options().options};
+  OptionGroup group{"Reading PAIRS", options_of_reading()};
   std::erase_if(group.options, [](const Option& option) {
     return option.name == "scale" || option.name == "liked" || option.name == "zero" ||
            option.name == "items" || option.name == "feedback";

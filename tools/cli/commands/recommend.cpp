@@ -8,6 +8,7 @@
 #include "list_printer.hpp"
 #include "sparserec/error.hpp"
 #include "sparserec/requests.hpp"
+#include "sparserec/workbench/describe.hpp"
 
 namespace sparserec::cli {
 namespace {
@@ -30,32 +31,6 @@ History history_of(const Call& call, const Model& model) {
                                   call.text("encoding").value_or(""), call.context());
   report_unknown(call, file.unknown);
   return std::move(file.history);
-}
-
-std::vector<std::string> remarks_on(const Recommendations& list) {
-  using Basis = Recommendations::Basis;
-  using Shortfall = Recommendations::Shortfall;
-  std::vector<std::string> remarks;
-  if (list.basis == Basis::unknown_user) {
-    remarks.emplace_back("the user is unknown to this model, so the list is of popular items");
-  } else if (list.basis == Basis::no_evidence) {
-    remarks.emplace_back(
-        "the history has no liked item that the model knows, so the list is of popular items");
-  } else if (std::ranges::any_of(list, &Recommendation::fallback)) {
-    remarks.emplace_back("the model has too few items to offer, so popular ones fill the list");
-  }
-  const std::string state = list.empty() ? "the list is empty: " : "the list is short: ";
-  if (list.shortfall == Shortfall::catalogue) {
-    remarks.push_back(state + "the model has no more items");
-  } else if (list.shortfall == Shortfall::seen) {
-    remarks.push_back(state +
-                      (list.empty() ? "the user has rated or seen every item"
-                                    : "the user has rated or seen every other item") +
-                      ". --keep-seen lists those too");
-  } else if (list.shortfall == Shortfall::filters) {
-    remarks.push_back(state + "--only and --exclude leave no more items that are unseen");
-  }
-  return remarks;
 }
 
 void require_reasons(const Recommendations& list) {
@@ -83,20 +58,20 @@ void run(const Call& call) {
   if (call.has("exclude")) options.exclude = items_in(call, "exclude", model);
 
   ListPrinter printer(model, {call.format(), whom == "all", options.explain});
-  std::map<std::string, std::size_t> remarks;
+  std::map<Message, std::size_t> notices;
   const auto take = [&](std::optional<std::string_view> user, const Recommendations& list) {
     if (options.explain) require_reasons(list);
     printer.add(user, list);
-    for (const std::string& remark : remarks_on(list)) ++remarks[remark];
+    for (const Message& notice : list_notices(list)) ++notices[notice];
   };
   if (whom == "all") model.recommend_all(take, options, call.context());
   if (whom == "user") take(call.required("user"), model.recommend(call.required("user"), options));
   if (whom == "history") take(std::nullopt, model.recommend(history_of(call, model), options));
   printer.finish();
-  for (const auto& [remark, users] : remarks) {
-    call.notice(whom == "all"
-                    ? fmt::format("for {} of {} users, {}", users, model.users().size(), remark)
-                    : remark);
+  for (const auto& [notice, users] : notices) {
+    call.notice(whom == "all" ? fmt::format("for {} of {} users, {}", users, model.users().size(),
+                                            notice.marked())
+                              : notice.marked());
   }
 }
 

@@ -1,9 +1,10 @@
 #include <limits>
 
 #include "command.hpp"
-#include "data_options.hpp"
 #include "sparserec/requests.hpp"
 #include "sparserec/similarity.hpp"
+#include "sparserec/workbench/loading.hpp"
+#include "sparserec/workbench/options.hpp"
 
 namespace sparserec::cli {
 namespace {
@@ -18,7 +19,7 @@ Answer ask_model(const Call& call, std::size_t count) {
   if (!is_model_file(path) && std::filesystem::exists(path)) {
     bad_call(path + " is not a model. To compare its ratings, give --similarity, such as cosine");
   }
-  for (const Option& option : data_options().options) {
+  for (const Option& option : options_of_reading()) {
     if (call.has(option.name)) bad_call("--" + option.name + " is for DATA, not for a MODEL");
   }
   const Model model = Model::load(path, call.context());
@@ -34,8 +35,7 @@ Answer compare_ratings(const Call& call, std::size_t count) {
   if (is_model_file(call.arguments()[0])) {
     bad_call("--similarity is for a file of ratings; a model has its own notion");
   }
-  const Ratings ratings = load_ratings(call, call.arguments()[0]);
-  for (const Message& notice : reading_notices(ratings)) call.notice(notice);
+  const Ratings ratings = load_ratings(call.arguments()[0], to_read_options(call), call.context());
   const Ids& ids = of_users ? ratings.users() : ratings.items();
   const Texts titles = of_users ? Texts() : ratings.metadata().titles();
   const std::string id =

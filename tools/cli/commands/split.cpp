@@ -1,14 +1,14 @@
 #include <fmt/core.h>
 
-#include "data_options.hpp"
-#include "split_options.hpp"
+#include "command.hpp"
+#include "sparserec/workbench/loading.hpp"
 
 namespace sparserec::cli {
 namespace {
 
 void run(const Call& call) {
   const std::string folder = call.required("output");
-  const Split split = load_split(call, call.arguments()[0]);
+  const Split split = load_split(call.arguments()[0], call, call.context());
   const std::vector<WrittenPart> parts = write_split(split, folder, call.context());
   RowPrinter rows(call.format(), {{"fold"}, {"part"}, {"ratings"}, {"file"}});
   for (const WrittenPart& part : parts) {

@@ -10,11 +10,12 @@
 #include <span>
 
 #include "command.hpp"
-#include "data_options.hpp"
 #include "job.hpp"
 #include "output_path.hpp"
 #include "sparserec/error.hpp"
 #include "sparserec/output_file.hpp"
+#include "sparserec/workbench/loading.hpp"
+#include "sparserec/workbench/options.hpp"
 
 namespace sparserec::cli {
 namespace {
@@ -106,8 +107,8 @@ void check_output(const Call& call) {
 void run(const Call& call) {
   check_output(call);
   const SvdOptions options = svd_options(call);
-  const Ratings ratings = load_ratings(call, call.arguments()[0]).rated(call.context());
-  for (const Message& notice : reading_notices(ratings)) call.notice(notice);
+  const Ratings ratings = load_ratings(call.arguments()[0], to_read_options(call), call.context())
+                              .rated(call.context());
   const std::optional<std::string> folder = call.text("output");
   if (folder && is_root_rank()) std::filesystem::create_directories(*folder);
 

@@ -1,9 +1,10 @@
 #include "command.hpp"
-#include "data_options.hpp"
 #include "job.hpp"
 #include "output_path.hpp"
 #include "sparserec/model.hpp"
 #include "sparserec/output_file.hpp"
+#include "sparserec/workbench/loading.hpp"
+#include "sparserec/workbench/options.hpp"
 
 namespace sparserec::cli {
 namespace {
@@ -20,15 +21,14 @@ void check_output(const std::filesystem::path& output, const std::filesystem::pa
 void run(const Call& call) {
   const std::string output = output_path(call);
   const std::optional<std::string> spec = call.text("model");
-  ReadOptions options = read_options(call);
+  ReadOptions options = to_read_options(call);
   options.keep_unrated_items = spec && scores_unrated_items(*spec);
   if (spec) require_cluster_support(*spec, call.context());
   if (!spec && job_cluster() != nullptr) bad_call("under mpirun, give a --model such as ials");
   if (is_root_rank()) check_output(output, options.items);
 
   const Context& context = call.context();
-  const Ratings ratings = read_ratings(locate_data(call, call.arguments()[0]), options, context);
-  for (const Message& notice : reading_notices(ratings)) call.notice(notice);
+  const Ratings ratings = load_ratings(call.arguments()[0], options, context);
   const Model model = fit(spec ? *spec : default_model(ratings, context), ratings, context);
   model.save(output, {.histories = !call.has("no-histories")}, context);
   print_record(call.format(), {{"model", model.spec()},

@@ -1,0 +1,15 @@
+# Writes the catalogue and the experiments as C++ text, so that the workbench needs no path to them.
+set(catalogue_file ${PROJECT_SOURCE_DIR}/datasets/catalogue.json)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${catalogue_file})
+file(READ ${catalogue_file} catalogue)
+file(CONFIGURE OUTPUT embedded/catalogue.inc CONTENT "R\"json(@catalogue@)json\"\n" @ONLY)
+
+file(GLOB experiment_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/datasets/experiments/*.json)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${experiment_files})
+set(experiments "")
+foreach(file IN LISTS experiment_files)
+  cmake_path(GET file STEM name)
+  file(READ ${file} text)
+  string(APPEND experiments "{\"${name}\", R\"json(${text})json\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT embedded/experiments.inc CONTENT "@experiments@" @ONLY)

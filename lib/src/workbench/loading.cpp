@@ -1,0 +1,91 @@
+#include "sparserec/workbench/loading.hpp"
+
+#include <algorithm>
+#include <memory>
+#include <set>
+#include <utility>
+
+#include "base/all_reduce.hpp"
+#include "base/fail.hpp"
+#include "sparserec/workbench/datasets.hpp"
+#include "sparserec/workbench/describe.hpp"
+#include "sparserec/workbench/options.hpp"
+
+namespace sparserec::workbench {
+namespace {
+
+bool leaves_scale(const Ratings& ratings) {
+  const Interpretation& meaning = ratings.interpretation();
+  const auto is_outside = [&](float value) {
+    return value < meaning.scale.min || value > meaning.scale.max;
+  };
+  return meaning.is_explicit() && std::ranges::any_of(ratings.matrix().values, is_outside);
+}
+
+/// Says how the first fold was read, and of later ones only what is new.
+class FoldNotices {
+ public:
+  explicit FoldNotices(Context context) : context_(std::move(context)) {}
+
+  void give(const std::vector<Message>& notices) {
+    for (const Message& notice : notices) {
+      if (given_.insert(notice).second) context_.notify(notice);
+    }
+  }
+
+  Fold about(Fold fold) {
+    give(given_.empty() ? reading_notices(fold.train) : fold.train.provenance().notes);
+    const Provenance& test = fold.test.provenance();
+    if (test.duplicates > 0) {
+      give({fmt::format("duplicates merged in {}: {}", test.source, test.duplicates)});
+    }
+    give(test.notes);
+    if (sum_over_ranks(context_, leaves_scale(fold.test) ? 1 : 0) > 0) {
+      give(
+          {"some test ratings are outside the scale, to which predictions are clipped. If the "
+           "scale is wider, give ⟦scale⟧"});
+    }
+    return fold;
+  }
+
+ private:
+  Context context_;
+  std::set<std::string> given_;
+};
+
+}  // namespace
+
+std::filesystem::path locate_data(const std::string& data, const Context& context) {
+  std::error_code ignored;
+  if (data == "-" || exists(std::filesystem::symlink_status(data, ignored))) return data;
+  if (const Dataset* const dataset = find_dataset(data)) return fetch_once(*dataset, context);
+  const std::string near = did_you_mean(data, names_of(catalogue()));
+  if (near.empty()) return data;
+  fail(ErrorCode::io, "there is no file, folder or data set '{}'.{}", data, near);
+}
+
+Ratings load_ratings(const std::string& data, const ReadOptions& options, const Context& context) {
+  Ratings ratings = read_ratings(locate_data(data, context), options, context);
+  for (const Message& notice : reading_notices(ratings)) context.notify(notice);
+  return ratings;
+}
+
+Split load_split(const std::string& data, const OptionValues& given, const Context& context) {
+  given.at_most_one_of({"split", "test"});
+  const ReadOptions options = to_read_options(given);
+  const auto notices = std::make_shared<FoldNotices>(context);
+  if (const std::optional<std::string> test = given.text("test")) {
+    return Split(notices->about(given_fold(locate_data(data, context), *test, options, context)));
+  }
+  const std::string spec = given.text("split").value_or("holdout");
+  if (split_kind(spec).name != "given") {
+    return split(load_ratings(data, options, context), spec, context);
+  }
+  const Split folds = given_split(locate_data(data, context), spec, options);
+  const auto read = [=](std::size_t number, const Context& of_fold) {
+    return notices->about(folds.fold(number, of_fold));
+  };
+  return {folds.size(), read, folds.spec()};
+}
+
+}  // namespace sparserec::workbench

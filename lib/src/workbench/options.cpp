@@ -1,0 +1,159 @@
+#include "sparserec/workbench/options.hpp"
+
+#include <unistd.h>
+
+#include <limits>
+#include <sstream>
+#include <system_error>
+
+#include "base/fail.hpp"
+#include "sparserec/workbench/datasets.hpp"
+#include "workbench/numbers.hpp"
+
+namespace sparserec::workbench {
+namespace {
+
+Scale parse_scale(std::string_view text) {
+  for (const std::string_view mark : {",", ":", "..", "-"}) {
+    const std::size_t at = text.find(mark, 1);
+    if (at == std::string_view::npos) continue;
+    const std::optional<float> min = parse_as<float>(text.substr(0, at));
+    const std::optional<float> max = parse_as<float>(text.substr(at + mark.size()));
+    if (min && max && *min < *max) return {*min, *max};
+  }
+  fail(ErrorCode::invalid_argument,
+       "⟦scale⟧ must be the lowest and the highest rating, as in 1,5; got '{}'", text);
+}
+
+/// "holdout:test=0.2 (ratings drawn at random)"
+std::string describe_kind(const SplitKind& kind) {
+  std::string spec = kind.name;
+  for (const Parameter& parameter : kind.parameters) {
+    if (parameter.default_value.empty()) continue;
+    spec += fmt::format("{}{}={}", spec == kind.name ? ':' : ',', parameter.name,
+                        parameter.default_value);
+  }
+  return fmt::format("{} ({})", spec, kind.summary);
+}
+
+std::filesystem::path default_journal(const Context& context) {
+  if (const auto cache = cache_folder()) {
+    std::filesystem::path folder = *cache / ".tuning";
+    std::error_code error;
+    std::filesystem::create_directories(folder, error);
+    if (!error && access(folder.c_str(), W_OK) == 0) return folder;
+  }
+  context.notify("the cache cannot be written, so this search cannot be resumed; see ⟦journal⟧");
+  return {};
+}
+
+}  // namespace
+
+std::vector<Option> options_of_reading() {
+  return {{"layout", "rows|sheet|lists|mtx",
+           "a rating on each line; users by items; a user and their items; Matrix Market"},
+          {"columns", "LIST", "rows: as in item,user,-,rating,time or user=NAME,item=NAME,count=3"},
+          {"header", "yes|no", "whether the first line holds names"},
+          {"separator", "NAME", "comma, semicolon, tab, pipe, space or ::"},
+          {"skip-lines", "N", "lines to pass over at the top"},
+          {"row-labels", "yes|no", "sheet: whether the first column holds user ids"},
+          {"skip-columns", "LIST", "sheet: columns that are not items, by name or number"},
+          {"missing", "VALUE", "a value that means no interaction, such as 0, 99 or NA"},
+          {"encoding", "NAME", "such as windows-1252 or utf-16 (default: utf-8)"},
+          {"feedback", "explicit|implicit", "whether values are ratings or counts"},
+          {"scale", "MIN,MAX", "the rating scale (default: that of the values)"},
+          {"liked", "RATING", "the lowest liked rating (default: the top third of the scale)"},
+          {"zero", "rating|unrated", "whether 0 is a rating, or means seen but not rated"},
+          {"items", "FILE", "a table of item ids with titles, genres, tags or other text"}};
+}
+
+ReadOptions to_read_options(const OptionValues& given) {
+  ReadOptions options;
+  options.layout = given.choice<Layout>(
+      "layout", {Layout::rows, Layout::sheet, Layout::lists, Layout::matrix_market});
+  options.separator = given.text("separator").value_or("");
+  options.columns = given.text("columns").value_or("");
+  options.header = given.choice<bool>("header", {true, false});
+  options.row_labels = given.choice<bool>("row-labels", {true, false});
+  std::istringstream skipped(given.text("skip-columns").value_or(""));
+  for (std::string name; std::getline(skipped, name, ',');) options.skipped_columns.push_back(name);
+  options.skipped_lines = given.integer("skip-lines", 0, 1'000'000'000).value_or(0);
+  options.missing = given.text("missing");
+  options.encoding = given.text("encoding").value_or("");
+  options.items = given.text("items").value_or("");
+
+  ValueOptions& values = options.values;
+  values.feedback =
+      given.choice<Feedback>("feedback", {Feedback::explicit_ratings, Feedback::implicit});
+  if (given.has("scale")) values.scale = parse_scale(given.required("scale"));
+  constexpr double largest = std::numeric_limits<float>::max();
+  values.liked = given.real("liked", -largest, largest);
+  values.zero = given.choice<ZeroMeans>("zero", {ZeroMeans::rating, ZeroMeans::unrated});
+  return options;
+}
+
+std::vector<Option> options_of_splitting() {
+  std::string help = "what to test on (default: holdout):";
+  for (const SplitKind& kind : split_kinds()) help += " " + describe_kind(kind) + ",";
+  help.pop_back();
+  return {{"split", "SPEC", help}, {"test", "FILE", "train on all of DATA, and test on this file"}};
+}
+
+std::vector<Option> options_of_evaluation() {
+  return {
+      {"model", "SPEC", "a model to judge (default: a set that suits the data)", true},
+      {"metric", "NAME", "a metric (default: those that suit the models)", true},
+      {"candidates", "FILE",
+       "rank only these items: a line is a user and their items, or (user,item) and the others"},
+      {"rank-among", "all|cold",
+       "rank all unseen items, or only those with no training data (default: cold for "
+       "⟦split=items⟧)"},
+      {"scores", "FILE",
+       "also judge another program's predictions or lists: rows of user, item and score", true}};
+}
+
+EvaluationOptions to_evaluation_options(const OptionValues& given, const Context& context) {
+  EvaluationOptions options{.models = given.texts("model"), .metrics = given.texts("metric")};
+  given.at_most_one_of({"rank-among", "candidates"});
+  options.rank_among = given.choice<RankAmong>("rank-among", {RankAmong::all, RankAmong::cold});
+  validate(options);
+  const std::string encoding = to_read_options(given).encoding;
+  if (const auto file = given.text("candidates")) {
+    options.candidates = read_candidates(*file, encoding, context);
+  }
+  for (const std::string& file : given.texts("scores")) {
+    options.scores.push_back(read_scores(file, encoding, context));
+  }
+  return options;
+}
+
+std::vector<Option> options_of_tuning() {
+  return {
+      {"model", "SPEC", "the model; the parameters that you give stay fixed"},
+      {"metric", "NAME", "what to improve (default: rmse, or for lists ndcg@10)"},
+      {"trials", "N", "how many settings to try (default: 30, unless ⟦seconds⟧)"},
+      {"seconds", "S", "stop after this long"},
+      {"validation", "SPEC", "how to split the training part (default: as the test part was cut)"},
+      {"journal", "FILE", "keep the trials here, to lengthen the search later"}};
+}
+
+TuningOptions to_tuning_options(const OptionValues& given, const Context& context) {
+  TuningOptions options{.model = given.required("model"),
+                        .metric = given.text("metric").value_or(""),
+                        .validation = given.text("validation").value_or(""),
+                        .seconds = given.real("seconds", 0, 1e9),
+                        .values = to_read_options(given).values};
+  options.trials = given.integer("trials", 1, max_trials)
+                       .value_or(options.seconds ? max_trials : options.trials);
+  validate_tuning(options);
+  options.journal = given.has("journal") ? std::filesystem::path(given.required("journal"))
+                                         : default_journal(context);
+  options.on_trial = [context](std::size_t number, const Trial& trial) {
+    context.notify(trial.value
+                       ? fmt::format("trial {}: {:.4f} {}", number, trial.value->value, trial.model)
+                       : fmt::format("trial {} failed: {}", number, trial.error.marked()));
+  };
+  return options;
+}
+
+}  // namespace sparserec::workbench
