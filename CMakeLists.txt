@@ -7,6 +7,7 @@ option(SPARSEREC_INSTALL "Add the rules that install and package" ${PROJECT_IS_T
 option(SPARSEREC_TESTS "Build the tests and examples" OFF)
 option(SPARSEREC_BENCH "Build the benchmark's programs" OFF)
 option(SPARSEREC_CHOLMOD "Use CHOLMOD for sparse Cholesky factors" ON)
+option(SPARSEREC_QUICK_BUILD "Compile by folder, with precompiled headers" ON)
 option(SPARSEREC_WERROR "Treat warnings as errors" OFF)
 set(SPARSEREC_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -37,6 +38,7 @@ list(PREPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 
 include(GNUInstallDirs)
 include(CompilerOptions)
+include(QuickBuild)
 
 add_subdirectory(lib)
 if(SPARSEREC_TOOL)

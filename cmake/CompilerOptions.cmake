@@ -9,6 +9,10 @@ function(sparserec_compiler_options target)
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     target_compile_options(${target} PRIVATE -Wno-restrict) # It misfires on std::string's +.
   endif()
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    # Without optimisation, fmt's pragmas break the vector intrinsics that are included after it.
+    target_compile_options(${target} PRIVATE "-DFMT_GCC_PRAGMA(text)=")
+  endif()
   if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
     # It reports libstdc++ 12's own use of get_temporary_buffer in std::stable_sort.
     target_compile_options(${target} PRIVATE -Wno-deprecated-declarations)

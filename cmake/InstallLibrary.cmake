@@ -35,6 +35,7 @@ function(sparserec_install_library target)
   list(FILTER ours INCLUDE REGEX ^sparserec)
   list(FILTER packages EXCLUDE REGEX ^sparserec)
   string(REPLACE _ - name ${target})
+  list(JOIN ours " " ours)
   string(REPLACE _ - requires "${ours}")
   # Only a static library passes its dependencies on to the programs that link it.
   set(dependency_flags "")

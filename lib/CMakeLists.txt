@@ -32,15 +32,30 @@ function(sparserec_add_library target description)
     $<$<PLATFORM_ID:Linux>:LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map>)
 endfunction()
 
+# sparserec_add_component(NAME FOLDER DESCRIPTION): a library that stands on the core.
+function(sparserec_add_component name folder description)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  sparserec_add_library(sparserec_${name} ${description} ${sources})
+  sparserec_unity_build(sparserec_${name} ${name} ${sources})
+  target_link_libraries(sparserec_${name} PUBLIC sparserec)
+endfunction()
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} src/*.cpp)
 list(FILTER sources EXCLUDE REGEX "^src/(distributed/mpi|extras|workbench)/")
 sparserec_add_library(sparserec ${PROJECT_DESCRIPTION} ${sources})
+sparserec_precompile_headers(sparserec <sparserec/sparserec.hpp>)
+# A unit for each folder of src, and for each of io. A kernel includes itself for every instruction
+# set, and all the models have the same local names, so those are compiled alone.
+list(FILTER sources EXCLUDE REGEX "^src/(kernels|recommend/models)/")
+foreach(source IN LISTS sources)
+  string(REGEX REPLACE "^src/(io/)?([^/]*)/.*" "\\2" folder ${source})
+  sparserec_unity_build(sparserec ${folder} ${source})
+endforeach()
 if(BUILD_SHARED_LIBS) # The other libraries call its internals.
   set_target_properties(sparserec PROPERTIES CXX_VISIBILITY_PRESET default)
 endif()
-target_include_directories(sparserec SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
 target_include_directories(sparserec SYSTEM PRIVATE
-  ${EIGEN3_INCLUDE_DIR} ${SPECTRA_INCLUDE_DIR} ${FAST_FLOAT_INCLUDE_DIR})
+  ${BOOST_MATH_INCLUDE_DIR} ${EIGEN3_INCLUDE_DIR} ${SPECTRA_INCLUDE_DIR} ${FAST_FLOAT_INCLUDE_DIR})
 
 target_compile_definitions(sparserec PRIVATE
   SPARSEREC_VERSION="${PROJECT_VERSION}"
@@ -72,19 +87,16 @@ target_include_directories(sparserec_internals INTERFACE src)
 target_link_libraries(sparserec_internals INTERFACE sparserec ${linked_packages})
 
 if(SPARSEREC_LSI OR SPARSEREC_WORKBENCH)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/extras/lsi/*.cpp)
-  sparserec_add_library(sparserec_lsi "Text search by latent semantic indexing" ${sources})
-  target_link_libraries(sparserec_lsi PUBLIC sparserec)
+  sparserec_add_component(lsi src/extras/lsi "Text search by latent semantic indexing")
 endif()
 
 if(SPARSEREC_IMAGE)
   find_package(PNG REQUIRED)
   find_package(JPEG REQUIRED)
   find_path(STB_INCLUDE_DIR stb/stb_easy_font.h REQUIRED)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/extras/image/*.cpp)
-  sparserec_add_library(sparserec_image "Images at low rank" ${sources})
+  sparserec_add_component(image src/extras/image "Images at low rank")
   target_include_directories(sparserec_image SYSTEM PRIVATE ${STB_INCLUDE_DIR})
-  target_link_libraries(sparserec_image PUBLIC sparserec PRIVATE JPEG::JPEG PNG::PNG ZLIB::ZLIB)
+  target_link_libraries(sparserec_image PRIVATE JPEG::JPEG PNG::PNG ZLIB::ZLIB)
 endif()
 
 if(SPARSEREC_WORKBENCH)
@@ -92,8 +104,8 @@ if(SPARSEREC_WORKBENCH)
   find_package(OpenSSL REQUIRED COMPONENTS Crypto)
   find_path(JSON_INCLUDE_DIR nlohmann/json.hpp REQUIRED)
   include(EmbedDatasets)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/workbench/*.cpp)
-  sparserec_add_library(sparserec_workbench "Data sets, experiments and reports" ${sources})
+  sparserec_add_component(workbench src/workbench "Data sets, experiments and reports")
+  sparserec_optimize_lightly(sparserec_workbench)
   target_include_directories(sparserec_workbench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
   target_include_directories(sparserec_workbench SYSTEM PRIVATE ${JSON_INCLUDE_DIR})
   target_link_libraries(sparserec_workbench PUBLIC sparserec_lsi

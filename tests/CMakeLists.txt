@@ -7,6 +7,8 @@ file(GLOB unit_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${SP
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_executable(sparserec_tests ${unit_tests} ${support})
 sparserec_compiler_options(sparserec_tests)
+sparserec_precompile_headers(sparserec_tests <doctest/doctest.h>)
+set_property(SOURCE support/main.cpp PROPERTY SKIP_PRECOMPILE_HEADERS ON) # It configures doctest.
 target_compile_options(sparserec_tests PRIVATE -O0) # They compile for longer than they run.
 target_compile_definitions(sparserec_tests PRIVATE
   DOCTEST_CONFIG_SUPER_FAST_ASSERTS

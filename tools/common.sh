@@ -2,6 +2,7 @@
 # Set-up shared by the scripts in this folder.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
 # Of "a|b" either will do, and a is installed if neither is.
 build_packages=(
@@ -74,5 +75,5 @@ configure_clang() {
 
 # build FOLDER [CMAKE BUILD OPTIONS]: standard output is kept for results.
 build() {
-  cmake --build "$@" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" </dev/null >&2
+  cmake --build "$@" --parallel "$jobs" </dev/null >&2
 }

@@ -28,7 +28,7 @@ class HeadersTest(unittest.TestCase):
 
     def test_each_compiles_alone(self):
         flags = ["-std=c++20", "-Wall", "-Wextra", "-Wpedantic", "-Werror", "-fsyntax-only"]
-        # The build has shown it for a header that some source file includes first.
+        # tools/lint shows it for a header that some source file includes first.
         sources = [*ROOT.glob("lib/src/**/*.cpp"), *ROOT.glob("tools/cli/**/*.cpp")]
         firsts = {re.search(r"#include .(.*).", path.read_text())[1] for path in sources}
         unproven = set(HEADERS) - {INCLUDE / name for name in firsts}

@@ -21,7 +21,7 @@ std::string csv_of(const SyntheticShape& shape, const Context& context) {
 
 /// Whether the users' ratings add up, with each user's between one and all of the items.
 bool activity_fits(const SyntheticShape& shape) {
-  const Activity activity(shape);
+  const UserActivity activity(shape);
   Offset total = 0;
   for (Index rank = 0; rank < shape.users; ++rank) {
     const Offset ratings = activity.ratings(rank);

@@ -68,7 +68,7 @@ SyntheticShape SyntheticShape::resolved() const {
 void generate_csv(const SyntheticShape& shape, const std::function<void(std::string_view)>& write,
                   const Context& context) {
   const SyntheticShape full = shape.resolved();
-  const double largest_block = ratings_per_block + Activity(full).ratings(0);
+  const double largest_block = ratings_per_block + UserActivity(full).ratings(0);
   const double held = std::min<double>(full.ratings, largest_block * blocks_in_hand(context));
   require_memory(context, held * max_line_bytes, "generating ratings");
 

@@ -42,13 +42,13 @@ Offset skewed_ratings(const SyntheticShape& shape, PowerLaw law) {
 
 }  // namespace
 
-Activity::Activity(const SyntheticShape& shape)
+UserActivity::UserActivity(const SyntheticShape& shape)
     : users_(shape.users),
       law_(activity_law(shape.users)),
       skewed_(skewed_ratings(shape, law_)),
       even_(shape.ratings - skewed_) {}
 
-Offset Activity::total_before(Index rank) const {
+Offset UserActivity::total_before(Index rank) const {
   const double share = law_.share_below(static_cast<double>(rank) / users_);
   return even_ * rank / users_ + static_cast<Offset>(share * skewed_);
 }

@@ -23,9 +23,9 @@ struct PowerLaw {
 
 /// How many ratings each user gives: an even share, and on top of it as much of a power law as the
 /// number of items leaves room for. Both are differences of running totals, so the sum is exact.
-class Activity {
+class UserActivity {
  public:
-  explicit Activity(const SyntheticShape& shape);
+  explicit UserActivity(const SyntheticShape& shape);
 
   /// Of the user who is `rank`th in activity, from 0.
   Offset ratings(Index rank) const { return total_before(rank + 1) - total_before(rank); }
@@ -67,7 +67,7 @@ class Generator {
   Candidate choose(const Rater& rater, Random& random) const;
 
   Index items_;
-  Activity activity_;
+  UserActivity activity_;
   PowerLaw popularity_;
   Permutation rank_of_user_;
   Permutation item_of_rank_;

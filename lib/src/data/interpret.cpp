@@ -14,7 +14,7 @@ namespace {
 
 using Bins = std::span<const ValueRange>;
 
-constexpr std::size_t grain = 1 << 18;
+constexpr std::size_t value_grain = 1 << 18;
 
 template <class Predicate>
 Offset count_where(Bins bins, const Predicate& holds) {
@@ -96,7 +96,7 @@ void examine_ratings(Ratings::Contents& contents, Bins bins, const ValueOptions&
   Provenance& provenance = contents.provenance;
   const Offset size = total(bins);
   const auto count = [&, values = std::span(contents.matrix.values)](const auto& holds) {
-    const auto own = parallel_sum<Offset>(context, values.size(), grain, [&](Block block) {
+    const auto own = parallel_sum<Offset>(context, values.size(), value_grain, [&](Block block) {
       return std::ranges::count_if(values.subspan(block.begin, block.size()), holds);
     });
     return shard_of(context, own).total;
@@ -147,8 +147,8 @@ void examine_counts(Provenance& provenance, Bins bins, const ValueOptions& optio
 
 /// The bins of all processes' values.
 std::vector<ValueRange> all_bins(std::span<const float> values, const Context& context) {
-  std::vector<std::vector<ValueRange>> parts(block_count(values.size(), grain));
-  parallel_for(context, values.size(), grain, [&](Block block) {
+  std::vector<std::vector<ValueRange>> parts(block_count(values.size(), value_grain));
+  parallel_for(context, values.size(), value_grain, [&](Block block) {
     parts[block.number] = bin_values(values.subspan(block.begin, block.size()));
   });
   std::vector<ValueRange> own;

@@ -12,7 +12,7 @@
 namespace sparserec {
 namespace {
 
-constexpr std::size_t stripe_rows = 192;
+constexpr std::size_t basis_stripe = 192;
 
 /// The R that makes W R⁻¹ orthonormal.
 struct Triangle {
@@ -95,9 +95,9 @@ bool Basis<T>::orthonormalize(BasicMatrix<T>& w) {
   const BasicMatrix<T> inverse = converted<T>(factor.inverse.view());
   const BasicMatrix<T> r = converted<T>(factor.r.view());
   PerWorker<BasicMatrix<T>> stripes(context_);
-  parallel_for(context_, length_, stripe_rows, [&](Block rows) {
+  parallel_for(context_, length_, basis_stripe, [&](Block rows) {
     const MatrixSpan<T> own = w.ref().row_range(rows.begin, rows.end);
-    const auto q = stripes.get(rows, stripe_rows, w.columns()).ref().row_range(0, rows.size());
+    const auto q = stripes.get(rows, basis_stripe, w.columns()).ref().row_range(0, rows.size());
     kernels::multiply(own, inverse, q);
     if (!is_enough) {
       // An ill-conditioned inverse leaves Q R short of W. Q += (W − Q R) R⁻¹ restores it.
@@ -139,7 +139,7 @@ BasicMatrix<T> Basis<T>::project_out(std::size_t first, MatrixSpan<T> w) const {
   }
   complete_sums(weights, context_);
 
-  parallel_for(context_, length_, stripe_rows, [&](Block rows) {
+  parallel_for(context_, length_, basis_stripe, [&](Block rows) {
     for (std::size_t b = 0; b < count; ++b) {
       kernels::multiply(blocks_[first + b].view().row_range(rows.begin, rows.end), shares[b],
                         w.row_range(rows.begin, rows.end), Update::subtract);
@@ -153,9 +153,9 @@ BasicMatrix<T> Basis<T>::combine(std::size_t first, MatrixSpan<const T> y) const
   BasicMatrix<T> result(length_, y.columns, context_);
   if (y.columns == 0) return result;
   PerWorker<BasicMatrix<T>> stripes(context_);
-  parallel_for(context_, length_, stripe_rows, [&](Block rows) {
+  parallel_for(context_, length_, basis_stripe, [&](Block rows) {
     // Side by side, the blocks make one deep product in place of many shallow ones.
-    const auto stripe = stripes.get(rows, stripe_rows, y.rows).ref().row_range(0, rows.size());
+    const auto stripe = stripes.get(rows, basis_stripe, y.rows).ref().row_range(0, rows.size());
     gather(first, rows.begin, stripe);
     kernels::multiply(stripe, y, result.ref().row_range(rows.begin, rows.end));
   });

@@ -1,11 +1,11 @@
 #include "sparserec/workbench/option_values.hpp"
 
 #include <algorithm>
+#include <charconv>
 
 #include "base/fail.hpp"
 #include "base/settings.hpp"
 #include "base/strings.hpp"
-#include "workbench/numbers.hpp"
 
 namespace sparserec::workbench {
 namespace {
@@ -63,14 +63,17 @@ std::string OptionValues::required(const std::string& option) const {
 std::optional<std::uint64_t> OptionValues::integer(const std::string& option, std::uint64_t min,
                                                    std::uint64_t max) const {
   if (!has(option)) return std::nullopt;
-  const auto number = parse_as<std::uint64_t>(required(option));
-  if (number && *number >= min && *number <= max) return number;
-  refuse_value(option, fmt::format("a whole number from {} to {}", min, max), required(option));
+  const std::string digits = required(option);
+  const char* const end = digits.data() + digits.size();
+  std::uint64_t number = 0;
+  const auto [stop, error] = std::from_chars(digits.data(), end, number);
+  if (error == std::errc() && stop == end && number >= min && number <= max) return number;
+  refuse_value(option, fmt::format("a whole number from {} to {}", min, max), digits);
 }
 
 std::optional<double> OptionValues::real(const std::string& option, double min, double max) const {
   if (!has(option)) return std::nullopt;
-  const auto number = parse_as<double>(required(option));
+  const auto number = parse_number(required(option));
   if (number && *number >= min && *number <= max) return number;
   refuse_value(option, fmt::format("a number from {:g} to {:g}", min, max), required(option));
 }

@@ -2,13 +2,14 @@
 
 #include <unistd.h>
 
+#include <cmath>
 #include <limits>
 #include <sstream>
 #include <system_error>
 
 #include "base/fail.hpp"
+#include "base/strings.hpp"
 #include "sparserec/workbench/datasets.hpp"
-#include "workbench/numbers.hpp"
 
 namespace sparserec::workbench {
 namespace {
@@ -17,9 +18,9 @@ Scale parse_scale(std::string_view text) {
   for (const std::string_view mark : {",", ":", "..", "-"}) {
     const std::size_t at = text.find(mark, 1);
     if (at == std::string_view::npos) continue;
-    const std::optional<float> min = parse_as<float>(text.substr(0, at));
-    const std::optional<float> max = parse_as<float>(text.substr(at + mark.size()));
-    if (min && max && *min < *max) return {*min, *max};
+    const std::optional<float> min = parse_number(text.substr(0, at));
+    const std::optional<float> max = parse_number(text.substr(at + mark.size()));
+    if (min && max && *min < *max && std::isfinite(*max - *min)) return {*min, *max};
   }
   fail(ErrorCode::invalid_argument,
        "⟦scale⟧ must be the lowest and the highest rating, as in 1,5; got '{}'", text);

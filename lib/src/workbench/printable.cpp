@@ -28,6 +28,8 @@ bool is_control(utf8proc_int32_t code) {
 }  // namespace
 
 std::string printable(std::string_view text) {
+  const auto is_plain = [](char c) { return c >= ' ' && c <= '~'; };
+  if (std::ranges::all_of(text, is_plain)) return std::string(text);
   std::string shown;
   for_each_character(text, [&](utf8proc_int32_t code, std::string_view bytes) {
     if (code >= 0 && !is_control(code)) {

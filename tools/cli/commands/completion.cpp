@@ -157,7 +157,7 @@ void print_fish(std::span<const Command> commands) {
   }
 }
 
-void run(const Call& call) {
+void run_completion(const Call& call) {
   const std::string& shell = call.arguments()[0];
   if (shell == "bash") return print_bash(all_commands());
   if (shell == "fish") return print_fish(all_commands());
@@ -171,7 +171,7 @@ Command completion_command() {
           .arguments = {"SHELL"},
           .summary = "Print the completion script of bash or fish.",
           .examples = {"source <(sparserec completion bash)", "sparserec completion fish | source"},
-          .run = run};
+          .run = run_completion};
 }
 
 }  // namespace sparserec::cli

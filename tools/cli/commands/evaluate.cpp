@@ -113,7 +113,7 @@ void print_results(const Call& call, const Evaluation& evaluation,
   print_evaluation_table(evaluation, labels);
 }
 
-void run(const Call& call) {
+void run_evaluate(const Call& call) {
   const std::string& data = call.arguments()[0];
   const Context& context = call.context();
   for (const std::string& spec : call.texts("model")) require_cluster_support(spec, context);
@@ -152,7 +152,7 @@ Command evaluate_command() {
                    "recall@20",
                    "sparserec evaluate parts --split given --scores theirs.csv --model svd "
                    "--report page.html"},
-      .run = run};
+      .run = run_evaluate};
 }
 
 }  // namespace sparserec::cli

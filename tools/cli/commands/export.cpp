@@ -7,7 +7,7 @@
 namespace sparserec::cli {
 namespace {
 
-void run(const Call& call) {
+void run_export(const Call& call) {
   const std::string folder = call.required("output");
   const auto count = call.integer("count", 1, std::numeric_limits<Index>::max());
   const Model model = Model::load(call.arguments()[0], call.context());
@@ -30,7 +30,7 @@ Command export_command() {
                         "neighbours of each item (default: all that are stored; 100 of a dense "
                         "table)"}}}},
           .examples = {"sparserec export films.srec --output films"},
-          .run = run};
+          .run = run_export};
 }
 
 }  // namespace sparserec::cli

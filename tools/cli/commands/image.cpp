@@ -22,7 +22,7 @@ double threshold(const Call& call, const ImageShape& shape) {
   return call.real("threshold", 0, 1).value_or(default_threshold);
 }
 
-Record describe(const std::string& output, const CompressedImage& compressed) {
+Record image_record(const std::string& output, const CompressedImage& compressed) {
   const ImageShape& shape = compressed.shape();
   return {{"output", output},
           {"width", shape.width},
@@ -46,7 +46,7 @@ void compress(const Call& call) {
   if (compressed.numbers_stored() > numbers) {
     call.notice("at this rank the factors hold more numbers than the image does");
   }
-  Record report = describe(output, compressed);
+  Record report = image_record(output, compressed);
   report.insert(report.end(), {{"numbers_stored", compressed.numbers_stored()},
                                {"numbers_original", numbers},
                                {"bytes", compressed.bytes()},
@@ -60,7 +60,7 @@ void restore(const Call& call) {
   const std::string output = output_path(call);
   const CompressedImage compressed = CompressedImage::load(call.arguments()[0], call.context());
   write_image(compressed.restore(threshold(call, compressed.shape()), call.context()), output);
-  print_record(call.format(), describe(output, compressed));
+  print_record(call.format(), image_record(output, compressed));
 }
 
 std::vector<std::size_t> listed_ranks(const Call& call) {

@@ -154,7 +154,7 @@ void inspect_model(const Call& call, const std::string& path) {
   print_record(call.format(), record);
 }
 
-void run(const Call& call) {
+void run_inspect(const Call& call) {
   const std::string& name = call.arguments()[0];
   is_model_file(name) ? inspect_model(call, name) : inspect_data(call, name);
 }
@@ -174,7 +174,7 @@ Command inspect_command() {
       .examples = {"sparserec inspect ratings.csv", "sparserec inspect films.srec",
                    "sparserec inspect plays.tsv.gz --columns user=listener,item=track,count=4",
                    "sparserec inspect survey.csv --layout sheet --missing 99 --skip-columns 1"},
-      .run = run};
+      .run = run_inspect};
 }
 
 }  // namespace sparserec::cli

@@ -11,7 +11,7 @@
 namespace sparserec::cli {
 namespace {
 
-constexpr std::uint64_t most = std::numeric_limits<Index>::max();
+constexpr std::uint64_t max_count = std::numeric_limits<Index>::max();
 
 OptionGroup indexing_options() {
   return {"Indexing",
@@ -39,7 +39,7 @@ std::optional<DocumentLayout> layout(const Call& call) {
 }
 
 LsiIndex build_index(const Call& call) {
-  LsiOptions options{.rank = call.integer("rank", 1, most)};
+  LsiOptions options{.rank = call.integer("rank", 1, max_count)};
   options.language = call.text("language").value_or(options.language);
   const Documents documents =
       read_documents(call.arguments()[0], {layout(call), encoding(call)}, call.context());
@@ -64,7 +64,7 @@ void make_index(const Call& call) {
 
 void search(const Call& call) {
   SearchOptions options{.concept_weight = concept_weight(call)};
-  options.count = call.integer("count", 1, most).value_or(options.count);
+  options.count = call.integer("count", 1, max_count).value_or(options.count);
   const SearchResult result = LsiIndex::load(call.arguments()[0], call.context())
                                   .search(call.arguments()[1], options, call.context());
   if (!result.unknown_words.empty()) {
@@ -95,8 +95,8 @@ void print_concept_lines(const std::vector<Concept>& concepts) {
 }
 
 void show_concepts(const Call& call) {
-  const std::size_t terms = call.integer("terms", 1, most).value_or(8);
-  const std::size_t count = call.integer("count", 1, most).value_or(most);
+  const std::size_t terms = call.integer("terms", 1, max_count).value_or(8);
+  const std::size_t count = call.integer("count", 1, max_count).value_or(max_count);
   std::vector<Concept> concepts =
       LsiIndex::load(call.arguments()[0], call.context()).concepts(terms);
   concepts.resize(std::min(count, concepts.size()));
@@ -110,7 +110,7 @@ void show_concepts(const Call& call) {
   rows.finish();
 }
 
-void evaluate(const Call& call) {
+void evaluate_index(const Call& call) {
   const double weight = concept_weight(call);
   const std::string judgements_path = call.required("judgements");
   const Documents queries =
@@ -193,7 +193,7 @@ Command lsi_evaluate_command() {
                        weight_option()}},
                      indexing_options()},
           .examples = {"sparserec lsi evaluate MED.ALL --queries MED.QRY --judgements MED.REL"},
-          .run = evaluate};
+          .run = evaluate_index};
 }
 
 }  // namespace sparserec::cli

@@ -97,7 +97,7 @@ void print_models() {
   }
 }
 
-void run(const Call& /*call*/) {
+void run_manual(const Call& /*call*/) {
   print_line(R"(.\" -*- coding: UTF-8 -*-)");
   print_line(fmt::format(R"(.TH SPARSEREC 1 "" "sparserec {}" "User Commands")", version()));
   print_line(".nh");  // Neither hyphens nor padding, which would break up SPECs.
@@ -129,7 +129,7 @@ Command manual_command() {
   return {.name = "manual",
           .summary = "Print the source of the man page.",
           .examples = {"sparserec manual | man --local-file -"},
-          .run = run};
+          .run = run_manual};
 }
 
 }  // namespace sparserec::cli

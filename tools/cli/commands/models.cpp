@@ -69,7 +69,7 @@ void show_model(Format format, const ModelDescription& model) {
   }
 }
 
-void run(const Call& call) {
+void run_models(const Call& call) {
   if (call.arguments().empty()) return list_models(call.format());
   show_model(call.format(), describe_model(call.arguments()[0]));
 }
@@ -84,7 +84,7 @@ Command models_command() {
               "Name a model by a SPEC: name, or name:key=value,key=value. A parameter at auto "
               "follows the size and scale of the data.",
           .examples = {"sparserec models", "sparserec models item-knn"},
-          .run = run};
+          .run = run_models};
 }
 
 }  // namespace sparserec::cli

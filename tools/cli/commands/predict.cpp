@@ -9,7 +9,7 @@
 namespace sparserec::cli {
 namespace {
 
-void run(const Call& call) {
+void run_predict(const Call& call) {
   const Context& context = call.context();
   const ReadOptions options = to_read_options(call);
   const Model model = Model::load(call.arguments()[0], context);
@@ -56,7 +56,7 @@ Command predict_command() {
           .groups = {pair_options()},
           .examples = {"sparserec predict films.srec pairs.csv --format csv",
                        "echo alice,dune | sparserec predict films.srec -"},
-          .run = run};
+          .run = run_predict};
 }
 
 }  // namespace sparserec::cli

@@ -40,7 +40,7 @@ void require_reasons(const Recommendations& list) {
               "Leave out --explain, or train a model such as ease, item-knn or pure-svd");
 }
 
-void run(const Call& call) {
+void run_recommend(const Call& call) {
   const std::string whom = call.exactly_one_of({"user", "history", "all"});
   ListOptions options{
       .count = call.integer("count", 1, std::numeric_limits<Index>::max()).value_or(10),
@@ -100,7 +100,7 @@ Command recommend_command() {
       .examples = {"sparserec recommend films.srec --user 42 --explain",
                    "echo 'The Matrix, 5' | sparserec recommend films.srec --history -",
                    "sparserec recommend films.srec --all --exclude sold-out.txt --format csv"},
-      .run = run};
+      .run = run_recommend};
 }
 
 }  // namespace sparserec::cli

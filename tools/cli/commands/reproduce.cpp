@@ -65,7 +65,7 @@ Experiment named_experiment(const std::string& name) try {
   bad_call(error.message().marked() + " 'sparserec reproduce' lists them.");
 }
 
-void run(const Call& call) {
+void run_reproduce(const Call& call) {
   if (call.arguments().empty()) return list_experiments(call.format());
   const Experiment experiment = named_experiment(call.arguments()[0]);
   ExperimentOptions options{.data = call.text("data")};
@@ -101,7 +101,7 @@ Command reproduce_command() {
                         "what it lacks)"}}}},
           .examples = {"sparserec reproduce", "sparserec reproduce surprise-100k",
                        "sparserec reproduce my-table.json --data ~/data"},
-          .run = run};
+          .run = run_reproduce};
 }
 
 }  // namespace sparserec::cli

@@ -49,7 +49,7 @@ Answer compare_ratings(const Call& call, std::size_t count) {
   return answer;
 }
 
-void run(const Call& call) {
+void run_similar(const Call& call) {
   const std::string role = call.exactly_one_of({"item", "user"});
   const std::size_t count =
       call.integer("count", 1, std::numeric_limits<Index>::max()).value_or(10);
@@ -90,7 +90,7 @@ Command similar_command() {
                  data_options()},
       .examples = {"sparserec similar films.srec --item 'The Matrix'",
                    "sparserec similar ratings.csv --similarity pearson --user 42"},
-      .run = run};
+      .run = run_similar};
 }
 
 }  // namespace sparserec::cli

@@ -6,7 +6,7 @@
 namespace sparserec::cli {
 namespace {
 
-void run(const Call& call) {
+void run_split(const Call& call) {
   const std::string folder = call.required("output");
   const Split split = load_split(call.arguments()[0], call, call.context());
   const std::vector<WrittenPart> parts = write_split(split, folder, call.context());
@@ -46,7 +46,7 @@ Command split_command() {
                      data_options()},
           .examples = {"sparserec split ratings.csv --split kfold:folds=10 --output folds",
                        "sparserec split ratings.csv --split time:from=2018-01-01 --output parts"},
-          .run = run};
+          .run = run_split};
 }
 
 }  // namespace sparserec::cli

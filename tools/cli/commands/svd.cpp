@@ -104,7 +104,7 @@ void check_output(const Call& call) {
   }
 }
 
-void run(const Call& call) {
+void run_svd(const Call& call) {
   check_output(call);
   const SvdOptions options = svd_options(call);
   const Ratings ratings = load_ratings(call.arguments()[0], to_read_options(call), call.context())
@@ -150,7 +150,7 @@ Command svd_command() {
                  data_options()},
       .examples = {"sparserec svd ratings.csv --rank 50 --output factors",
                    "sparserec svd matrix.mtx --energy 0.9 --center"},
-      .run = run};
+      .run = run_svd};
 }
 
 }  // namespace sparserec::cli

@@ -10,7 +10,7 @@ namespace sparserec::cli {
 namespace {
 
 /// Finds what would stop the save before the training, not after it.
-void check_output(const std::filesystem::path& output, const std::filesystem::path& items) {
+void check_model_output(const std::filesystem::path& output, const std::filesystem::path& items) {
   std::error_code absent;
   if (equivalent(output, items, absent)) {
     bad_call("--output would overwrite the file of --items. Name another file");
@@ -18,14 +18,14 @@ void check_output(const std::filesystem::path& output, const std::filesystem::pa
   if (!is_other(output, absent)) const OutputFile trial(output);
 }
 
-void run(const Call& call) {
+void run_train(const Call& call) {
   const std::string output = output_path(call);
   const std::optional<std::string> spec = call.text("model");
   ReadOptions options = to_read_options(call);
   options.keep_unrated_items = spec && scores_unrated_items(*spec);
   if (spec) require_cluster_support(*spec, call.context());
   if (!spec && job_cluster() != nullptr) bad_call("under mpirun, give a --model such as ials");
-  if (is_root_rank()) check_output(output, options.items);
+  if (is_root_rank()) check_model_output(output, options.items);
 
   const Context& context = call.context();
   const Ratings ratings = load_ratings(call.arguments()[0], options, context);
@@ -54,7 +54,7 @@ Command train_command() {
                      data_options()},
           .examples = {"sparserec train ratings.csv --items movies.csv --output films.srec",
                        "sparserec train ratings.csv --model pure-svd:rank=40 --output films.srec"},
-          .run = run};
+          .run = run_train};
 }
 
 }  // namespace sparserec::cli

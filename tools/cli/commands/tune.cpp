@@ -40,7 +40,7 @@ void print_tuning_table(const Tuning& tuning) {
   print_line(tuning.model());
 }
 
-void run(const Call& call) {
+void run_tune(const Call& call) {
   const std::string& data = call.arguments()[0];
   const TuningOptions options = to_tuning_options(call, call.context());
   const Split split = load_split(data, call, call.context());
@@ -67,7 +67,7 @@ Command tune_command() {
       .examples =
           {"sparserec tune ratings.csv --model funk-svd",
            "sparserec tune ratings.csv --model ials:rank=64 --metric recall@20 --seconds 60"},
-      .run = run};
+      .run = run_tune};
 }
 
 }  // namespace sparserec::cli

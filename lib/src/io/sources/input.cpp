@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t block_size = 1 << 16;
+constexpr std::size_t archive_block_size = 1 << 16;
 
 bool is_hidden(const fs::path& path) { return path.filename().string().starts_with('.'); }
 
@@ -89,8 +89,8 @@ Archive::Archive(const fs::path& path)
         archive_read_support_format_raw}) {
     support(archive_.get());
   }
-  raw_.resize(block_size);
-  block_.resize(block_size);
+  raw_.resize(archive_block_size);
+  block_.resize(archive_block_size);
   const auto supply = [](archive* /*unused*/, void* self, const void** bytes) -> la_ssize_t {
     *bytes = static_cast<Archive*>(self)->raw_.data();
     return static_cast<Archive*>(self)->read_raw();

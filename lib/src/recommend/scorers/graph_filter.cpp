@@ -27,7 +27,7 @@ constexpr std::size_t width = 2 * line_floats;
 using Lanes = std::array<float, width>;
 using Histories = std::span<const std::span<const Index>>;
 
-float norm(std::span<const float> x) { return std::sqrt(kernels::dot(x, x)); }
+float length_of(std::span<const float> x) { return std::sqrt(kernels::dot(x, x)); }
 
 /// Bit q is set if scale (sums[q] + norms[q] norm) reaches thresholds[q]. Compilers vectorise this.
 std::uint32_t reaching(const float* sums, const Lanes& norms, float norm, float scale,
@@ -173,7 +173,7 @@ class GraphFilterScorer final : public Scorer {
     Lanes thresholds{};
     thresholds.fill(NAN);  // Nothing reaches that of an idle column.
     for (std::size_t q = 0; q < sinks.size(); ++q) {
-      norms[q] = rounding * norm(vectors.row(q));
+      norms[q] = rounding * length_of(vectors.row(q));
       thresholds[q] = sinks[q]->threshold();
     }
     for (const float slack : {0.0F, 1.0F}) {
@@ -211,7 +211,8 @@ Arrays store_graph_filter(GraphFilter filter) {
   const bool has_both = filter.item_vectors.rows() > 0;
   const MatrixView vectors = has_both ? filter.item_vectors : filter.history_vectors;
   std::vector<float> norms(vectors.rows);
-  for (std::size_t item = 0; item < vectors.rows; ++item) norms[item] = norm(vectors.row(item));
+  for (std::size_t item = 0; item < vectors.rows; ++item)
+    norms[item] = length_of(vectors.row(item));
 
   Arrays arrays;
   arrays.put("graph.by_user", std::move(filter.by_user));
