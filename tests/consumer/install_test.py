@@ -91,7 +91,9 @@ class InstallTest(InstalledTest):
         names = our_names(of_components if self.is_shared else visible + of_components)
         self.assertEqual(names - set(re.findall(r"\w+", code)), set())
         if self.is_shared:
-            self.assertEqual([symbol for symbol in visible + of_components if "9sparserec" not in symbol], [])
+            self.assertEqual(
+                [symbol for symbol in visible + of_components if "9sparserec" not in symbol], []
+            )
 
 
 if __name__ == "__main__":
