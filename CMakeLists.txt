@@ -7,8 +7,17 @@ option(SPARSEREC_INSTALL "Add the rules that install and package" ${PROJECT_IS_T
 option(SPARSEREC_TESTS "Build the tests and examples" OFF)
 option(SPARSEREC_BENCH "Build the benchmark's programs" OFF)
 option(SPARSEREC_CHOLMOD "Use CHOLMOD for sparse Cholesky factors" ON)
+option(SPARSEREC_QUICK_BUILD "Compile by folder, with precompiled headers" ON)
 option(SPARSEREC_WERROR "Treat warnings as errors" OFF)
 set(SPARSEREC_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+option(SPARSEREC_LSI "Build sparserec::lsi" ${PROJECT_IS_TOP_LEVEL})
+option(SPARSEREC_IMAGE "Build sparserec::image" ${PROJECT_IS_TOP_LEVEL})
+option(SPARSEREC_WORKBENCH "Build sparserec::workbench, and with it lsi" ${PROJECT_IS_TOP_LEVEL})
+if(SPARSEREC_TOOL OR SPARSEREC_TESTS)
+  set(SPARSEREC_IMAGE ON)
+  set(SPARSEREC_WORKBENCH ON)
+endif()
 
 set(MPI_CXX_SKIP_MPICXX ON)
 if(SPARSEREC_TOOL AND NOT DEFINED SPARSEREC_MPI)
@@ -29,6 +38,7 @@ list(PREPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 
 include(GNUInstallDirs)
 include(CompilerOptions)
+include(QuickBuild)
 
 add_subdirectory(lib)
 if(SPARSEREC_TOOL)

@@ -125,7 +125,7 @@ struct Evaluation {
   std::uint64_t test_ratings = 0;      ///< Summed over the folds, as are the next two.
   std::uint64_t listed_users = 0;
   std::uint64_t skipped_users = 0;  ///< In the test part, with nothing relevant there.
-  std::vector<Message> notes;  ///< What was left out of the test or of the ScoreTables, and why.
+  std::vector<std::string> notes;   ///< What was left out of the ScoreTables, and why.
   RankAmong rank_among = RankAmong::all;
   bool keep_seen = false;
   std::uint64_t repeats = 0;  ///< Test pairs that training has too, judged only under `keep_seen`.

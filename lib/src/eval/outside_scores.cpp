@@ -136,7 +136,7 @@ Lists OutsideScores::recommend(const Protocol& protocol, std::size_t count,
 }
 
 Answers OutsideScores::answer(const Protocol& protocol, Uses uses, std::size_t list_length,
-                              std::vector<Message>& notes, const Context& context) const {
+                              std::vector<std::string>& notes, const Context& context) const {
   const auto note = [&](std::string_view what, std::size_t count) {
     std::string text = fmt::format("{}: {}: {}", name_, what, count);
     if (count > 0 && std::ranges::count(notes, text) == 0) notes.emplace_back(std::move(text));
