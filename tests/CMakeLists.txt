@@ -1,5 +1,4 @@
 find_package(doctest REQUIRED)
-find_package(fmt REQUIRED)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 
 # Unit tests mirror lib/src, and CTest runs each file on its own.
@@ -8,13 +7,15 @@ file(GLOB unit_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${SP
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_executable(sparserec_tests ${unit_tests} ${support})
 sparserec_compiler_options(sparserec_tests)
+sparserec_precompile_headers(sparserec_tests <doctest/doctest.h>)
+set_property(SOURCE support/main.cpp PROPERTY SKIP_PRECOMPILE_HEADERS ON) # It configures doctest.
 target_compile_options(sparserec_tests PRIVATE -O0) # They compile for longer than they run.
 target_compile_definitions(sparserec_tests PRIVATE
   DOCTEST_CONFIG_SUPER_FAST_ASSERTS
   SPARSEREC_CHOLMOD=$<BOOL:${SPARSEREC_CHOLMOD}>)
 target_include_directories(sparserec_tests PRIVATE .)
 target_link_libraries(sparserec_tests PRIVATE
-  sparserec_internals doctest::doctest Eigen3::Eigen fmt::fmt)
+  sparserec::image sparserec::workbench sparserec_internals doctest::doctest Eigen3::Eigen)
 
 # tools/fuzz builds the fuzzers. This target gives the linter their compile commands.
 add_library(sparserec_fuzzer OBJECT EXCLUDE_FROM_ALL fuzz/model_fuzzer.cpp fuzz/reader_fuzzer.cpp)

@@ -135,9 +135,9 @@ Evaluation run(const Split& split, const EvaluationOptions& options, SvdMemo* me
   }
   // A fold that was read has said so itself.
   if (evaluation.repeats > 0 && !options.keep_seen && is_chronological(split.spec())) {
-    evaluation.notes.push_back(repeats_notice(evaluation.repeats));
+    context.notify(repeats_notice(evaluation.repeats));
   } else if (evaluation.repeats == 0 && options.keep_seen) {
-    evaluation.notes.emplace_back(
+    context.notify(
         "no test pair repeats a training pair, so the seen items that ⟦keep_seen⟧ lists can only "
         "miss. A split by time keeps repeats");
   }
