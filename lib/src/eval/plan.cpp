@@ -117,6 +117,7 @@ Plan make_plan(const EvaluationOptions& options, const Fold& first, RankAmong am
       wanted, context);
   if (predicts.empty()) plan.recipes = usual_recipes(data, among, context);
   for (Recipe& recipe : plan.recipes) {
+    require_cluster_support(recipe, context);
     recipe.resolve(data);
     require_room(recipe, data, context);
   }

@@ -14,7 +14,6 @@
 #include "base/memory.hpp"
 #include "base/parallel.hpp"
 #include "linalg/basis.hpp"
-#include "linalg/lanczos.hpp"
 #include "linalg/products.hpp"
 #include "linalg/rows.hpp"
 #include "linalg/top_k.hpp"

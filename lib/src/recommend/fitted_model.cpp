@@ -21,6 +21,26 @@ void require_ratings(const Recipe& recipe, const Interpretation& interpretation)
        interpretation.is_explicit() ? ": it only ranks items" : " from implicit feedback");
 }
 
+void require_cluster_support(const Recipe& recipe, const Context& context) {
+  const ModelDefinition& model = recipe.definition();
+  if (!model.scales_out) {
+    std::vector<std::string> names;
+    for (const ModelDefinition& other : all_models()) {
+      if (other.scales_out) names.push_back(other.name);
+    }
+    require_one_machine(context, model.name, "choose one of " + join(names, ", "));
+  } else if (!model.scale_out_solver.empty()) {
+    const std::string& solver = recipe.settings().text("solver");
+    if (solver == model.scale_out_solver) return;
+    require_one_machine(context, model.name + ":solver=" + solver,
+                        "give solver=" + model.scale_out_solver);
+  }
+}
+
+void require_cluster_support(std::string_view spec, const Context& context) {
+  if (is_distributed(context)) require_cluster_support(find_recipe(spec), context);
+}
+
 void require_room(const Recipe& recipe, const TrainingData& data, const Context& context) {
   const double needed = recipe.memory(data);
   // A process of a cluster cannot weigh the other models on its own.
@@ -42,6 +62,7 @@ void require_room(const Recipe& recipe, const TrainingData& data, const Context&
 }
 
 FittedModel FittedModel::fit(Recipe recipe, const TrainingData& data, const Context& context) {
+  require_cluster_support(recipe, context);
   recipe.resolve(data);
   require_room(recipe, data, context);
   checkpoint(context);

@@ -77,6 +77,8 @@ class FittedModel {
 /// Throws ErrorCode::unsupported unless the recipe predicts ratings from such feedback.
 void require_ratings(const Recipe& recipe, const Interpretation& interpretation);
 
+/// Throws ErrorCode::unsupported on a cluster, naming the models that run there, unless this does.
+void require_cluster_support(const Recipe& recipe, const Context& context);
 /// Throws ErrorCode::out_of_memory, naming the models that would fit, unless this one does.
 void require_room(const Recipe& recipe, const TrainingData& data, const Context& context);
 

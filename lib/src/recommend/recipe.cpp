@@ -3,11 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/all_reduce.hpp"
 #include "base/fail.hpp"
-#include "base/strings.hpp"
 #include "data/interpret.hpp"
-#include "recommend/models/table.hpp"
 
 namespace sparserec {
 namespace {
@@ -24,27 +21,7 @@ double default_min_support(const TrainingData& data) {
   return std::floor(std::min({std::max<double>(*item, 10), std::sqrt(users), users / 20}));
 }
 
-void require_cluster_support(const Recipe& recipe, const Context& context) {
-  const ModelDefinition& model = recipe.definition();
-  if (!model.scales_out) {
-    std::vector<std::string> names;
-    for (const ModelDefinition& other : all_models()) {
-      if (other.scales_out) names.push_back(other.name);
-    }
-    require_one_machine(context, model.name, "choose one of " + join(names, ", "));
-  } else if (!model.scale_out_solver.empty()) {
-    const std::string& solver = recipe.settings().text("solver");
-    if (solver == model.scale_out_solver) return;
-    require_one_machine(context, model.name + ":solver=" + solver,
-                        "give solver=" + model.scale_out_solver);
-  }
-}
-
 }  // namespace
-
-void require_cluster_support(std::string_view spec, const Context& context) {
-  if (is_distributed(context)) require_cluster_support(find_recipe(spec), context);
-}
 
 ModelDefinition with_common_parameters(ModelDefinition definition) {
   if (definition.task == Task::ratings) {
@@ -70,7 +47,6 @@ bool Recipe::suits(const Interpretation& interpretation) const {
 }
 
 void Recipe::resolve(const TrainingData& data) {
-  require_cluster_support(*this, data.context());
   require_no_doubts(data.all());
   if (!suits(data.interpretation())) {
     fail(ErrorCode::bad_data,
