@@ -1,6 +1,5 @@
 #include "sparserec/model.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "base/fail.hpp"

@@ -1,7 +1,6 @@
 #include "data/log_builder.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <optional>
 #include <utility>
 
@@ -9,7 +8,6 @@
 #include "base/memory.hpp"
 #include "base/parallel.hpp"
 #include "linalg/counting_sort.hpp"
-#include "linalg/csr.hpp"
 
 namespace sparserec {
 namespace {

@@ -6,7 +6,6 @@
 #include "base/all_reduce.hpp"
 #include "base/fail.hpp"
 #include "base/memory.hpp"
-#include "base/strings.hpp"
 #include "data/interpret.hpp"
 #include "eval/outside_scores.hpp"
 #include "recommend/fitted_model.hpp"

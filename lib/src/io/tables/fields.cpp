@@ -6,8 +6,6 @@
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <limits>
-#include <utility>
 
 #include "base/fail.hpp"
 #include "base/strings.hpp"

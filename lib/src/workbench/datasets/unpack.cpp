@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <memory>
 #include <new>
-#include <string>
 #include <vector>
 
 #include "base/fail.hpp"
