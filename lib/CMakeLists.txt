@@ -44,12 +44,13 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
 list(FILTER sources EXCLUDE REGEX "^src/(distributed/mpi|extras|workbench)/")
 sparserec_add_library(sparserec ${PROJECT_DESCRIPTION} ${sources})
 sparserec_precompile_headers(sparserec <sparserec/sparserec.hpp>)
-# A unit for each folder of src, and for each of io. A kernel includes itself for every instruction
-# set, and all the models have the same local names, so those are compiled alone.
-list(FILTER sources EXCLUDE REGEX "^src/(kernels|recommend/models)/")
+# A unit for each folder of src, and one for the models. A kernel includes itself for every
+# instruction set, so it is compiled alone.
+list(FILTER sources EXCLUDE REGEX "^src/kernels/")
 foreach(source IN LISTS sources)
-  string(REGEX REPLACE "^src/(io/)?([^/]*)/.*" "\\2" folder ${source})
-  sparserec_unity_build(sparserec ${folder} ${source})
+  string(REGEX REPLACE "^src/(recommend/models|[^/]*)/.*" "\\1" folder ${source})
+  string(MAKE_C_IDENTIFIER ${folder} unit)
+  sparserec_unity_build(sparserec ${unit} ${source})
 endforeach()
 if(BUILD_SHARED_LIBS) # The other libraries call its internals.
   set_target_properties(sparserec PROPERTIES CXX_VISIBILITY_PRESET default)

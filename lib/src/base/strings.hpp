@@ -8,6 +8,8 @@
 
 namespace sparserec {
 
+inline constexpr std::size_t npos = std::string_view::npos;
+
 /// Without leading and trailing spaces and tabs.
 std::string_view trim(std::string_view text);
 

@@ -19,8 +19,9 @@ constexpr std::uint64_t most_lines = 10'000'000;
 constexpr std::size_t most_suggestions = 10;
 
 /// Those that text is least likely to hold come first.
-constexpr std::array separators{Separator::double_colon, Separator::tab,   Separator::semicolon,
-                                Separator::pipe,         Separator::comma, Separator::spaces};
+constexpr std::array line_separators{Separator::double_colon, Separator::tab,
+                                     Separator::semicolon,    Separator::pipe,
+                                     Separator::comma,        Separator::spaces};
 
 /// All before the last field, as it was written.
 std::string_view before_last_field(std::string_view line, const Record& row) {
@@ -67,7 +68,7 @@ class ItemFileReader {
 
   /// Offers the line, split in each way that it can be, until `take` accepts one.
   bool any_split(FunctionRef<bool(const Record&, Separator)> take) {
-    for (const Separator separator : separators) {
+    for (const Separator separator : line_separators) {
       const Record* row = nullptr;
       try {
         row = &split(separator);

@@ -14,7 +14,6 @@
 namespace sparserec {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
 constexpr std::size_t most_shown = 5;
 
 bool is_digits(std::string_view text) {

@@ -6,12 +6,12 @@
 #include <utility>
 
 #include "base/fail.hpp"
+#include "base/strings.hpp"
 
 namespace sparserec {
 namespace {
 
 constexpr std::size_t block_size = 1 << 16;
-constexpr std::size_t npos = std::string_view::npos;
 
 }  // namespace
 

@@ -5,12 +5,11 @@
 #include <cstring>
 
 #include "base/fail.hpp"
+#include "base/strings.hpp"
 #include "io/sources/text_source.hpp"
 
 namespace sparserec {
 namespace {
-
-constexpr std::size_t npos = std::string_view::npos;
 
 bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 

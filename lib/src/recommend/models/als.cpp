@@ -11,7 +11,7 @@
 #include "recommend/training/alternating.hpp"
 #include "recommend/training/random_factors.hpp"
 
-namespace sparserec {
+namespace sparserec::models::als {
 namespace {
 
 RidgePenalties penalties(const Settings& settings) {
@@ -69,7 +69,7 @@ std::unique_ptr<Scorer> open(const StoredModel& model) {
 
 }  // namespace
 
-ModelDefinition als_model() {
+ModelDefinition definition() {
   return {.name = "als",
           .summary = "Factors and biases by alternating least squares",
           .task = Task::ratings,
@@ -95,4 +95,4 @@ ModelDefinition als_model() {
           .open = open};
 }
 
-}  // namespace sparserec
+}  // namespace sparserec::models::als

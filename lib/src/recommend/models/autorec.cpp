@@ -18,7 +18,7 @@
 #include "recommend/scorers/ridge_fold_in.hpp"
 #include "recommend/training/epochs.hpp"
 
-namespace sparserec {
+namespace sparserec::models::autorec {
 namespace {
 
 constexpr std::size_t batches = 8;
@@ -219,7 +219,7 @@ std::unique_ptr<Scorer> open(const StoredModel& model) {
 
 }  // namespace
 
-ModelDefinition autorec_model() {
+ModelDefinition definition() {
   return {.name = "autorec",
           .summary = "A neural autoencoder of each item's ratings, with one hidden layer",
           .task = Task::ratings,
@@ -252,4 +252,4 @@ ModelDefinition autorec_model() {
           .open = open};
 }
 
-}  // namespace sparserec
+}  // namespace sparserec::models::autorec

@@ -11,7 +11,7 @@
 #include "linalg/sparse_cholesky.hpp"
 #include "recommend/model_definition.hpp"
 
-namespace sparserec {
+namespace sparserec::models::baseline {
 namespace {
 
 /// Each rating carries 1/count of its user's and its item's penalty. The step falls to 0.
@@ -127,7 +127,7 @@ class BiasScorer final : public Scorer {
 
 }  // namespace
 
-ModelDefinition baseline_model() {
+ModelDefinition definition() {
   return {
       .name = "baseline",
       .summary = "The mean with a bias for each user and item: the error to beat",
@@ -162,4 +162,4 @@ ModelDefinition baseline_model() {
       .open = open_as<BiasScorer>};
 }
 
-}  // namespace sparserec
+}  // namespace sparserec::models::baseline

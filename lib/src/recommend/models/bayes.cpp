@@ -17,7 +17,7 @@
 #include "recommend/training/epochs.hpp"
 #include "recommend/training/gibbs/sampler.hpp"
 
-namespace sparserec {
+namespace sparserec::models::bayes {
 namespace {
 
 /// The posterior mean of x = (p_u, b_u) under the learnt prior N(m, Σ), with noise of variance σ²:
@@ -157,7 +157,7 @@ std::unique_ptr<Scorer> open(const StoredModel& model) {
 
 }  // namespace
 
-ModelDefinition bayes_model() {
+ModelDefinition definition() {
   return {.name = "bayes",
           .summary =
               "Bayesian factorisation by Gibbs sampling: the most accurate, with nothing to tune",
@@ -187,4 +187,4 @@ ModelDefinition bayes_model() {
           .open = open};
 }
 
-}  // namespace sparserec
+}  // namespace sparserec::models::bayes

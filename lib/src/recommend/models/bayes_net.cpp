@@ -15,7 +15,7 @@
 #include "similarity/co_occurrence.hpp"
 #include "similarity/forest.hpp"
 
-namespace sparserec {
+namespace sparserec::models::bayes_net {
 namespace {
 
 /// Each item's most informative partners, with their mutual information in nats.
@@ -190,7 +190,7 @@ double memory(const Settings& settings, const TrainingData& data) {
 
 }  // namespace
 
-ModelDefinition bayes_net_model() {
+ModelDefinition definition() {
   return {.name = "bayes-net",
           .summary = "A Bayesian network over the items: the tree that fits them best",
           .task = Task::lists,
@@ -218,4 +218,4 @@ ModelDefinition bayes_net_model() {
           .open = open_as<TreeScorer>};
 }
 
-}  // namespace sparserec
+}  // namespace sparserec::models::bayes_net

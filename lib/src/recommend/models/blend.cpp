@@ -15,7 +15,7 @@
 #include "recommend/training/blend_weights.hpp"
 #include "recommend/training/epochs.hpp"
 
-namespace sparserec {
+namespace sparserec::models::blend {
 namespace {
 
 std::vector<Recipe> recipes_of(const Settings& settings) {
@@ -134,7 +134,7 @@ double memory(const Settings& settings, const TrainingData& data) {
 
 }  // namespace
 
-ModelDefinition blend_model() {
+ModelDefinition definition() {
   return {.name = "blend",
           .summary = "Any other models combined, with weights learnt on a validation part",
           .task = Task::both,
@@ -153,4 +153,4 @@ ModelDefinition blend_model() {
           .open = open};
 }
 
-}  // namespace sparserec
+}  // namespace sparserec::models::blend

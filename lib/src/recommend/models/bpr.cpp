@@ -18,7 +18,7 @@
 #include "recommend/training/preferences.hpp"
 #include "recommend/training/random_factors.hpp"
 
-namespace sparserec {
+namespace sparserec::models::bpr {
 namespace {
 
 constexpr Uniform initial_distribution{0, 0.03};
@@ -153,7 +153,7 @@ std::unique_ptr<Scorer> open(const StoredModel& model) {
 
 }  // namespace
 
-ModelDefinition bpr_model() {
+ModelDefinition definition() {
   return {.name = "bpr",
           .summary = "Factors that put a user's items above random others",
           .task = Task::lists,
@@ -176,4 +176,4 @@ ModelDefinition bpr_model() {
           .open = open};
 }
 
-}  // namespace sparserec
+}  // namespace sparserec::models::bpr

@@ -12,7 +12,7 @@
 #include "recommend/scorers/weighted_mean.hpp"
 #include "similarity/index.hpp"
 
-namespace sparserec {
+namespace sparserec::models::classic_knn {
 namespace {
 
 class ClassicKnnScorer final : public WeightedMeanScorer {
@@ -55,7 +55,7 @@ double memory(const Settings& /*settings*/, const TrainingData& data) {
 
 }  // namespace
 
-ModelDefinition classic_knn_model() {
+ModelDefinition definition() {
   return {.name = "classic-knn",
           .summary = "The textbook's similarity-weighted mean of a user's ratings, for study",
           .task = Task::ratings,
@@ -66,4 +66,4 @@ ModelDefinition classic_knn_model() {
           .open = open_as<ClassicKnnScorer>};
 }
 
-}  // namespace sparserec
+}  // namespace sparserec::models::classic_knn

@@ -14,7 +14,7 @@
 #include "linalg/truncated_svd.hpp"
 #include "recommend/scorers/weighted_mean.hpp"
 
-namespace sparserec {
+namespace sparserec::models::classic_svd {
 namespace {
 
 /// The columns of V have length 1, so a row shorter than this is rounding error with no direction.
@@ -84,7 +84,7 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
 
 }  // namespace
 
-ModelDefinition classic_svd_model() {
+ModelDefinition definition() {
   return {.name = "classic-svd",
           .summary = "The textbook's weighted mean, with items compared after an SVD, for study",
           .task = Task::ratings,
@@ -96,4 +96,4 @@ ModelDefinition classic_svd_model() {
           .open = open_as<ClassicSvdScorer>};
 }
 
-}  // namespace sparserec
+}  // namespace sparserec::models::classic_svd

@@ -14,7 +14,7 @@
 #include "recommend/scorers/factors.hpp"
 #include "recommend/training/epochs.hpp"
 
-namespace sparserec {
+namespace sparserec::models::co_clustering {
 namespace {
 
 struct Mean {
@@ -198,7 +198,7 @@ std::unique_ptr<Scorer> open(const StoredModel& model) {
 
 }  // namespace
 
-ModelDefinition co_clustering_model() {
+ModelDefinition definition() {
   return {.name = "co-clustering",
           .summary = "Means of clusters of users and items, found together",
           .task = Task::ratings,
@@ -227,4 +227,4 @@ ModelDefinition co_clustering_model() {
           .open = open};
 }
 
-}  // namespace sparserec
+}  // namespace sparserec::models::co_clustering

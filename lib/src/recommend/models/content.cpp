@@ -16,7 +16,7 @@
 #include "recommend/model_definition.hpp"
 #include "similarity/product.hpp"
 
-namespace sparserec {
+namespace sparserec::models::content {
 namespace {
 
 double sum_of(SparseRow row) { return std::accumulate(row.values.begin(), row.values.end(), 0.0); }
@@ -155,7 +155,7 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
 
 }  // namespace
 
-ModelDefinition content_model() {
+ModelDefinition definition() {
   return {.name = "content",
           .summary = "Items with the genres, tags and words of the user's own, rated or not",
           .task = Task::lists,
@@ -177,4 +177,4 @@ ModelDefinition content_model() {
           .open = open_as<ContentScorer>};
 }
 
-}  // namespace sparserec
+}  // namespace sparserec::models::content

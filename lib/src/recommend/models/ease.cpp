@@ -16,7 +16,7 @@
 #include "recommend/model_definition.hpp"
 #include "recommend/scorers/item_item.hpp"
 
-namespace sparserec {
+namespace sparserec::models::ease {
 namespace {
 
 /// Returns the old number of each row that stays.
@@ -122,7 +122,7 @@ std::unique_ptr<Scorer> open(const StoredModel& model) {
 
 }  // namespace
 
-ModelDefinition ease_model() {
+ModelDefinition definition() {
   return {.name = "ease",
           .summary = "A weight between every two items, in closed form: for smaller catalogues",
           .task = Task::lists,
@@ -139,4 +139,4 @@ ModelDefinition ease_model() {
           .open = open};
 }
 
-}  // namespace sparserec
+}  // namespace sparserec::models::ease

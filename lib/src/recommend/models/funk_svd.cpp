@@ -7,7 +7,7 @@
 
 #include "recommend/training/descent.hpp"
 
-namespace sparserec {
+namespace sparserec::models::funk_svd {
 namespace {
 
 constexpr FactorForm form = FactorForm::biased;
@@ -21,7 +21,7 @@ void resolve(Settings& settings, const TrainingData& data) {
 
 }  // namespace
 
-ModelDefinition funk_svd_model() {
+ModelDefinition definition() {
   return {.name = "funk-svd",
           .summary = "Factors and biases by stochastic gradient descent",
           .task = Task::ratings,
@@ -33,4 +33,4 @@ ModelDefinition funk_svd_model() {
           .open = open_descended<form>};
 }
 
-}  // namespace sparserec
+}  // namespace sparserec::models::funk_svd

@@ -22,7 +22,7 @@
 #include "recommend/model_definition.hpp"
 #include "recommend/scorers/graph_filter.hpp"
 
-namespace sparserec {
+namespace sparserec::models::graph_svd {
 namespace {
 
 /// Coefficients, from the constant up.
@@ -195,7 +195,7 @@ double memory(const Settings& settings, const TrainingData& data) {
 
 }  // namespace
 
-ModelDefinition graph_svd_model() {
+ModelDefinition definition() {
   return {
       .name = "graph-svd",
       .summary = "Filters a history on the graph of items: the best lists on large, sparse data",
@@ -246,4 +246,4 @@ ModelDefinition graph_svd_model() {
       .open = graph_filter_scorer};
 }
 
-}  // namespace sparserec
+}  // namespace sparserec::models::graph_svd

@@ -27,7 +27,7 @@
 #include "similarity/forest.hpp"
 #include "similarity/index.hpp"
 
-namespace sparserec {
+namespace sparserec::models::hybrid_svd {
 namespace {
 
 /// A B, never formed. It borrows both.
@@ -153,7 +153,7 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
                           context);
   const SparseMatrix factor =
       factor_of(similarity_of(features.rated(), settings, context), context);
-  Embedding embedding = decompose(scaled_positives(settings, data, context), factor,
+  Embedding embedding = decompose(pure_svd::scaled_positives(settings, data, context), factor,
                                   settings.integer("rank"), context);
   features.place_unrated(embedding.weights, settings.real("reg"), context);
   features.place_unrated(embedding.items, settings.real("reg"), context);
@@ -167,7 +167,7 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
 
 void resolve(Settings& settings, const TrainingData& data) {
   require_features(settings, data.all());
-  pure_svd_model().resolve(settings, data);
+  pure_svd::definition().resolve(settings, data);
 }
 
 double memory(const Settings& settings, const TrainingData& data) {
@@ -175,7 +175,7 @@ double memory(const Settings& settings, const TrainingData& data) {
   const double links = std::min(settings.real("stored"), items);
   const double fill = std::min(settings.real("group"), items) / 2;
   const double rank = std::min(settings.real("rank"), items);
-  return pure_svd_model().memory(settings, data) + 2 * feature_memory(data.all()) +
+  return pure_svd::definition().memory(settings, data) + 2 * feature_memory(data.all()) +
          items * (48 * links + 32 * fill + 16 * rank);
 }
 
@@ -187,8 +187,8 @@ std::unique_ptr<Scorer> open(const StoredModel& model) {
 
 }  // namespace
 
-ModelDefinition hybrid_svd_model() {
-  std::vector<Parameter> parameters = pure_svd_model().parameters;
+ModelDefinition definition() {
+  std::vector<Parameter> parameters = pure_svd::definition().parameters;
   parameters.insert(
       parameters.end(),
       {{.name = "alpha",
@@ -222,4 +222,4 @@ ModelDefinition hybrid_svd_model() {
           .open = open};
 }
 
-}  // namespace sparserec
+}  // namespace sparserec::models::hybrid_svd

@@ -13,7 +13,7 @@
 #include "recommend/training/implicit_als.hpp"
 #include "recommend/training/random_factors.hpp"
 
-namespace sparserec {
+namespace sparserec::models::ials {
 namespace {
 
 Objective objective(const Settings& settings) {
@@ -112,7 +112,7 @@ std::unique_ptr<Scorer> open(const StoredModel& model) {
 
 }  // namespace
 
-ModelDefinition ials_model() {
+ModelDefinition definition() {
   return {
       .name = "ials",
       .summary = "Factors for lists, by alternating least squares over all pairs",
@@ -146,4 +146,4 @@ ModelDefinition ials_model() {
       .open = open};
 }
 
-}  // namespace sparserec
+}  // namespace sparserec::models::ials

@@ -13,7 +13,7 @@
 #include "recommend/models/knn.hpp"
 #include "similarity/index.hpp"
 
-namespace sparserec {
+namespace sparserec::models::item_knn {
 namespace {
 
 class ItemKnnScorer final : public Scorer {
@@ -93,7 +93,7 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
 
 }  // namespace
 
-ModelDefinition item_knn_model() {
+ModelDefinition definition() {
   return {.name = "item-knn",
           .summary = "Items that are like those in the history: quick, and easy to explain",
           .task = Task::both,
@@ -105,4 +105,4 @@ ModelDefinition item_knn_model() {
           .open = open_as<ItemKnnScorer>};
 }
 
-}  // namespace sparserec
+}  // namespace sparserec::models::item_knn

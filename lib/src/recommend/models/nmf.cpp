@@ -16,7 +16,7 @@
 #include "recommend/training/descent.hpp"
 #include "recommend/training/random_factors.hpp"
 
-namespace sparserec {
+namespace sparserec::models::nmf {
 namespace {
 
 constexpr FactorForm form = FactorForm::non_negative;
@@ -167,7 +167,7 @@ std::unique_ptr<Scorer> open(const StoredModel& model) {
 
 }  // namespace
 
-ModelDefinition nmf_model() {
+ModelDefinition definition() {
   return {.name = "nmf",
           .summary = "Non-negative factors, which read as parts of a taste",
           .task = Task::ratings,
@@ -178,4 +178,4 @@ ModelDefinition nmf_model() {
           .open = open};
 }
 
-}  // namespace sparserec
+}  // namespace sparserec::models::nmf

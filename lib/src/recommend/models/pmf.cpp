@@ -8,7 +8,7 @@
 
 #include "recommend/training/descent.hpp"
 
-namespace sparserec {
+namespace sparserec::models::pmf {
 namespace {
 
 constexpr FactorForm form = FactorForm::unbiased;
@@ -28,7 +28,7 @@ void resolve(Settings& settings, const TrainingData& data) {
 
 }  // namespace
 
-ModelDefinition pmf_model() {
+ModelDefinition definition() {
   return {.name = "pmf",
           .summary = "Factors without biases by stochastic gradient descent",
           .task = Task::ratings,
@@ -40,4 +40,4 @@ ModelDefinition pmf_model() {
           .open = open_descended<form>};
 }
 
-}  // namespace sparserec
+}  // namespace sparserec::models::pmf

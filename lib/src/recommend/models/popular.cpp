@@ -5,7 +5,7 @@
 
 #include "recommend/model_definition.hpp"
 
-namespace sparserec {
+namespace sparserec::models::popular {
 namespace {
 
 Arrays train(const Settings& settings, const TrainingData& data, const Context& /*context*/) {
@@ -37,7 +37,7 @@ class PopularityScorer final : public Scorer {
 
 }  // namespace
 
-ModelDefinition popular_model() {
+ModelDefinition definition() {
   return {.name = "popular",
           .summary = "The most popular items, for everyone: the list to beat",
           .task = Task::lists,
@@ -47,4 +47,4 @@ ModelDefinition popular_model() {
           .open = open_as<PopularityScorer>};
 }
 
-}  // namespace sparserec
+}  // namespace sparserec::models::popular

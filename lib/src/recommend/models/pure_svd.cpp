@@ -15,7 +15,7 @@
 #include "linalg/subspace.hpp"
 #include "recommend/scorers/projection_fold_in.hpp"
 
-namespace sparserec {
+namespace sparserec::models::pure_svd {
 namespace {
 
 void resolve(Settings& settings, const TrainingData& data) {
@@ -58,7 +58,7 @@ SparseMatrix scaled_positives(const Settings& settings, const TrainingData& data
   return matrix;
 }
 
-ModelDefinition pure_svd_model() {
+ModelDefinition definition() {
   return {.name = "pure-svd",
           .summary = "A truncated SVD of who has what: good lists, quick to fit and to serve",
           .task = Task::lists,
@@ -77,4 +77,4 @@ ModelDefinition pure_svd_model() {
           .open = open};
 }
 
-}  // namespace sparserec
+}  // namespace sparserec::models::pure_svd

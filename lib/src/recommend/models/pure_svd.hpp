@@ -3,12 +3,12 @@
 
 #include "recommend/model_definition.hpp"
 
-namespace sparserec {
+namespace sparserec::models::pure_svd {
 
-ModelDefinition pure_svd_model();
+ModelDefinition definition();
 
 /// R D^−scaling
 SparseMatrix scaled_positives(const Settings& settings, const TrainingData& data,
                               const Context& context);
 
-}  // namespace sparserec
+}  // namespace sparserec::models::pure_svd

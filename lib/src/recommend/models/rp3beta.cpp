@@ -16,7 +16,7 @@
 #include "recommend/scorers/item_item.hpp"
 #include "similarity/product.hpp"
 
-namespace sparserec {
+namespace sparserec::models::rp3beta {
 namespace {
 
 void normalize_rows(SparseMatrix& matrix, const Context& context) {
@@ -77,7 +77,7 @@ std::unique_ptr<Scorer> open(const StoredModel& model) {
 
 }  // namespace
 
-ModelDefinition rp3beta_model() {
+ModelDefinition definition() {
   return {.name = "rp3beta",
           .summary = "Short random walks between items, with popular ones damped",
           .task = Task::lists,
@@ -108,4 +108,4 @@ ModelDefinition rp3beta_model() {
           .open = open};
 }
 
-}  // namespace sparserec
+}  // namespace sparserec::models::rp3beta

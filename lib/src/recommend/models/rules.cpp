@@ -15,7 +15,7 @@
 #include "recommend/scorers/item_item.hpp"
 #include "similarity/co_occurrence.hpp"
 
-namespace sparserec {
+namespace sparserec::models::rules {
 namespace {
 
 struct Rule {
@@ -84,7 +84,7 @@ std::unique_ptr<Scorer> open(const StoredModel& model) {
 
 }  // namespace
 
-ModelDefinition rules_model() {
+ModelDefinition definition() {
   return {.name = "rules",
           .summary = "Association rules between items, with support, confidence and lift",
           .task = Task::lists,
@@ -116,4 +116,4 @@ ModelDefinition rules_model() {
           .open = open};
 }
 
-}  // namespace sparserec
+}  // namespace sparserec::models::rules

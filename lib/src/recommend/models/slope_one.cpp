@@ -13,7 +13,7 @@
 #include "linalg/csr.hpp"
 #include "recommend/model_definition.hpp"
 
-namespace sparserec {
+namespace sparserec::models::slope_one {
 namespace {
 
 /// Running means for the items that get a term.
@@ -162,7 +162,7 @@ std::unique_ptr<Scorer> open(const StoredModel& model) {
 
 }  // namespace
 
-ModelDefinition slope_one_model() {
+ModelDefinition definition() {
   return {.name = "slope-one",
           .summary = "Mean differences between the ratings of pairs of items",
           .task = Task::ratings,
@@ -172,4 +172,4 @@ ModelDefinition slope_one_model() {
           .open = open};
 }
 
-}  // namespace sparserec
+}  // namespace sparserec::models::slope_one

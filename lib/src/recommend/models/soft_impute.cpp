@@ -19,7 +19,7 @@
 #include "recommend/scorers/ridge_fold_in.hpp"
 #include "recommend/training/epochs.hpp"
 
-namespace sparserec {
+namespace sparserec::models::soft_impute {
 namespace {
 
 /// Column k times scale(values[k]).
@@ -141,7 +141,7 @@ std::unique_ptr<Scorer> open(const StoredModel& model) {
 
 }  // namespace
 
-ModelDefinition soft_impute_model() {
+ModelDefinition definition() {
   return {.name = "soft-impute",
           .summary = "Repeated SVDs that fill in the missing ratings: accurate, with sound lists",
           .task = Task::ratings,
@@ -163,4 +163,4 @@ ModelDefinition soft_impute_model() {
           .open = open};
 }
 
-}  // namespace sparserec
+}  // namespace sparserec::models::soft_impute

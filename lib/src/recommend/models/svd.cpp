@@ -12,7 +12,7 @@
 #include "recommend/model_definition.hpp"
 #include "recommend/scorers/projection_fold_in.hpp"
 
-namespace sparserec {
+namespace sparserec::models::svd {
 namespace {
 
 bool is_by_energy(const Settings& settings) { return settings.text("energy") != "none"; }
@@ -56,7 +56,7 @@ std::unique_ptr<Scorer> open(const StoredModel& model) {
 
 }  // namespace
 
-ModelDefinition svd_model() {
+ModelDefinition definition() {
   return {.name = "svd",
           .summary = "The baseline plus a truncated SVD of its residuals: quick, and fairly good",
           .task = Task::ratings,
@@ -77,4 +77,4 @@ ModelDefinition svd_model() {
           .open = open};
 }
 
-}  // namespace sparserec
+}  // namespace sparserec::models::svd

@@ -15,7 +15,7 @@
 #include "recommend/training/implicit_factors.hpp"
 #include "recommend/training/random_factors.hpp"
 
-namespace sparserec {
+namespace sparserec::models::svd_plus_plus {
 namespace {
 
 constexpr FactorForm form = FactorForm::biased;
@@ -192,7 +192,7 @@ std::unique_ptr<Scorer> open(const StoredModel& model) {
 
 }  // namespace
 
-ModelDefinition svd_plus_plus_model() {
+ModelDefinition definition() {
   std::vector<Parameter> parameters = descent_parameters(form);
   parameters.push_back({.name = "implicit_reg",
                         .domain = positive_reals(1e30),
@@ -210,4 +210,4 @@ ModelDefinition svd_plus_plus_model() {
           .open = open};
 }
 
-}  // namespace sparserec
+}  // namespace sparserec::models::svd_plus_plus

@@ -9,8 +9,8 @@
 
 namespace sparserec {
 
-// Each NAME_model() is defined in the file of its name. The table is explicit because a static link
-// drops objects that only register themselves.
+// Each models::NAME::definition() is in the file of its name. The table is explicit because a
+// static link drops objects that only register themselves.
 // clang-format off
 #define SPARSEREC_MODELS(MODEL) \
   MODEL(baseline) \
@@ -43,7 +43,10 @@ namespace sparserec {
   MODEL(blend)
 // clang-format on
 
-#define SPARSEREC_DECLARE(name) ModelDefinition name##_model();
+#define SPARSEREC_DECLARE(name) \
+  namespace models::name {      \
+  ModelDefinition definition(); \
+  }
 SPARSEREC_MODELS(SPARSEREC_DECLARE)
 
 namespace {
@@ -56,7 +59,7 @@ ModelDescription describe(const ModelDefinition& model) {
 }  // namespace
 
 std::span<const ModelDefinition> all_models() {
-#define SPARSEREC_DEFINE(name) with_common_parameters(name##_model()),
+#define SPARSEREC_DEFINE(name) with_common_parameters(models::name::definition()),
   static const std::vector<ModelDefinition> models{SPARSEREC_MODELS(SPARSEREC_DEFINE)};
   return models;
 }

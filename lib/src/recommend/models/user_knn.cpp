@@ -16,7 +16,7 @@
 #include "recommend/models/knn.hpp"
 #include "similarity/index.hpp"
 
-namespace sparserec {
+namespace sparserec::models::user_knn {
 namespace {
 
 /// An index is built inside a query, which runs on its caller's thread alone.
@@ -160,7 +160,7 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
 
 }  // namespace
 
-ModelDefinition user_knn_model() {
+ModelDefinition definition() {
   return {.name = "user-knn",
           .summary = "What the most similar users think",
           .task = Task::both,
@@ -171,4 +171,4 @@ ModelDefinition user_knn_model() {
           .open = open_as<UserKnnScorer>};
 }
 
-}  // namespace sparserec
+}  // namespace sparserec::models::user_knn
