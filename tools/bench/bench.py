@@ -60,6 +60,7 @@ def main() -> None:
     if unknown := set(options.jobs) - set(known):
         parser.error(f"unknown jobs: {', '.join(unknown)}")
 
+    options.work.mkdir(parents=True, exist_ok=True)
     inputs = Inputs(options.data.resolve(), options.work.resolve())
     chosen = options.jobs or known
     print_races([name for name in chosen if name in JOBS], inputs, options)
