@@ -22,22 +22,18 @@ add_library(sparserec_fuzzer OBJECT EXCLUDE_FROM_ALL fuzz/model_fuzzer.cpp fuzz/
 sparserec_compiler_options(sparserec_fuzzer)
 target_include_directories(sparserec_fuzzer PRIVATE ../lib/include ../lib/src)
 
-# Tests run side by side and with more threads than cores, so idle threads must sleep.
-set(test_environment OMP_WAIT_POLICY=passive)
-
 foreach(file IN LISTS unit_tests)
   string(REPLACE "_test.cpp" "" name ${file})
   add_test(NAME ${name} COMMAND sparserec_tests --source-file=*tests/${file})
   set_tests_properties(${name} PROPERTIES
     LABELS unit
-    ENVIRONMENT "${test_environment}"
     FAIL_REGULAR_EXPRESSION "test cases: +0 ")
 endforeach()
 
 # These use the tool as its users do. Those in real_data/ need the sets in SPARSEREC_DATA.
 if(SPARSEREC_TOOL)
   find_package(Python3 REQUIRED)
-  list(APPEND test_environment
+  set(test_environment
     SPARSEREC=$<TARGET_FILE:sparserec_tool>
     SPARSEREC_BUILD=${PROJECT_BINARY_DIR}
     CXX=${CMAKE_CXX_COMPILER}

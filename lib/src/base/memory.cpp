@@ -1,32 +1,45 @@
 #include "base/memory.hpp"
 
 #include <malloc.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <fstream>
 
+#include "base/cgroups.hpp"
 #include "base/fail.hpp"
+#include "base/parallel.hpp"
 
 namespace sparserec {
 namespace {
 
-double available_memory() {
-  double bytes = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
-  // Control groups, versions 2 and 1. With no limit the first holds "max", which is not a number.
-  for (const char* path :
-       {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
-    if (double limit = 0; std::ifstream(path) >> limit) bytes = std::min(bytes, limit);
-  }
-  return bytes;
+/// What `ulimit -v` and `ulimit -d` leave for data. They count what is merely mapped too: the
+/// program, and each thread's stack and heap.
+double address_space() {
+  double pages = 0;
+  std::ifstream("/proc/self/statm") >> pages;
+  const double program = pages * sysconf(_SC_PAGESIZE);
+  constexpr double per_thread = 72 << 20;
+  const auto limit = [](auto resource) -> double {
+    rlimit given{};
+    return getrlimit(resource, &given) == 0 && given.rlim_cur != RLIM_INFINITY ? given.rlim_cur
+                                                                               : INFINITY;
+  };
+  const double space = limit(RLIMIT_AS);
+  return std::min(limit(RLIMIT_DATA),
+                  std::max(space / 4, space - program - per_thread * (worker_count({}) - 1)));
 }
 
 }  // namespace
 
 double memory_limit(const Context& context) {
-  static const double available = available_memory();
-  return context.memory_limit > 0 ? static_cast<double>(context.memory_limit) : available;
+  if (context.memory_limit > 0) return context.memory_limit;
+  static const double available =
+      std::min({static_cast<double>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE),
+                cgroup_limits().bytes, address_space()});
+  return available;
 }
 
 void require_memory(const Context& context, double bytes, std::string_view task) {

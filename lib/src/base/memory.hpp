@@ -7,7 +7,8 @@
 
 namespace sparserec {
 
-/// In bytes: the caller's limit, or else the smaller of the machine's and the container's memory.
+/// In bytes: the caller's limit, or else the least that the machine, the control groups and
+/// `ulimit` allow.
 double memory_limit(const Context& context);
 
 /// Refuses `task` if it needs more than the limit. Sizes are doubles so that they cannot overflow.

@@ -4,11 +4,15 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
+#include <cstdlib>
 #include <exception>
 #include <mutex>
 #include <utility>
 
+#include "base/cgroups.hpp"
 #include "base/fail.hpp"
+#include "base/team.hpp"
 
 namespace sparserec {
 namespace {
@@ -61,8 +65,12 @@ std::size_t worker_count(const Context& context) {
     fail(ErrorCode::invalid_argument, "threads must be from 1 to {}, or 0 for all; got {}",
          max_threads, context.threads);
   }
-  if (inside_loop) return 1;
-  return context.threads > 0 ? context.threads : omp_get_max_threads();
+  // Within the host's own parallel region, its rule on nesting holds.
+  if (inside_loop || omp_get_active_level() >= omp_get_max_active_levels()) return 1;
+  if (context.threads > 0) return context.threads;
+  static const double quota =
+      std::getenv("OMP_NUM_THREADS") != nullptr ? max_threads : std::ceil(cgroup_limits().cpus);
+  return std::min<double>(omp_get_max_threads(), quota);
 }
 
 void parallel_for(const Context& context, std::size_t count, std::size_t grain,
@@ -81,8 +89,7 @@ void parallel_for(const Context& context, std::size_t count, std::size_t grain,
   if (workers == 1 || blocks <= 1) {
     work(0);
   } else {
-#pragma omp parallel num_threads(workers)
-    work(omp_get_thread_num());
+    run_on_team(workers, work);
   }
   queue.rethrow();
   if (is_outermost) checkpoint(context, {task, count, count});
