@@ -66,8 +66,7 @@ void run(const std::filesystem::path& data, const std::filesystem::path& file) {
     thread = std::async(std::launch::async, [&] { return serve(recommender, is_open); });
   }
   try {
-    // Training is another program's work, as a rule. Saving renames a new file into place, which
-    // leaves the mapping of the old one intact.
+    // Training is another program's work, as a rule. The model in use has its own copy of the file.
     sparserec::fit("pure-svd", ratings).save(file);
     recommender.reload(file);
   } catch (const sparserec::Error& error) {

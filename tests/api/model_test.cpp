@@ -143,6 +143,27 @@ TEST_CASE("a history is read as the training data would be") {
   check_error([&] { plays.recommend(History{{"2", -1}}); }, ErrorCode::bad_data, {"count"});
 }
 
+TEST_CASE("a loaded model is safe from its file, and a mapped one gives the same answers") {
+  const Scratch scratch;
+  const auto path = scratch.path() / "live";
+  const Model fitted = fit("item-knn", few_ratings());
+  fitted.save(path);
+  CHECK(Model::map(path).recommend("5") == fitted.recommend("5"));
+  const Model loaded = Model::load(path);
+  scratch.write("live", "shorter, and no model");
+  CHECK(loaded.recommend("5") == fitted.recommend("5"));
+  check_error([&] { fitted.save(path); }, ErrorCode::invalid_argument, {"force"});
+  fitted.save(path, {}, {.force = true});
+}
+
+TEST_CASE("a filter refuses an id that only misspells a known one") {
+  const Model model = fit("popular", few_ratings());
+  check_error([&] { model.recommend("5", {.exclude = {"1.0"}}); }, ErrorCode::bad_data,
+              {"'1.0'", "'1'"});
+  check_error([&] { model.recommend("5", {.only = Names{"2\r"}}); }, ErrorCode::bad_data, {"'2'"});
+  CHECK(model.recommend("5", {.exclude = {"new"}}) == model.recommend("5"));
+}
+
 TEST_CASE("batches equal their single calls, in order") {
   const Model model = fit("item-knn", few_ratings());
   const std::vector<Pair> pairs{{"5", "1"}, {"x", "1"}, {"2", "y"}, {"5", "3"}, {"5", "1"}};

@@ -182,6 +182,12 @@ class FetchTest(ToolTest):
                 self.offer(archive)
                 self.assert_refused("damaged")
 
+    def test_a_wrong_gzip_checksum_is_refused(self):
+        archive = bytearray(tar_of("README"))
+        archive[-8] ^= 1
+        self.offer(bytes(archive))
+        self.assert_refused("damaged")
+
     def test_entries_that_lead_outside(self):
         for name in ("../../../../escaped", "a/../../escaped", str(self.scratch / "escaped")):
             for archive in (zip_of({name: b"x"}), tar_of(name)):

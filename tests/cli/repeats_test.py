@@ -65,6 +65,30 @@ class RepeatsTest(ToolTest):
         self.assertEqual(self.items("train.csv", "cy"), ["9", "3", "9"])
         self.assertEqual(self.items("test.csv", "di"), ["4"])
 
+    def test_tuning_on_written_parts_validates_by_time(self):
+        rows = [f"u{n % 9},i{n * n % 23},{1_700_000_000 + n}\n" for n in range(300)]
+        log = self.write("long.csv", "user,item,time\n" + "".join(rows))
+        self.run_tool("split", log, "--split=time", "--output=parts")
+        search = ("--model=ease", "--trials=3", "--keep-seen")
+        direct = self.json("tune", log, "--split=time", *search)
+        written = self.json("tune", "parts", "--split=given", *search)
+        self.assertEqual(written["validation"], "time:test=0.2")
+        self.assertEqual(written["value"], direct["value"])
+        self.assertIn("can only miss", self.run_tool("tune", log, *search).stderr)
+
+    def test_the_future_does_not_choose_the_new_items_that_are_ranked(self):
+        # Ten new items are as like rice as salt is, and only salt is ever bought.
+        new = "".join(f"new{n},grain\n" for n in range(9))
+        self.write("items.csv", f"item,genres\nrice,grain\noil,fat\nsalt,grain\n{new}")
+        asked = ("--model=content", "--metric=recall@10")
+        self.run_tool("split", self.log, *CUT, "--items=items.csv", "--output=parts")
+        self.assertIn("new8", (self.scratch / "parts/items.csv").read_text())
+        for data in ((self.log, *CUT, "--items=items.csv"), ("parts", "--split=given")):
+            report = self.json("evaluate", *data, *asked, "--metric=coverage@10")
+            metrics = report["results"][0]["metrics"]
+            self.assertEqual(metrics["recall@10"]["value"], 1)
+            self.assertAlmostEqual(metrics["coverage@10"]["value"], 10 / 12)
+
     def test_an_experiment_may_count_repeats(self):
         self.write(
             "mine.json",

@@ -175,6 +175,17 @@ class ScaleOutTest(ToolTest):
             arguments = ("train", data, "--model=baseline", "--output=model.srec")
             self.assert_job_fails(ranks, arguments, f"line {line},", "good")
 
+    def test_ranks_whose_users_all_come_after_the_cut(self):
+        rows = [f"{n // 8},{n * n % 31},{1 + n % 5},{1_000_000_000 + n}" for n in range(960)]
+        data = self.write("sessions.csv", "\n".join(["user,item,rating,time", *rows]))
+        models = [f"--model={m}" for m in ("baseline", "svd", "pure-svd", SMALL_ALS, SMALL_IALS)]
+        arguments = ("evaluate", data, "--split=time:test=0.5", *models, "--format=json")
+        together = json.loads(self.launch(4, *arguments).stdout)["results"]
+        alone = json.loads(self.run_tool(*arguments).stdout)["results"]
+        for ours, theirs in zip(together, alone, strict=True):
+            for name, metric in theirs["metrics"].items():
+                self.assertAlmostEqual(ours["metrics"][name]["value"], metric["value"], places=4)
+
     def test_a_share_that_ends_inside_quotes_is_refused(self):
         review = '"' + "u9,i9,1,x\n" * 50 + '"'
         data = self.write("long.csv", f"user,item,rating,text\na,b,1,x\nc,d,2,{review}\ne,f,3,x\n")

@@ -239,7 +239,7 @@ class TypedFiles(ServingTest):
             "id\n1\n3\n",
             "toy story\nMatrix, The\n",
             '1,Toy Story (1995)\n3,"Matrix, The (1999)"\n',
-            "user,item,score\n4,1,2\n4,3,2\n",
+            "user,item,score\nx,1,2\nx,3,2\n4,2,1\n",
         ):
             with self.subTest(text):
                 self.assertEqual({row["item"] for row in self.json(*ask(text))}, {"1", "3"})

@@ -60,7 +60,10 @@ class LayersTest(unittest.TestCase):
 
     def test_models_and_storage_know_of_no_other_process(self):
         folders = ("recommend/models", "recommend/scorers", "io")
-        self.assertEqual(files_with(r"all_reduce|cluster\.hpp|\.cluster\b|mpirun", *folders), [])
+        self.assertEqual(
+            files_with(r"all_reduce|total_(count|sum)|cluster\.hpp|\.cluster\b|mpirun", *folders),
+            [],
+        )
 
     def test_the_library_names_no_flag(self):
         self.assertEqual(files_with(r'"[^"\n]*(?<!iconv )(?<![\w(-])--[a-z]{3}'), [])

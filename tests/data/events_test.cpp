@@ -184,6 +184,25 @@ TEST_CASE("an evaluation by time reports what a model of the past alone would se
   }
 }
 
+TEST_CASE("values after the cut do not decide the kind of feedback") {
+  const Fold fold = split(Ratings::from_triples(RawLog{{1, 1, 1, 5}, {1, 1, 1, 6}, {1, 2, 2, 900}}),
+                          "time:from=700")
+                        .fold(0);
+  CHECK_FALSE(fold.train.interpretation().is_explicit());
+  CHECK(fold.train.matrix().values[0] == 2);
+}
+
+TEST_CASE("on ordered data, the events at the cut's very time are tested from each user's last") {
+  RawLog log{{0, 0, 1, 1}};
+  for (int i = 0; i < 399; ++i) log.push_back({i % 20, 500 - i, 1, 7});
+  const Fold fold = split(Ratings::from_triples(log, {.ordered = true}), "time:test=0.5").fold(0);
+  CHECK(fold.test.size() == 200);
+  for (Index user = 1; user < 20; ++user) {
+    CHECK(std::ranges::max(fold.test.events().row(user).items) <
+          std::ranges::min(fold.train.events().row(user).items));
+  }
+}
+
 TEST_CASE("a random split merges first, and the order of the rows leaves no trace") {
   RawLog log = random_log(3, Feedback::implicit);
   for (Event& event : log) event.time = *event.time / 100;
@@ -252,6 +271,9 @@ TEST_CASE("the latest rating of a history stands, by time if it has times") {
   const auto file = scratch.write(
       "history.csv", "item,rating,date\n1,5,2024-02-01\n2,3,2024-01-01\n1,1,2024-01-15\n");
   CHECK(list(read_history(file, model).history) == list({{"1", 5}, {"2", 3}}));
+  const auto vague = scratch.write("vague.csv", "item,rating,date\n1,5,today\n1,1,2024-01-15\n");
+  check_error([&] { read_history(vague, model); }, ErrorCode::bad_data,
+              {"line 2", "'today'", "twice"});
 }
 
 }  // namespace sparserec::testing

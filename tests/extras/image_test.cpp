@@ -106,6 +106,18 @@ TEST_CASE("a picture file that is cut anywhere is refused") {
   }
 }
 
+TEST_CASE("a JPEG whose scan header is wrong, as some phones write it, is read") {
+  const Scratch scratch;
+  write_image(noise({16, 12, 3}), scratch.path() / "right.jpg");
+  std::string bytes = read_file(scratch.path() / "right.jpg");
+  // The scan's last coefficient follows the marker, its length, and the three components.
+  char& last_coefficient = bytes.at(bytes.find("\xFF\xDA") + 12);
+  REQUIRE(last_coefficient == 63);
+  last_coefficient = 0;
+  CHECK(read_image(scratch.write("phone.jpg", bytes)).samples ==
+        read_image(scratch.path() / "right.jpg").samples);
+}
+
 TEST_CASE("a compressed image whose header does not fit its arrays does not open") {
   const Scratch scratch;
   const auto open = [&](const std::vector<std::uint32_t>& header) {

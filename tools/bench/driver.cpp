@@ -72,6 +72,10 @@ void open(const std::string& path, const std::string& /*argument*/) {
   report(seconds_of([&] { Model::load(path); }), std::filesystem::file_size(path));
 }
 
+void map(const std::string& path, const std::string& /*argument*/) {
+  report(seconds_of([&] { Model::map(path); }), std::filesystem::file_size(path));
+}
+
 void read_bytes(const std::string& path, const std::string& /*argument*/) {
   std::vector<char> buffer(1 << 18);
   std::streamsize bytes = 0;
@@ -119,6 +123,7 @@ int main(int argc, char** argv) try {
       {"list-all", bench::list_all},
       {"list-one", bench::list_one},
       {"open", bench::open},
+      {"map", bench::map},
       {"read-bytes", bench::read_bytes},
       {"fit-implicit", bench::fit_implicit},
       {"dump-factors", bench::dump_factors}};

@@ -197,10 +197,10 @@ def list_one(name: str, inputs: Inputs) -> Job:
     return Job(driver("list-one", model, 500), [implicit], same)
 
 
-def open_model(inputs: Inputs) -> Job:
+def open_model(how: str, inputs: Inputs) -> Job:
     model = inputs.factor_model("book-crossing", 64)
     reading = Contender("reading it", [["sparserec_bench", "read-bytes", model]])
-    return Job(driver("open", model), [reading], same)
+    return Job(driver(how, model), [reading], same)
 
 
 def bspm(inputs: Inputs) -> Job:
@@ -232,6 +232,6 @@ JOBS: dict[str, MakeJob] = {
     **on_sets("list-all", list_all, "gowalla"),
     "list-one": partial(list_one, "ml-1m"),
     "list-one-340k": partial(list_one, "book-crossing"),
-    "open": open_model,
+    **{how: partial(open_model, how) for how in ("open", "map")},
     "bspm": bspm,
 }

@@ -128,6 +128,7 @@ Call::Call(const Command& command, std::span<const std::string> words)
   }
   if (Cluster* const cluster = job_cluster()) cluster->attach(context_);
   context_.cancelled = was_interrupted;
+  context_.force = has("force");
 }
 
 Format Call::format() const {

@@ -72,7 +72,8 @@ std::optional<Error> run(std::span<const std::string> words) {
     finish_output();
     return std::nullopt;
   } catch (const Error& error) {
-    return error;
+    // Ctrl-C ends a wait for input with an error of reading.
+    return was_interrupted() ? Error(ErrorCode::cancelled, "cancelled") : error;
   } catch (const std::bad_alloc&) {
     return Error(ErrorCode::out_of_memory, "out of memory");
   } catch (const std::exception& error) {

@@ -1,14 +1,17 @@
+// What the commands that write files share.
 #pragma once
 
-#include <algorithm>
 #include <filesystem>
 #include <string>
 #include <system_error>
 
 #include "command.hpp"
-#include "sparserec/model.hpp"
 
 namespace sparserec::cli {
+
+inline Option force_option() {
+  return {"force", "", "overwrite a file that is not an earlier output of this kind"};
+}
 
 /// Ends the run if writing `output` would destroy the command's first argument.
 inline void require_not_input(const Call& call, const std::filesystem::path& output) {
@@ -17,24 +20,19 @@ inline void require_not_input(const Call& call, const std::filesystem::path& out
   }
 }
 
-/// Whether `file` exists, at any depth, in `folder`.
-inline bool lies_in(const std::filesystem::path& file, const std::filesystem::path& folder) {
-  std::error_code absent;
-  const std::filesystem::path outer = canonical(folder, absent);
-  const std::filesystem::path inner = canonical(file, absent);
-  return is_directory(outer, absent) && is_regular_file(inner, absent) &&
-         std::mismatch(outer.begin(), outer.end(), inner.begin(), inner.end()).first == outer.end();
-}
-
-/// The required --output. It may not replace the first argument nor, if that is a folder, any file
-/// in it but an earlier model or index.
+/// The required --output, which even --force does not let be the first argument.
 inline std::string output_path(const Call& call) {
   std::string output = call.required("output");
   require_not_input(call, output);
-  if (lies_in(output, call.arguments()[0]) && !is_model_file(output)) {
-    bad_call("--output would overwrite " + output + ", which is among the input. Name another");
-  }
   return output;
+}
+
+/// Prints what was written, unless that would land in the output itself.
+inline void print_written(const Call& call, const Record& record) {
+  std::error_code absent;
+  const std::filesystem::path output = call.required("output");
+  if (output != "/dev/stdout" && !equivalent(output, "/dev/stdout", absent))
+    print_record(call.format(), record);
 }
 
 }  // namespace sparserec::cli

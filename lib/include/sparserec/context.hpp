@@ -19,16 +19,20 @@ struct Progress {
 
 /// What one call may use, and how it reports. Callbacks run on the calling thread alone.
 struct Context {
-  /// 0 takes OpenMP's default. Results are the same, bit for bit, at any count.
+  /// 0 takes OpenMP's default, within any CPU quota. Results are the same, bit for bit, at any
+  /// count.
   int threads = 0;
   std::uint64_t seed = 0;
-  /// In bytes; 0 takes what the machine or the container has. Larger work is refused at once.
+  /// In bytes; 0 takes what the machine, the control group and `ulimit` allow. Larger work is
+  /// refused at once.
   std::uint64_t memory_limit = 0;
   std::function<void(const Progress&)> progress;
   /// Polled between blocks of work. When it returns true, the call throws ErrorCode::cancelled.
   std::function<bool()> cancelled;
   /// Takes what is worth telling the user and stops nothing, such as how a file was read.
   std::function<void(const Message&)> notice;
+  /// Lets a writer replace a file that is not of the kind that it writes.
+  bool force = false;
   /// The processes that share the users: see cluster.hpp. One process leaves it null.
   Transport* cluster = nullptr;
 

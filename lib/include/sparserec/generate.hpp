@@ -29,6 +29,10 @@ struct SyntheticShape {
 void generate_csv(const SyntheticShape& shape, const std::function<void(std::string_view)>& write,
                   const Context& context = {});
 
+/// Whether a file that starts with this text is such a one, and so not real data under the same
+/// header.
+bool is_generated_csv(std::string_view start);
+
 /// What reading that CSV would give.
 Ratings generate_ratings(const SyntheticShape& shape, const Context& context = {});
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "sparserec/context.hpp"
+#include "sparserec/readers.hpp"
 
 #pragma GCC visibility push(default)
 namespace sparserec {
@@ -35,13 +36,16 @@ struct ImageShape {
 struct Image {
   ImageShape shape;
   std::vector<std::uint16_t> samples;  ///< By rows from the top, then pixels, then channels.
+  Readers readers;
 };
 
 /// A PNG, a JPEG, or a bitmap as lines of 0 and 1. A file that is cut short is an error.
 Image read_image(const std::filesystem::path& path, const Context& context = {});
 
 /// By the extension: .png, .jpg, .jpeg, or .txt for a bitmap. With none, text or PNG as suits.
-void write_image(const Image& image, const std::filesystem::path& path);
+/// It replaces only an image that it wrote, unless Context::force is set.
+void write_image(const Image& image, const std::filesystem::path& path,
+                 const Context& context = {});
 
 /// Over the colour channels.
 struct ImageDifference {

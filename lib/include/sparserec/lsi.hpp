@@ -12,6 +12,7 @@
 
 #include "sparserec/context.hpp"
 #include "sparserec/ids.hpp"
+#include "sparserec/readers.hpp"
 
 #pragma GCC visibility push(default)
 namespace sparserec {
@@ -20,6 +21,7 @@ namespace sparserec {
 struct Documents {
   Texts ids;
   Texts texts;
+  Readers readers;
 };
 
 enum class DocumentLayout {

@@ -59,10 +59,17 @@ struct SaveOptions {
 /// takes no Context runs on the calling thread alone.
 class Model {
  public:
-  /// Maps the file and checks all of it. While the model lives, the file may be removed, or
-  /// replaced by renaming as save() does, but must not be overwritten in place.
+  /// Reads the file and checks all of it. Nothing that then happens to the file affects the model.
   static Model load(const std::filesystem::path& path, const Context& context = {});
-  /// The file appears whole or not at all. The same data, SPEC and seed give the same bytes.
+  /// The same with no copy, so that processes share the file's pages. While the model lives, the
+  /// file may be removed, or replaced by renaming as save() does, but must not be overwritten in
+  /// place.
+  static Model map(const std::filesystem::path& path, const Context& context = {});
+  /// Throws what save() would for this path, so that no training is wasted.
+  static void check_destination(const std::filesystem::path& path, const Context& context = {});
+  /// The file appears whole or not at all. It is no more readable than the data was, and
+  /// replaces only a model, unless Context::force is set. The same data, SPEC and seed give the
+  /// same bytes.
   void save(const std::filesystem::path& path, const SaveOptions& options = {},
             const Context& context = {}) const;
 
@@ -81,6 +88,8 @@ class Model {
   /// Throws ErrorCode::bad_data for an unknown user.
   History history(std::string_view user) const;
   bool predicts_ratings() const;
+  /// Of the data or the file that it came from.
+  const Readers& readers() const;
 
   /// An unknown user gets popular items, flagged.
   Recommendations recommend(std::string_view user, const ListOptions& options = {}) const;

@@ -16,6 +16,7 @@
 #include "sparserec/events.hpp"
 #include "sparserec/ids.hpp"
 #include "sparserec/message.hpp"
+#include "sparserec/readers.hpp"
 
 #pragma GCC visibility push(default)
 namespace sparserec {
@@ -69,7 +70,10 @@ struct ItemField {
 
 struct ItemMetadata {
   std::vector<ItemField> fields;
+  /// False if items of the table were left out for having no ratings.
+  bool is_whole = true;
 
+  bool describes(Index item) const;
   /// The field called "title"; empty when there is none.
   Texts titles() const;
 };
@@ -81,6 +85,8 @@ struct Provenance {
   std::uint64_t duplicates = 0;  ///< Rows merged into another of the same user and item.
   std::vector<Message> notes;    ///< Worth telling the user; they stop nothing.
   std::vector<Message> doubts;   ///< Ambiguities that stop fitting, each with its remedy.
+  Readers readers;
+  bool is_feedback_inferred = false;  ///< From whether all the values are 1.
 };
 
 template <class Id>
@@ -163,8 +169,10 @@ struct Fold {
   std::optional<Ratings> histories;
   /// The test part with its repeats of training pairs, if it had any.
   std::optional<Ratings> with_repeats;
-  /// The test part is the future, so `evaluate` hides from a model even the ids that only it has.
-  bool is_chronological = false;
+  /// The SPEC of the split, if the test part is the future. `evaluate` then hides from a model even
+  /// the
+  /// ids that only that part has.
+  std::string cut_in_time;
 
   const Ratings& whole_test() const { return with_repeats ? *with_repeats : test; }
 };

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -9,14 +11,22 @@
 #pragma GCC visibility push(default)
 namespace sparserec {
 
+/// Items, by user.
+using ItemsByUser = std::map<std::string, std::vector<std::string>, std::less<>>;
+
 struct ListOptions {
   std::size_t count = 10;
-  /// The only items that may be listed. Here and in `exclude`, an unknown id matches nothing.
+  /// The only items that may be listed. Here and in `exclude`, an unknown id matches nothing; but
+  /// one that only misspells a known id, as "3.0" does "3", throws ErrorCode::bad_data.
   std::optional<std::vector<std::string>> only = {};
   std::vector<std::string> exclude = {};
   /// Whether the items of the history may be listed too.
   bool keep_seen = false;
   bool explain = false;
+  /// The same for each user, beside the lists for all. One who is not in `only_for` gets nothing.
+  /// They cannot go with a History, which names no user.
+  std::optional<ItemsByUser> only_for = {};
+  ItemsByUser exclude_for = {};
 };
 
 struct Prediction {

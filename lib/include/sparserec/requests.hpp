@@ -23,8 +23,10 @@ struct HistoryFile {
 };
 
 struct ItemsFile {
-  std::vector<std::string> items;
+  std::vector<std::string> items;  ///< Of all the rows.
   std::vector<std::string> unknown;
+  /// If the rows name their users.
+  std::optional<ItemsByUser> by_user;
 };
 
 /// On each line an id or a title, and perhaps a rating; or a table whose header names the item. An
@@ -32,7 +34,8 @@ struct ItemsFile {
 HistoryFile read_history(const std::filesystem::path& path, const Model& model,
                          const std::string& encoding = {}, const Context& context = {});
 
-/// The same without ratings. A file of one line may hold several ids.
+/// The same without ratings. A file of one line may hold several ids. It throws if it names items
+/// and the model knows none of them, or if it misspells an id, as "3.0" does "3".
 ItemsFile read_items(const std::filesystem::path& path, const Model& model,
                      const std::string& encoding = {}, const Context& context = {});
 

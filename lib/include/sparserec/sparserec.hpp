@@ -21,6 +21,7 @@
 #include "sparserec/parameter.hpp"
 #include "sparserec/ratings.hpp"
 #include "sparserec/read.hpp"
+#include "sparserec/readers.hpp"
 #include "sparserec/recommendations.hpp"
 #include "sparserec/requests.hpp"
 #include "sparserec/similarity.hpp"

@@ -49,7 +49,7 @@ std::span<const SplitKind> split_kinds();
 /// the data, so a caller can ask before reading any.
 const SplitKind& split_kind(std::string_view spec);
 
-/// Whether such a split tests on what came later: see Fold::is_chronological.
+/// Whether such a split tests on what came later: see Fold::cut_in_time.
 bool is_chronological(std::string_view spec);
 
 /// Cuts the ratings as `spec` says, such as "kfold:folds=5". `time` and `last` cut the events, and

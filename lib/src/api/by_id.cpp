@@ -6,6 +6,7 @@
 
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
+#include "data/lookalikes.hpp"
 #include "recommend/batch.hpp"
 #include "sparserec/model.hpp"
 
@@ -20,6 +21,15 @@ std::vector<Index> indices_of(const Ids& ids, std::span<const std::string> names
   std::vector<Index> indices(names.size());
   std::ranges::transform(names, indices.begin(),
                          [&](const std::string& name) { return index_of(ids, name); });
+  return indices;
+}
+
+/// For a filter, which must not pass over an id that is merely misspelt.
+std::vector<Index> filter_indices(const Ids& items, std::span<const std::string> names) {
+  std::vector<Index> indices = indices_of(items, names);
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (indices[i] == no_index) refuse_lookalike(items, names[i], "item");
+  }
   return indices;
 }
 
@@ -49,23 +59,31 @@ class NamedLister {
   NamedLister(const FittedModel& model, const ListOptions& options)
       : model_(model),
         options_(options),
-        only_(options.only ? std::optional(indices_of(model.items(), *options.only))
+        only_(options.only ? std::optional(filter_indices(model.items(), *options.only))
                            : std::nullopt),
-        lister_(model, {options.count, only_, indices_of(model.items(), options.exclude),
+        lister_(model, {options.count, only_, filter_indices(model.items(), options.exclude),
                         options.keep_seen}) {}
 
-  std::vector<Recommendations> lists(std::span<const Index> users, const Context& context) const {
+  std::vector<Recommendations> lists(std::span<const Index> users,
+                                     FunctionRef<std::string_view(std::size_t)> name,
+                                     const Context& context) const {
+    std::vector<ItemLists> own(has_lists_by_user() ? users.size() : 0);
+    for (std::size_t q = 0; q < own.size(); ++q) own[q] = lists_of(name(q));
     std::vector<Recommendations> all(users.size());
     const auto make = [&](std::size_t q, QueryStorage& storage) {
       if (users[q] == no_index) all[q].basis = Recommendations::Basis::unknown_user;
       return model_.query(users[q], storage);
     };
-    fill(all, make, context);
+    fill(all, make, context, own);
     return all;
   }
 
   std::vector<Recommendations> lists(std::span<const History> histories,
                                      const Context& context) const {
+    if (has_lists_by_user())
+      fail(ErrorCode::invalid_argument,
+           "a history names no user, so lists of items for each user cannot apply. Give the items "
+           "alone");
     std::vector<Recommendations> all(histories.size());
     const auto make = [&](std::size_t q, QueryStorage& storage) {
       return query_of(model_, histories[q], storage, all[q].unknown_items);
@@ -77,7 +95,20 @@ class NamedLister {
   std::size_t batch_size() const { return lister_.batch_size(); }
 
  private:
-  void fill(std::span<Recommendations> all, MakeQuery make, const Context& context) const {
+  bool has_lists_by_user() const { return options_.only_for || !options_.exclude_for.empty(); }
+
+  ItemLists lists_of(std::string_view user) const {
+    const auto items_in = [&](const ItemsByUser& lists) {
+      const auto found = lists.find(user);
+      return found == lists.end() ? std::vector<Index>()
+                                  : filter_indices(model_.items(), found->second);
+    };
+    if (!options_.only_for) return {std::nullopt, items_in(options_.exclude_for)};
+    return {items_in(*options_.only_for), items_in(options_.exclude_for)};
+  }
+
+  void fill(std::span<Recommendations> all, MakeQuery make, const Context& context,
+            std::span<const ItemLists> own = {}) const {
     const auto take = [&](std::size_t q, const ListRequest& request,
                           std::span<const Ranked> ranked) {
       Recommendations& list = all[q];
@@ -91,7 +122,7 @@ class NamedLister {
         if (options_.explain && !fallback) list.picks.back().reasons = reasons(request.query, item);
       }
     };
-    lister_.list(all.size(), make, take, context);
+    lister_.list(all.size(), make, take, context, own);
   }
 
   Recommendations::Shortfall shortfall(const Filter& filter, std::size_t listed) const {
@@ -181,7 +212,10 @@ History Model::history(std::string_view user) const {
 
 Recommendations Model::recommend(std::string_view user, const ListOptions& options) const {
   const Index known = index_of(users(), user);
-  return std::move(NamedLister(*fitted_, options).lists({&known, 1}, calling_thread).front());
+  return std::move(NamedLister(*fitted_, options)
+                       .lists(
+                           {&known, 1}, [&](std::size_t) { return user; }, calling_thread)
+                       .front());
 }
 
 Recommendations Model::recommend(const History& history, const ListOptions& options) const {
@@ -191,7 +225,10 @@ Recommendations Model::recommend(const History& history, const ListOptions& opti
 std::vector<Recommendations> Model::recommend_batch(std::span<const std::string> users,
                                                     const ListOptions& options,
                                                     const Context& context) const {
-  return NamedLister(*fitted_, options).lists(indices_of(fitted_->users(), users), context);
+  return NamedLister(*fitted_, options)
+      .lists(
+          indices_of(fitted_->users(), users),
+          [&](std::size_t q) -> std::string_view { return users[q]; }, context);
 }
 
 std::vector<Recommendations> Model::recommend_batch(std::span<const History> histories,
@@ -209,7 +246,7 @@ void Model::recommend_all(const std::function<void(std::string_view, Recommendat
     checkpoint(context, {"recommending", first, everyone});
     std::vector<Index> some(std::min(window, everyone - first));
     std::iota(some.begin(), some.end(), first);
-    auto lists = lister.lists(some, context);
+    auto lists = lister.lists(some, [&](std::size_t q) { return users()[some[q]]; }, context);
     for (std::size_t i = 0; i < lists.size(); ++i) take(users()[some[i]], std::move(lists[i]));
   }
 }

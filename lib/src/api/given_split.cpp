@@ -31,6 +31,7 @@ Fold read_written_fold(const SplitFolder& folder, std::size_t number, ReadOption
   const ValueOptions given = options.values;
   if (!given.feedback && !given.scale && !given.liked && !given.zero)
     options.values = record.values;
+  options.keep_unrated_items |= !record.cut_in_time.empty();
   options.values.ordered = given.ordered || record.values.ordered;
 
   const auto part = [&](std::string_view name) {
@@ -44,7 +45,7 @@ Fold read_written_fold(const SplitFolder& folder, std::size_t number, ReadOption
   Fold fold = read_fold(train, test, options, context);
   if (record.has_histories)
     separate_histories(fold, read_ratings(DataFiles{{test.back()}}, {}, context), context);
-  fold.is_chronological = record.is_chronological;
+  fold.cut_in_time = record.cut_in_time;
   return fold;
 }
 
@@ -66,8 +67,9 @@ Split all_folds(const fs::path& folder, const ReadOptions& options, const std::s
          folder.string());
   }
   const auto read = [=](std::size_t number, const Context& context) {
-    const auto& [parts, metadata] = folds[number];
-    return read_fold({{parts.front()}, metadata}, std::span(parts).subspan(1), options, context);
+    const auto& [parts, metadata, readers] = folds[number];
+    return read_fold({{parts.front()}, metadata, readers}, std::span(parts).subspan(1), options,
+                     context);
   };
   return {folds.size(), read, spec};
 }

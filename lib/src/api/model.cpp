@@ -21,10 +21,22 @@ Arrays without_users(const FittedModel& model) {
          model.recipe().definition().name);
   }
   Arrays kept;
+  kept.readers = model.arrays().readers;
   for (const auto& [name, array] : model.arrays().all()) {
     if (!is_of_users(name)) kept.put(name, array);
   }
   return kept;
+}
+
+Model open_model(const std::filesystem::path& path, Holding holding, const Context& context) {
+  Arrays arrays = load_container(path, file_kind, context, holding);
+  try {
+    return Model(FittedModel(std::move(arrays)));
+  } catch (const Error& error) {
+    // A bad SPEC in a file is no fault of the call.
+    fail(ErrorCode::bad_data, "{} holds no model that this release can open: {}", path.string(),
+         error.message().marked());
+  }
 }
 
 }  // namespace
@@ -50,14 +62,17 @@ Model::Model(FittedModel fitted)
     : fitted_(std::make_shared<const FittedModel>(std::move(fitted))) {}
 
 Model Model::load(const std::filesystem::path& path, const Context& context) {
-  Arrays arrays = load_container(path, file_kind, context);
-  try {
-    return Model(FittedModel(std::move(arrays)));
-  } catch (const Error& error) {
-    // A bad SPEC in a file is no fault of the call.
-    fail(ErrorCode::bad_data, "{} holds no model that this release can open: {}", path.string(),
-         error.message().marked());
-  }
+  return open_model(path, Holding::copy, context);
+}
+
+Model Model::map(const std::filesystem::path& path, const Context& context) {
+  return open_model(path, Holding::mapping, context);
+}
+
+void Model::check_destination(const std::filesystem::path& path, const Context& context) {
+  // Opening a pipe would end its reader's input.
+  if (std::error_code absent; !is_other(path, absent))
+    const OutputFile trial(path, container_output(file_kind, context));
 }
 
 void Model::save(const std::filesystem::path& path, const SaveOptions& options,
@@ -72,6 +87,7 @@ const Ids& Model::items() const { return fitted_->items(); }
 const Texts& Model::titles() const { return fitted_->titles(); }
 const Interpretation& Model::interpretation() const { return fitted_->catalogue().interpretation; }
 SparseView Model::histories() const { return fitted_->catalogue().seen; }
+const Readers& Model::readers() const { return fitted_->arrays().readers; }
 bool Model::predicts_ratings() const { return fitted_->predicts_ratings(); }
 
 std::string Model::title(std::string_view item) const {

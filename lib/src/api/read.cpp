@@ -16,6 +16,14 @@ std::vector<Location> metadata_files(const DataFiles& files, const ReadOptions& 
   return options.items.empty() ? files.metadata : std::vector<Location>{options.items};
 }
 
+Readers readers_of(const DataFiles& files, const ReadOptions& options) {
+  Readers readers = files.readers;
+  for (const std::vector<Location>& some : {files.ratings, metadata_files(files, options)}) {
+    for (const Location& file : some) readers.restrict_to(Readers::of(file.path));
+  }
+  return readers;
+}
+
 }  // namespace
 
 Ratings read_ratings(const fs::path& path, const ReadOptions& options, const Context& context) {
@@ -25,6 +33,7 @@ Ratings read_ratings(const fs::path& path, const ReadOptions& options, const Con
 Ratings read_ratings(const DataFiles& files, const ReadOptions& options, const Context& context) {
   Log log = ShardReader().read(files.ratings, nullptr, options, context).log;
   attach_metadata(log, metadata_files(files, options), options, context);
+  log.provenance.readers = readers_of(files, options);
   return make_ratings(std::move(log), options.values, context);
 }
 
@@ -46,6 +55,9 @@ Fold read_fold(const DataFiles& train, std::span<const Location> test, const Rea
   attach_metadata(taught, metadata_files(train, options), options, context);
   widen(tested, taught.users, taught.items);
   tested.metadata = taught.metadata;
+  taught.provenance.readers = readers_of(train, options);
+  tested.provenance.readers =
+      readers_of({{test.begin(), test.end()}, {}, taught.provenance.readers}, options);
   return make_fold(std::move(taught), std::move(tested), options.values, context);
 }
 

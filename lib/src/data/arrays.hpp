@@ -15,6 +15,7 @@
 
 #include "base/matrix.hpp"
 #include "sparserec/ids.hpp"
+#include "sparserec/readers.hpp"
 #include "sparserec/sparse_matrix.hpp"
 
 namespace sparserec {
@@ -90,6 +91,9 @@ class Arrays {
   const Map& all() const { return arrays_; }
   /// The name of an array that holds a NaN or an infinity, if one does.
   std::optional<std::string> find_non_finite() const;
+
+  /// Of the data that they come from. It sets the mode of their file, and is not among its bytes.
+  Readers readers;
 
  private:
   std::span<const std::byte> bytes(const std::string& name, ElementType type,

@@ -33,9 +33,10 @@ Feedback choose_feedback(bool has_values, const ValueOptions& options) {
   return options.feedback.value_or(has_values ? Feedback::explicit_ratings : Feedback::implicit);
 }
 
-Provenance in_memory(std::string format, const Context& context) {
+Provenance in_memory(std::string format, const ValueOptions& options, const Context& context) {
   require_one_machine(context, "taking ratings from memory", "read them from a file");
-  return {"memory", std::move(format)};
+  return {
+      .source = "memory", .format = std::move(format), .is_feedback_inferred = !options.feedback};
 }
 
 /// `fill` puts a block of the events into an empty batch. It runs on all threads.
@@ -58,7 +59,7 @@ Ratings collect(std::size_t size, const std::string& place,
                 {.done = first + count, .total = size});
   }
   Log log = std::move(builder).finish(choose_feedback(has_values, options));
-  log.provenance = in_memory(place + 's', context);
+  log.provenance = in_memory(place + 's', options, context);
   return make_ratings(std::move(log), options, context);
 }
 
@@ -133,7 +134,7 @@ Log numbered_log(SparseView matrix, const ValueOptions& options, const Context& 
   return {.users = Ids::numbered(matrix.rows, 0),
           .items = Ids::numbered(matrix.columns, 0),
           .feedback = choose_feedback(check_values(matrix.values, "entry", 0, options), options),
-          .provenance = in_memory("a CSR matrix", context)};
+          .provenance = in_memory("a CSR matrix", options, context)};
 }
 
 }  // namespace

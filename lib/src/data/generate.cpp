@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,7 @@
 namespace sparserec {
 namespace {
 
+constexpr std::string_view csv_header = "userId,movieId,rating,timestamp\n";
 constexpr std::size_t ratings_per_block = 16384;
 constexpr std::size_t max_line_bytes = 40;
 
@@ -81,8 +83,34 @@ void generate_csv(const SyntheticShape& shape, const std::function<void(std::str
       }
     }
   };
-  write("userId,movieId,rating,timestamp\n");
+  write(csv_header);
   write_in_order(context, full.users, user_grain(full), format, write, "generating ratings");
+}
+
+// Users count up from 1, and each one's times rise in equal steps, to the second.
+bool is_generated_csv(std::string_view start) {
+  if (!start.starts_with(csv_header)) return false;
+  std::istringstream rows{
+      std::string(start.substr(0, start.rfind('\n') + 1).substr(csv_header.size()))};
+  std::int64_t last_user = 0;
+  std::int64_t last_time = 0;
+  std::int64_t step = -1;  // Until the user's second row.
+  char comma = 0;
+  for (std::int64_t user = 0, item = 0, stars = 0, time = 0;
+       rows >> user >> comma >> item >> comma >> stars >> comma >> time;) {
+    if (user == last_user + 1) {
+      step = -1;
+    } else if (user != last_user || time < last_time ||
+               (step >= 0 && std::abs(time - last_time - step) > 1)) {
+      return false;
+    } else if (step < 0) {
+      step = time - last_time;
+    }
+    if (time < Generator::first_time || time >= Generator::last_time) return false;
+    last_user = user;
+    last_time = time;
+  }
+  return rows.eof() && last_user > 0;
 }
 
 Ratings generate_ratings(const SyntheticShape& shape, const Context& context) {

@@ -19,9 +19,6 @@ constexpr std::array taste_deviations{0.54, 0.43, 0.33, 0.25, 0.19, 0.14};
 constexpr double noise_deviation = 0.68;
 constexpr std::uint64_t max_items_compared = 8;
 
-constexpr Time first_time = 946'684'800;   // 2000
-constexpr Time last_time = 1'577'836'800;  // 2020
-
 /// One byte of `bits`, as a uniform number of mean 0 and variance 1.
 float trait(std::uint64_t bits, std::size_t byte) {
   return (static_cast<float>(bits >> (8 * byte) & 0xff) - 127.5F) * (1 / 73.9F);

@@ -48,6 +48,9 @@ struct SyntheticRating {
 /// One thread's source of ratings.
 class Generator {
  public:
+  static constexpr Time first_time = 946'684'800;   // 2000
+  static constexpr Time last_time = 1'577'836'800;  // 2020
+
   /// The shape must be resolved.
   Generator(const SyntheticShape& shape, std::uint64_t seed);
 

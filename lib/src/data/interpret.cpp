@@ -105,7 +105,12 @@ void examine_ratings(Ratings::Contents& contents, Bins bins, const Context& cont
   const Offset outside =
       count([&](float value) { return value < meaning.scale.min || value > meaning.scale.max; });
   const Offset liked = count([&](float value) { return value >= meaning.liked; });
-  if (outside > 0) {
+  if (options.scale && outside > std::min<Offset>(size / 2, std::max<Offset>(size / 10, 10))) {
+    provenance.doubts.emplace_back(fmt::format(
+        "{} of {} ratings are outside the scale {} to {}: they run from {} to {}. Correct ⟦scale⟧, "
+        "name a mark for no rating with ⟦missing⟧, or give ⟦feedback=implicit⟧ if they are counts",
+        outside, size, meaning.scale.min, meaning.scale.max, bins.front().low, bins.back().high));
+  } else if (outside > 0) {
     provenance.notes.push_back(fmt::format(
         "ratings outside the scale {} to {}: {} (values run from {} to {}). They are kept, and do "
         "not move the scale; ⟦scale⟧ sets it",

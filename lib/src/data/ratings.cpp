@@ -9,6 +9,11 @@
 
 namespace sparserec {
 
+bool ItemMetadata::describes(Index item) const {
+  return std::ranges::any_of(fields,
+                             [&](const ItemField& field) { return !field.values[item].empty(); });
+}
+
 Texts ItemMetadata::titles() const {
   const auto found = std::ranges::find(fields, "title", &ItemField::name);
   return found == fields.end() ? Texts() : found->values;

@@ -92,11 +92,20 @@ Fold cut_events(const Ratings& ratings, const Parts& parts, std::string_view spe
                select_events(ratings.events(), flags_of(parts, part, context), context),
                ratings.interpretation().feedback,
                ratings.metadata(),
-               {.source = whole.source, .format = whole.format, .doubts = whole.doubts}};
+               {.source = whole.source,
+                .format = whole.format,
+                .doubts = whole.doubts,
+                .readers = whole.readers,
+                .is_feedback_inferred = whole.is_feedback_inferred}};
   };
   Log train = select(Part::train);
-  Fold fold = make_fold(std::move(train), select(Part::test), ratings.contents().options, context);
-  fold.is_chronological = true;
+  Log test = select(Part::test);
+  if (whole.is_feedback_inferred &&
+      std::ranges::all_of(train.events.entries.values, [](float value) { return value == 1; })) {
+    train.feedback = test.feedback = Feedback::implicit;
+  }
+  Fold fold = make_fold(std::move(train), std::move(test), ratings.contents().options, context);
+  fold.cut_in_time = spec;
   return require_both_parts(std::move(fold), parts, spec, context);
 }
 
@@ -210,7 +219,7 @@ Split split(const Ratings& ratings, std::string_view spec, const Context& contex
       ratings.provenance().duplicates > 0) {
     fail(ErrorCode::bad_data,
          "these ratings' repeats were merged, as for a random split, so a cut in time would leak "
-         "the future. Split them at random too, or split the whole by time");
+         "the future. Split them at random too, or cut the whole with ⟦split=time⟧");
   }
   const Parts parts = assign_parts(ratings, settings, context);
   const std::string resolved = resolved_spec(settings);

@@ -152,11 +152,21 @@ Parts hold_out_latest(const Ratings& ratings, Offset count, const Context& conte
       test_where(times.size(), context, [&](Offset at) { return times[at] > boundary.time; });
   const Permutation shuffle(boundary.ties, Random(context.seed, "equal times"));
   Offset tie = shard_of(context, std::ranges::count(times, boundary.time)).first;
-  for (Offset at = 0; at < times.size(); ++at) {
-    if (times[at] != boundary.time) continue;
-    const Offset place = ratings.is_ordered() ? boundary.ties - 1 - tie : shuffle(tie);
-    if (place < boundary.wanted) parts[at] = Part::test;
-    ++tie;
+  const SparseView log = ratings.events().entries;
+  std::vector<Offset> tied;
+  for (Index user = 0; user < log.rows; ++user) {
+    tied.clear();
+    std::size_t tested = 0;
+    for (Offset at = log.offsets[user]; at < log.offsets[user + 1]; ++at) {
+      if (times[at] != boundary.time) continue;
+      tied.push_back(at);
+      if (shuffle(tie++) >= boundary.wanted) continue;
+      ++tested;
+      if (!ratings.is_ordered()) parts[at] = Part::test;
+    }
+    // On ordered data chance decides only how many of a user's ties are tested.
+    if (!ratings.is_ordered()) continue;
+    for (const Offset at : std::span(tied).last(tested)) parts[at] = Part::test;
   }
   return parts;
 }

@@ -86,7 +86,7 @@ DataRecord record_of(const Fold& fold, const Context& context) {
   add(fold.train);
   add(fold.test);
   if (fold.histories) add(*fold.histories);
-  if (fold.is_chronological && fold.with_repeats)
+  if (!fold.cut_in_time.empty() && fold.with_repeats)
     record.checksum += checksum_of_repeats(fold.train, *fold.with_repeats, context);
   return record;
 }

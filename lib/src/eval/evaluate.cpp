@@ -137,9 +137,7 @@ Evaluation run(const Split& split, const EvaluationOptions& options, SvdMemo* me
   if (evaluation.repeats > 0 && !options.keep_seen && is_chronological(split.spec())) {
     context.notify(repeats_notice(evaluation.repeats));
   } else if (evaluation.repeats == 0 && options.keep_seen) {
-    context.notify(
-        "no test pair repeats a training pair, so the seen items that ⟦keep_seen⟧ lists can only "
-        "miss. A split by time keeps repeats");
+    context.notify(no_repeats_notice);
   }
   conclude(plan, contestants, evaluation, context);
   return evaluation;

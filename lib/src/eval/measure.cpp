@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
 #include <utility>
 
@@ -48,7 +49,14 @@ Measurement coverage(const Metric& metric, const Lists& lists, const Protocol& p
     for (const Ranked& entry : head(list, metric)) ++appearances[entry.item];
   }
   appearances = total_counts(appearances, 0, context).by_item;
-  const double items = appearances.size();
+  // After a cut in time the fold also has the items of a table that nobody ever chose.
+  double items = appearances.size();
+  if (const Fold& fold = protocol.fold(); !fold.cut_in_time.empty()) {
+    const std::vector<Index> earlier = count_entries(fold.train.matrix(), context).by_item;
+    const std::vector<Index> later = count_entries(fold.test.matrix(), context).by_item;
+    for (std::size_t item = 0; item < appearances.size(); ++item)
+      items -= earlier[item] + later[item] + appearances[item] == 0;
+  }
   std::vector<double> own(lists.size());
   for (std::size_t u = 0; u < lists.size(); ++u) {
     for (const Ranked& entry : head(lists[u], metric)) own[u] += appearances[entry.item] == 1;
@@ -56,7 +64,8 @@ Measurement coverage(const Metric& metric, const Lists& lists, const Protocol& p
   const double users = total_count(own.size(), context);
   const double usual = total_count(std::accumulate(own.begin(), own.end(), 0.0), context) / users;
   for (double& count : own) count = (count - usual) / items;
-  return {1 - std::ranges::count(appearances, 0U) / items, listed_users(protocol), std::move(own)};
+  return {1 - (items - std::ranges::count_if(appearances, std::identity())) / items,
+          listed_users(protocol), std::move(own)};
 }
 
 /// The mean of −log₂ of the share of training users who have a listed item. An item that none has

@@ -5,20 +5,17 @@
 #include <utility>
 
 #include "base/fail.hpp"
+#include "data/lookalikes.hpp"
 #include "linalg/csr.hpp"
 #include "recommend/models/table.hpp"
 
 namespace sparserec {
 namespace {
 
-/// Our own CSV puts an apostrophe before an id that a spreadsheet would run as a formula.
 std::vector<std::optional<Index>> find_all(const std::vector<std::string>& names, const Ids& ids) {
   std::vector<std::optional<Index>> found(names.size());
-  std::ranges::transform(names, found.begin(), [&](std::string_view name) {
-    const std::optional<Index> exact = ids.find(name);
-    const bool is_marked = name.starts_with('\'') && name.find_first_of("=+-@") == 1;
-    return !exact && is_marked ? ids.find(name.substr(1)) : exact;
-  });
+  std::ranges::transform(names, found.begin(),
+                         [&](std::string_view name) { return find_as_written(ids, name); });
   return found;
 }
 

@@ -111,9 +111,13 @@ Plan make_plan(const EvaluationOptions& options, const Fold& first, RankAmong am
   const auto scores_unrated = [](const Recipe& recipe) {
     return recipe.definition().scores_unrated_items;
   };
-  const TrainingData data(
-      training_part(first, std::ranges::any_of(plan.recipes, scores_unrated), among, context),
-      wanted, context);
+  const bool has_content = std::ranges::any_of(plan.recipes, scores_unrated);
+  if (has_content && !first.cut_in_time.empty() && !first.train.metadata().is_whole) {
+    context.notify(
+        "only the rated items were read from the table of items, so no model ranks new ones. To "
+        "let them, read it with ⟦keep_unrated_items⟧");
+  }
+  const TrainingData data(training_part(first, has_content, among, context), wanted, context);
   if (predicts.empty()) plan.recipes = usual_recipes(data, among, context);
   for (Recipe& recipe : plan.recipes) {
     require_cluster_support(recipe, context);

@@ -78,11 +78,12 @@ RankAmong choose_rank_among(const EvaluationOptions& options, const Split& split
 
 Ratings training_part(const Fold& fold, bool scores_unrated_items, RankAmong among,
                       const Context& context) {
-  if (!fold.is_chronological || fold.histories) return fold.train;
+  if (fold.cut_in_time.empty() || fold.histories) return fold.train;
+  // Of a table that was cut down to the rated items, the future would choose the new ones.
+  const ItemMetadata& metadata = fold.train.metadata();
   const auto keeps = [&](Index item) {
-    const auto describes = [&](const ItemField& field) { return !field.values[item].empty(); };
     return among == RankAmong::cold ||
-           (scores_unrated_items && std::ranges::any_of(fold.train.metadata().fields, describes));
+           (scores_unrated_items && metadata.is_whole && metadata.describes(item));
   };
   return narrow(fold.train, keeps, context);
 }

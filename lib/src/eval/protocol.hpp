@@ -13,6 +13,10 @@ namespace sparserec {
 
 using Lists = std::vector<std::vector<Ranked>>;
 
+inline constexpr const char* no_repeats_notice =
+    "no held-out pair repeats a training pair, so the seen items that ⟦keep_seen⟧ lists can only "
+    "miss. A split by time keeps repeats";
+
 class Protocol {
  public:
   /// Prepares the questions that `uses` call for, and throws if the test part poses none.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "base/fail.hpp"
 #include "base/strings.hpp"
@@ -34,6 +35,7 @@ class Tuner {
       const Fold fold = validation.fold(f, context);
       protocols_.emplace_back(fold, plan_.uses(), std::span<const CandidateList>(), context,
                               choose_rank_among({}, validation), options.keep_seen);
+      if (f == 0 && options.keep_seen && !fold.with_repeats) context.notify(no_repeats_notice);
       if (plan_.uses().lists) require_relevant_items(protocols_.back(), "validation", context);
     }
     const Recipe usual = resolved(spec_, context);
@@ -207,11 +209,14 @@ void validate_tuning(const TuningOptions& options) {
 Tuning tune(const Split& split, const TuningOptions& options, TrialStore& store,
             const Context& context) {
   validate_tuning(options);
-  const Ratings train = isolate(split.fold(0, context).train, options.values, context);
+  std::optional<Fold> first = split.fold(0, context);
+  const std::string test_split = first->cut_in_time.empty() ? split.spec() : first->cut_in_time;
+  const Ratings train = isolate(std::exchange(first, {})->train, options.values,
+                                is_chronological(test_split), context);
   const Metric metric =
       choose_metric(options.metric, find_recipe(options.model), train.interpretation());
   const Split validation = sparserec::split(
-      train, options.validation.empty() ? validation_split(split.spec()) : options.validation,
+      train, options.validation.empty() ? validation_split(test_split) : options.validation,
       context);
   Tuner tuner(options, validation, metric, context);
 

@@ -8,11 +8,16 @@
 
 namespace sparserec {
 
-Ratings isolate(const Ratings& train, ValueOptions options, const Context& context) {
+Ratings isolate(const Ratings& train, ValueOptions options, bool keeps_described,
+                const Context& context) {
   validate(options);
   options.ordered = train.is_ordered();
-  Ratings::Contents contents =
-      narrow(train, [](Index /*item*/) { return false; }, context).contents();
+  const ItemMetadata& metadata = train.metadata();
+  const auto keeps = [&](Index item) {
+    return keeps_described && metadata.is_whole && metadata.describes(item);
+  };
+  Ratings::Contents contents = narrow(train, keeps, context).contents();
+  contents.metadata.is_whole = keeps_described && metadata.is_whole;
   contents.options = options;
   interpret(contents, context);
   contents.provenance = train.provenance();  // Doubts are those of the data as it was read.

@@ -9,8 +9,10 @@
 
 namespace sparserec {
 
-/// The ratings as if they had been read alone, under `options`.
-Ratings isolate(const Ratings& train, ValueOptions options, const Context& context);
+/// The ratings as if they had been read alone, under `options`, and perhaps with the whole table of
+/// items.
+Ratings isolate(const Ratings& train, ValueOptions options, bool keeps_described,
+                const Context& context);
 
 /// A split of one fold that asks of a training part what `test_split` asks of the whole.
 std::string validation_split(std::string_view test_split);

@@ -1,9 +1,5 @@
 #include "io/container.hpp"
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 #include <xxhash.h>
 #if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
 #include <xxh_x86dispatch.h>  // Makes XXH3 use the widest vectors that the processor has.
@@ -13,6 +9,7 @@
 #include <array>
 #include <bit>
 #include <cerrno>
+#include <cstddef>
 #include <cstring>
 #include <fstream>
 #include <system_error>
@@ -75,8 +72,9 @@ T read_as(Bytes bytes) {
 /// Writes a chunk at a time, and hashes each as it goes.
 class Writer {
  public:
-  Writer(const fs::path& path, std::uint64_t file_size, const Context& context)
-      : file_(path), file_size_(file_size), context_(context) {}
+  Writer(const fs::path& path, const OutputOptions& options, std::uint64_t file_size,
+         const Context& context)
+      : file_(path, options), file_size_(file_size), context_(context) {}
 
   void write(Bytes bytes) {
     while (!bytes.empty()) {
@@ -108,39 +106,6 @@ class Writer {
   const Context& context_;
   std::vector<std::byte> chunk_;
   std::vector<std::uint64_t> hashes_;
-};
-
-class Mapping {
- public:
-  explicit Mapping(const fs::path& path) {
-    const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    struct stat status{};
-    const bool is_open = file >= 0 && fstat(file, &status) == 0;
-    const bool is_regular = S_ISREG(status.st_mode);
-    size_ = is_regular ? status.st_size : 0;
-    if (size_ > 0) start_ = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE | MAP_POPULATE, file, 0);
-    const int cause = errno;
-    if (file >= 0) close(file);
-    if (!is_open || start_ == MAP_FAILED) {
-      fail(ErrorCode::io, "cannot read {}: {}", path.string(),
-           std::generic_category().message(cause));
-    }
-    if (!is_regular) {
-      fail(ErrorCode::io, "cannot map {}: it must be a file, not a folder, a pipe or a device",
-           path.string());
-    }
-  }
-  Mapping(const Mapping&) = delete;
-  Mapping& operator=(const Mapping&) = delete;
-  ~Mapping() {
-    if (size_ > 0) munmap(start_, size_);
-  }
-
-  Bytes bytes() const { return {static_cast<const std::byte*>(start_), size_}; }
-
- private:
-  void* start_ = nullptr;
-  std::size_t size_ = 0;
 };
 
 [[noreturn]] void fail_as_damaged(std::string_view name, std::string_view symptom) {
@@ -199,6 +164,16 @@ std::uint64_t file_size(const Directory& directory) {
 
 }  // namespace
 
+// One that is cut short of its kind is ours too.
+OutputOptions container_output(std::string_view kind, const Context& context) {
+  const auto is_of_kind = [name = std::string(kind) + '\0'](std::string_view start) {
+    return start.starts_with({signature.data(), signature.size()}) &&
+           (start.size() < sizeof(Header) ||
+            start.substr(offsetof(Header, kind)).starts_with(name));
+  };
+  return {fmt::format("a sparserec {} file", kind), is_of_kind, context.force};
+}
+
 std::uint64_t container_size(const Arrays& arrays) {
   return file_size(directory_of(arrays, &own_size));
 }
@@ -218,7 +193,9 @@ void stream_container(const fs::path& path, std::string_view kind, const Arrays&
                 file_size(directory)};
   kind.copy(header.kind.data(), header.kind.size());
 
-  Writer writer(path, header.file_size, context);
+  OutputOptions options = container_output(kind, context);
+  options.readers = arrays.readers;
+  Writer writer(path, options, header.file_size, context);
   const auto write = [&](std::string_view text) { writer.write(std::as_bytes(std::span(text))); };
   writer.write(bytes_of(header));
   for (const auto& [name, entry] : directory) {
@@ -232,9 +209,12 @@ void stream_container(const fs::path& path, std::string_view kind, const Arrays&
   writer.commit();
 }
 
-Arrays load_container(const fs::path& path, std::string_view kind, const Context& context) {
-  const auto mapping = std::make_shared<const Mapping>(path);
-  return open_container(mapping->bytes(), mapping, path.string(), kind, context);
+Arrays load_container(const fs::path& path, std::string_view kind, const Context& context,
+                      Holding holding) {
+  const auto file = std::make_shared<const FileBytes>(path, holding, context);
+  Arrays arrays = open_container(file->bytes(), file, path.string(), kind, context);
+  arrays.readers = Readers::of(path);
+  return arrays;
 }
 
 Arrays open_container(Bytes bytes, const std::shared_ptr<const void>& owner, std::string_view name,

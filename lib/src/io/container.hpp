@@ -11,7 +11,9 @@
 
 #include "base/function_ref.hpp"
 #include "data/arrays.hpp"
+#include "io/sources/file_bytes.hpp"
 #include "sparserec/context.hpp"
+#include "sparserec/output_file.hpp"
 
 namespace sparserec {
 
@@ -32,9 +34,12 @@ void stream_container(const std::filesystem::path& path, std::string_view kind,
 /// The bytes that save_container would write.
 std::uint64_t container_size(const Arrays& arrays);
 
-/// Maps the file, and checks every byte of it. The arrays point into the mapping and keep it alive.
+/// What save_container may replace.
+OutputOptions container_output(std::string_view kind, const Context& context);
+
+/// Checks every byte of the file. The arrays point into those bytes, and keep them alive.
 Arrays load_container(const std::filesystem::path& path, std::string_view kind,
-                      const Context& context);
+                      const Context& context, Holding holding = Holding::copy);
 
 /// The same for a file's bytes, which start at a multiple of 64. `name` is for messages.
 Arrays open_container(std::span<const std::byte> bytes, const std::shared_ptr<const void>& owner,

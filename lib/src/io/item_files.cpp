@@ -2,9 +2,11 @@
 // chosen for the whole file: each line is split in the way that names one of the model's items.
 #include <algorithm>
 #include <array>
+#include <set>
 #include <utility>
 
 #include "base/fail.hpp"
+#include "data/lookalikes.hpp"
 #include "io/tables/column_names.hpp"
 #include "io/tables/fields.hpp"
 #include "io/tables/item_header.hpp"
@@ -39,7 +41,7 @@ class ItemFileReader {
         kind_(kind),
         names_(model_.items(), model_.titles(), model_.catalogue().popularity) {}
 
-  HistoryFile read(const Location& file, const std::string& encoding, const Context& context) && {
+  HistoryFile read(const Location& file, const std::string& encoding, const Context& context) {
     TableReader table(file, {.encoding = encoding, .separator = Separator::none}, context);
     is_one_line_ = table.sample().size() == 1;
     table.for_each([&](const Record& line) {
@@ -49,16 +51,17 @@ class ItemFileReader {
       header_ ? read_row(*header_) : read_line();
     });
     if (has_titles_) refuse_titles_taken_for_ids(table.name());
-    // Unless every line has a time, their order stands for it.
-    if (std::ranges::any_of(file_.history, [](const Interaction& entry) { return !entry.time; })) {
-      for (Interaction& entry : file_.history) entry.time.reset();
-    }
+    if (untimed_) drop_times(context);
     return std::move(file_);
   }
 
+  ItemsByUser& by_user() { return by_user_; }
+
  private:
   std::string_view text() const { return (*line_)[0]; }
-  bool is_id(std::string_view name) const { return model_.items().find(name).has_value(); }
+  bool is_id(std::string_view name) const {
+    return find_as_written(model_.items(), name).has_value();
+  }
 
   const Record& split(Separator separator) {
     records_.assign(text(), separator, line_->source, line_->line);
@@ -90,7 +93,7 @@ class ItemFileReader {
     if (lacks_year && header.year && !row[*header.year].empty()) {
       name += fmt::format(" ({})", row[*header.year]);
     }
-    if (kind_ == Kind::list) return add(name);
+    if (kind_ == Kind::list) return add_listed(name, header.user ? row[*header.user] : "");
     if (header.user && !user_) user_ = row[*header.user];
     if (header.user && user_ != row[*header.user]) {
       row.fail(*header.user, "a second user. A history is one user's: keep only their rows");
@@ -100,8 +103,44 @@ class ItemFileReader {
       row.fail(field, "no column is named as the rating. Name this one 'rating', or remove it");
     }
     const bool has_rating = header.rating && !row[*header.rating].empty();
-    add(name, has_rating ? std::optional(read_value(row, *header.rating)) : std::nullopt,
-        header.time ? parse_time(row[*header.time]) : std::nullopt);
+    const std::optional<Time> time = header.time ? parse_time(row[*header.time]) : std::nullopt;
+    if (header.time && !time && !untimed_)
+      untimed_ = fmt::format("{}, line {}: {} is not a time", row.source, row.line,
+                             excerpt(row[*header.time]));
+    add(name, has_rating ? std::optional(read_value(row, *header.rating)) : std::nullopt, time);
+  }
+
+  /// The order of the lines then stands in for the times, unless it would have to settle a repeat.
+  void drop_times(const Context& context) {
+    std::set<std::string_view> items;
+    for (Interaction& entry : file_.history) {
+      entry.time.reset();
+      if (!items.insert(entry.item).second && model_.catalogue().interpretation.is_explicit()) {
+        fail(ErrorCode::bad_data,
+             "{}, and {} is rated twice. Write every time as 2024-01-31, or remove their column",
+             *untimed_, excerpt(entry.item));
+      }
+    }
+    context.notify(*untimed_ + ", so the lines are taken as oldest first");
+  }
+
+  void add_listed(std::string_view name, std::string_view user) {
+    if (!file_.history.empty() && user.empty() != by_user_.empty())
+      line_->fail("some rows name a user, and others do not. Name one in every row");
+    const std::size_t known = file_.history.size();
+    add(name);
+    if (user.empty()) return;
+    on_this_line([&] { refuse_lookalike(model_.users(), user, "user"); });
+    std::vector<std::string>& items = by_user_[std::string(user)];
+    if (file_.history.size() > known) items.push_back(file_.history.back().item);
+  }
+
+  void on_this_line(FunctionRef<void()> check) const {
+    try {
+      check();
+    } catch (const Error& error) {
+      line_->fail(error.message().marked());
+    }
   }
 
   void read_line() {
@@ -194,17 +233,15 @@ class ItemFileReader {
     const std::vector<Index> items = names_.named(name);
     if (items.size() > 1) line_->fail(names_.ambiguous_message(name, items));
     if (items.empty()) {
+      if (kind_ == Kind::list)
+        on_this_line([&] { refuse_lookalike(model_.items(), name, "item"); });
       const std::string problem = file_.unknown.size() < most_suggestions
                                       ? names_.unknown_message(name)
                                       : "no item is called " + excerpt(name);
       file_.unknown.push_back(fmt::format("{}, line {}: {}", line_->source, line_->line, problem));
       return;
     }
-    try {
-      model_.history_value(name, rating);
-    } catch (const Error& error) {
-      line_->fail(error.message().marked());
-    }
+    on_this_line([&] { model_.history_value(name, rating); });
     file_.history.push_back({std::string(model_.items()[items.front()]), rating, time});
     if (is_id(name)) {
       lines_of_ids_.emplace_back(line_->line, items.front());
@@ -234,7 +271,9 @@ class ItemFileReader {
   std::optional<std::string> user_;
   std::vector<std::pair<std::uint64_t, Index>> lines_of_ids_;
   bool has_titles_ = false;
+  std::optional<std::string> untimed_;  // Says which line first lacked a time.
   HistoryFile file_;
+  ItemsByUser by_user_;
 };
 
 }  // namespace
@@ -246,9 +285,14 @@ HistoryFile read_history(const std::filesystem::path& path, const Model& model,
 
 ItemsFile read_items(const std::filesystem::path& path, const Model& model,
                      const std::string& encoding, const Context& context) {
-  HistoryFile file =
-      ItemFileReader(model, ItemFileReader::Kind::list).read(path, encoding, context);
+  ItemFileReader reader(model, ItemFileReader::Kind::list);
+  HistoryFile file = reader.read(path, encoding, context);
+  if (file.history.empty() && !file.unknown.empty()) {
+    fail(ErrorCode::bad_data, "{} names no item that the model has, such as {}. {}",
+         Location(path).name(), excerpt(model.fitted().items()[0]), file.unknown.front());
+  }
   ItemsFile list{.unknown = std::move(file.unknown)};
+  if (!reader.by_user().empty()) list.by_user = std::move(reader.by_user());
   for (Interaction& entry : file.history) list.items.push_back(std::move(entry.item));
   return list;
 }

@@ -19,7 +19,7 @@ std::span<const Parameter> record_parameters() {
       {"folds", integers(1, max_folds), "1"},
       {"histories", true_or_false(), "false"},
       {"items", true_or_false(), "false"},
-      {"chronological", true_or_false(), "false"},
+      {"cut_in_time", {}, "[]"},
       {"ordered", true_or_false(), "false"},
       {"feedback", one_of({"explicit", "implicit"}), "auto"},
       {"zero", one_of({"rating"}), "auto"},
@@ -31,7 +31,7 @@ std::span<const Parameter> record_parameters() {
 
 SplitRecord parse_record(const Settings& settings) {
   SplitRecord record{settings.integer("folds"), settings.flag("histories"), settings.flag("items"),
-                     settings.flag("chronological")};
+                     std::string(settings.list("cut_in_time").front())};
   ValueOptions& values = record.values;
   values.ordered = settings.flag("ordered");
   const auto number = [&](std::string_view key) { return static_cast<float>(settings.real(key)); };
@@ -87,7 +87,7 @@ Location SplitFolder::locate(std::string_view name) const {
 std::string SplitRecord::text() const {
   std::string line = fmt::format("{}:folds={},histories={},items={}", record_name, folds,
                                  has_histories, has_items);
-  if (is_chronological) line += ",chronological=true";
+  if (!cut_in_time.empty()) line += fmt::format(",cut_in_time=[{}]", cut_in_time);
   if (values.ordered) line += ",ordered=true";
   if (values.feedback) {
     line += values.feedback == Feedback::implicit ? ",feedback=implicit" : ",feedback=explicit";

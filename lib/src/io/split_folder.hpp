@@ -21,7 +21,7 @@ struct SplitRecord {
   std::size_t folds = 1;
   bool has_histories = false;
   bool has_items = false;
-  bool is_chronological = false;
+  std::string cut_in_time;
   ValueOptions values;
 
   std::string text() const;

@@ -2,13 +2,14 @@
 
 #include <algorithm>
 #include <array>
-#include <deque>
+#include <set>
 #include <system_error>
 
 #include "base/fail.hpp"
 #include "base/ordered_text.hpp"
 #include "io/split_folder.hpp"
 #include "io/tables/fields.hpp"
+#include "io/tables/formulas.hpp"
 #include "sparserec/output_file.hpp"
 #include "sparserec/split.hpp"
 
@@ -22,13 +23,9 @@ void append_field(std::string& text, std::string_view field) {
   const auto needs_quotes = [](unsigned char c) {
     return c <= ' ' || c == '"' || c == ',' || c == ';' || c == '|' || c == ':' || c == '#';
   };
-  if (std::ranges::none_of(field, needs_quotes)) {
-    text += field;
-    return;
-  }
-  text += '"';
-  for (const char c : field) text.append(c == '"' ? 2 : 1, c);
-  text += '"';
+  if (std::ranges::any_of(field, needs_quotes) || needs_guard(field))
+    return append_quoted(text, field);
+  text += field;
 }
 
 template <class Number>
@@ -92,76 +89,59 @@ ValueOptions settled_values(const Ratings& ratings) {
   return values;
 }
 
-/// Files that take their places together, in place of an earlier split's.
-class Replacement {
- public:
-  explicit Replacement(const fs::path& folder) : folder_(folder) {
-    std::error_code error;
-    fs::create_directories(folder, error);
-    if (error)
-      fail(ErrorCode::io, "cannot make the folder {}: {}", folder.string(), error.message());
-    if (const auto earlier = SplitFolder::open(folder)) earlier_ = earlier->record().files();
-  }
+std::set<std::string> earlier_parts(const fs::path& folder) {
+  const std::optional<SplitFolder> earlier = SplitFolder::open(folder);
+  const std::vector<std::string> names =
+      earlier ? earlier->record().files() : std::vector<std::string>();
+  return {names.begin(), names.end()};
+}
 
-  /// Throws if that would cost the user a file that is not an earlier part, or is the `source`.
-  void check(const SplitRecord& record, const fs::path& source) const {
-    std::error_code ignored;
-    for (const std::string& name : record.files()) {
-      if (std::ranges::count(earlier_, name) > 0 || !fs::exists(folder_ / name, ignored)) continue;
-      fail(ErrorCode::io, "{} exists, and is not part of an earlier split. Choose another folder.",
-           (folder_ / name).string());
-    }
-    for (const std::string& name : earlier_) {
-      if (!fs::equivalent(folder_ / name, source, ignored)) continue;
-      fail(ErrorCode::io,
-           "the new parts would replace {}, which they come from. Choose another folder.",
-           source.string());
-    }
+void require_other_source(const fs::path& folder, const std::set<std::string>& names,
+                          const fs::path& source) {
+  std::error_code ignored;
+  for (const std::string& name : names) {
+    if (!fs::equivalent(folder / name, source, ignored)) continue;
+    fail(ErrorCode::io,
+         "the new parts would replace {}, which they come from. Choose another folder.",
+         source.string());
   }
-
-  OutputFile& add(std::string_view name) {
-    std::erase(earlier_, name);
-    return files_.emplace_back(folder_ / name);
-  }
-
-  void commit() {
-    for (OutputFile& file : files_) file.commit();
-    std::error_code ignored;
-    for (const std::string& name : earlier_) fs::remove(folder_ / name, ignored);
-  }
-
- private:
-  fs::path folder_;
-  std::vector<std::string> earlier_;
-  std::deque<OutputFile> files_;
-};
+}
 
 }  // namespace
 
 std::vector<WrittenPart> write_split(const Split& split, const fs::path& folder,
                                      const Context& context) {
-  Replacement files(folder);
+  std::optional<OutputFolder> files;
   SplitRecord record;
   std::vector<WrittenPart> written;
   for (std::size_t number = 0; number < split.size(); ++number) {
     const Fold fold = split.fold(number, context);
     if (number == 0) {
       record = {split.size(), fold.histories.has_value(), !fold.train.metadata().fields.empty(),
-                fold.is_chronological, settled_values(fold.train)};
-      files.check(record, fold.train.provenance().source);
-      if (record.has_items) write_items(fold.train, files.add(SplitRecord::items_file));
+                fold.cut_in_time, settled_values(fold.train)};
+      Readers readers = fold.train.provenance().readers;
+      readers.restrict_to(fold.test.provenance().readers);
+      std::set<std::string> names = earlier_parts(folder);
+      files.emplace(folder, "split", names, readers, context);
+      for (const std::string& name : record.files()) {
+        files->check(name);
+        names.insert(name);
+      }
+      require_other_source(folder, names, fold.train.provenance().source);
+      if (record.has_items)
+        write_items(fold.train, files->add(std::string(SplitRecord::items_file)));
     }
     const auto write_part = [&](const std::string& part, const Ratings& ratings) {
       const std::string name = record.part_file(part, number);
-      write_ratings(ratings, files.add(name), context);
+      write_ratings(ratings, files->add(name), context);
       written.push_back({number + 1, part, folder / name, ratings.events().size()});
     };
     write_part("train", fold.train);
     write_part("test", fold.whole_test());
     if (fold.histories) write_part("histories", *fold.histories);
   }
-  files.add(SplitRecord::file).write(record.text());
-  files.commit();
+  files->add(std::string(SplitRecord::file)).write(record.text());
+  files->commit();
   return written;
 }
 

@@ -7,6 +7,7 @@
 
 #include "base/fail.hpp"
 #include "base/strings.hpp"
+#include "data/lookalikes.hpp"
 #include "data/text/tokens.hpp"
 #include "io/tables/records.hpp"
 #include "sparserec/requests.hpp"
@@ -140,7 +141,7 @@ std::vector<Index> ItemNames::titled(std::string_view title) {
 }
 
 std::vector<Index> ItemNames::named(std::string_view name) {
-  if (const auto item = ids_.find(name)) return {*item};
+  if (const auto item = find_as_written(ids_, name)) return {*item};
   std::vector<Index> items = titled(name);
   if (name.find_first_not_of("0123456789 ,.;:|\t\"+-") == npos) {
     std::erase_if(items, [&](Index item) { return titles_[item] != name; });

@@ -27,22 +27,31 @@ std::vector<Index> sorted_set(std::span<const Index> items) {
 
 }  // namespace
 
+ItemLists::ItemLists(std::optional<std::span<const Index>> allowed, std::span<const Index> denied)
+    : excluded(sorted_set(denied)) {
+  if (allowed) only = sorted_set(*allowed);
+}
+
 Lister::Lister(const FittedModel& model, const BatchOptions& options)
     : model_(model),
       count_(options.count),
       keep_seen_(options.keep_seen),
-      excluded_(sorted_set(options.exclude)) {
-  if (options.only) only_ = sorted_set(*options.only);
-}
+      for_all_(options.only, options.exclude) {}
 
-void Lister::list(std::size_t queries, MakeQuery make, Take take, const Context& context) const {
+void Lister::list(std::size_t queries, MakeQuery make, Take take, const Context& context,
+                  std::span<const ItemLists> own) const {
+  const Filter common{.excluded = for_all_.excluded, .only = for_all_.only};
   parallel_for(context, queries, batch_size(), [&](Block batch) {
     std::vector<QueryStorage> storage(batch.size());
-    std::vector<ListRequest> requests(batch.size(),
-                                      {.filter = {.excluded = excluded_, .only = only_}});
+    std::vector<ListRequest> requests(batch.size(), {.filter = common});
     for (std::size_t i = 0; i < batch.size(); ++i) {
       requests[i].query = make(batch.begin + i, storage[i]);
       if (!keep_seen_) requests[i].filter.seen = requests[i].query.seen.indices;
+      if (own.empty()) continue;
+      const ItemLists& lists = own[batch.begin + i];
+      requests[i].filter.excluded = lists.excluded;
+      if (lists.only) requests[i].filter.only = lists.only;
+      requests[i].filter.outer = &common;
     }
     const auto lists = model_.recommend(requests, count_);
     for (std::size_t i = 0; i < batch.size(); ++i) take(batch.begin + i, requests[i], lists[i]);

@@ -14,6 +14,15 @@ namespace sparserec {
 /// Makes the query of a given number, which lasts as long as the storage does.
 using MakeQuery = FunctionRef<Query(std::size_t, QueryStorage&)>;
 
+/// An allow list and a deny list, which ascend.
+struct ItemLists {
+  ItemLists() = default;
+  ItemLists(std::optional<std::span<const Index>> allowed, std::span<const Index> denied);
+
+  std::optional<std::vector<Index>> only;
+  std::vector<Index> excluded;
+};
+
 /// Makes lists under one set of options.
 class Lister {
  public:
@@ -21,8 +30,11 @@ class Lister {
 
   Lister(const FittedModel& model, const BatchOptions& options);
 
-  /// Gives `take` the list of each query, on the thread that made it.
-  void list(std::size_t queries, MakeQuery make, Take take, const Context& context) const;
+  /// Gives `take` the list of each query, on the thread that made it. `own` has a filter for each
+  /// query,
+  /// which holds beside that of the options; or none.
+  void list(std::size_t queries, MakeQuery make, Take take, const Context& context,
+            std::span<const ItemLists> own = {}) const;
   /// The scorer's best, unless the lists are so long that memory matters more.
   std::size_t batch_size() const;
 
@@ -30,8 +42,7 @@ class Lister {
   const FittedModel& model_;
   std::size_t count_;
   bool keep_seen_;
-  std::vector<Index> excluded_;
-  std::optional<std::vector<Index>> only_;
+  ItemLists for_all_;
 };
 
 /// Pair p is of the query numbered users[p] and of items[p], at times[p] if there are times.

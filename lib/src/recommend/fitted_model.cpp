@@ -68,6 +68,7 @@ FittedModel FittedModel::fit(Recipe recipe, const TrainingData& data, const Cont
   checkpoint(context);
   Arrays arrays;
   arrays.put_folder("model", recipe.train(data, context));
+  arrays.readers = data.all().provenance().readers;
   arrays.put_text("spec", recipe.settings().spec());
   arrays.put("user.ids", data.all().users().texts());
   arrays.put("item.ids", data.all().items().texts());

@@ -32,22 +32,21 @@ void QueryStorage::add(Index item, float value, std::optional<Time> time) {
   if (time) added_.times.push_back(*time);
 }
 
-// An event without a rating erases no rating, and adds to no count.
 Query QueryStorage::make(const Interpretation& interpretation) {
   events_ = std::exchange(added_, {});
   const EventRow events{events_.items, events_.values, events_.times};
   std::vector<std::size_t> places = events.oldest_first();
   std::ranges::stable_sort(places, {}, [&](std::size_t place) { return events.items[place]; });
   merged_ = {};
-  std::vector<float> rated;
+  std::vector<float> repeats;
   for (std::size_t i = 0; i < places.size(); ++i) {
     const Index item = events.items[places[i]];
-    if (is_rated(events.values[places[i]])) rated.push_back(events.values[places[i]]);
+    const float value = events.values[places[i]];
+    repeats.push_back(interpretation.is_explicit() || is_rated(value) ? value : 1);
     if (i + 1 < places.size() && events.items[places[i + 1]] == item) continue;
     merged_.items.push_back(item);
-    merged_.values.push_back(rated.empty() ? unrated
-                                           : merged_value(rated, interpretation.feedback));
-    rated.clear();
+    merged_.values.push_back(merged_value(repeats, interpretation.feedback));
+    repeats.clear();
   }
   Query query = make(std::nullopt, {merged_.items, merged_.values}, interpretation);
   query.events = events;

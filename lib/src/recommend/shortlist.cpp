@@ -29,7 +29,8 @@ void scan(Shortlist& list, std::span<const float> scores, const ItemAt& item_at)
 }  // namespace
 
 bool Filter::admits(Index item) const {
-  return (!only || contains(*only, item)) && !contains(seen, item) && !contains(excluded, item);
+  return (!only || contains(*only, item)) && !contains(seen, item) && !contains(excluded, item) &&
+         (outer == nullptr || outer->admits(item));
 }
 
 Shortlist::Shortlist(std::size_t count, const Filter& filter, Recipe::Evidence evidence,

@@ -16,6 +16,7 @@ struct Filter {
   std::span<const Index> seen;
   std::span<const Index> excluded;
   std::optional<std::span<const Index>> only;
+  const Filter* outer = nullptr;  ///< One that must admit the item too.
 
   bool admits(Index item) const;
 };

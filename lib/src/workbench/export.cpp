@@ -19,8 +19,11 @@ namespace fs = std::filesystem;
 
 class Exporter {
  public:
-  Exporter(const Model& model, fs::path folder, const Context& context)
-      : model_(model), folder_(std::move(folder)), context_(context) {}
+  Exporter(const Model& model, const fs::path& folder, const Context& context)
+      : model_(model),
+        folder_(folder),
+        output_(folder, "export", model.readers(), context),
+        context_(context) {}
 
   void write(const std::vector<std::pair<std::string, double>>& numbers) {
     write_file("numbers", "name,value", numbers.size(), [&](Index row) {
@@ -70,15 +73,18 @@ class Exporter {
     });
   }
 
-  const std::vector<ExportedFile>& files() const { return files_; }
+  std::vector<ExportedFile> commit() {
+    output_.commit();
+    return files_;
+  }
 
  private:
   void write_file(std::string name, const std::string& header, Index count,
                   FunctionRef<std::vector<List>(Index)> lines_of) {
     // The name comes from the model's file, and must not lead out of the folder.
     std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
-    const fs::path path = folder_ / (name + ".csv");
-    OutputFile file(path);
+    name += ".csv";
+    OutputFile& file = output_.add(name);
     file.write(header + '\n');
     std::size_t rows = 0;
     for (Index i = 0; i < count; ++i) {
@@ -88,12 +94,12 @@ class Exporter {
         ++rows;
       }
     }
-    file.commit();
-    files_.push_back({path, rows});
+    files_.push_back({folder_ / name, rows});
   }
 
   const Model& model_;
   fs::path folder_;
+  OutputFolder output_;
   const Context& context_;
   std::vector<ExportedFile> files_;
 };
@@ -107,10 +113,6 @@ std::vector<ExportedFile> export_tables(const Model& model, const fs::path& fold
   if (tables.rows.empty() && tables.weights.empty()) {
     fail(ErrorCode::unsupported, "this model stores no factors, biases or neighbours");
   }
-  std::error_code error;
-  fs::create_directories(folder, error);
-  if (error) fail(ErrorCode::io, "cannot make {}: {}", folder.string(), error.message());
-
   Exporter exporter(model, folder, context);
   for (const LearntRows& table : tables.rows) exporter.write(table);
   for (const LearntWeights& table : tables.weights) {
@@ -118,7 +120,7 @@ std::vector<ExportedFile> export_tables(const Model& model, const fs::path& fold
   }
   if (!tables.numbers.empty()) exporter.write(tables.numbers);
   if (!model.titles().empty()) exporter.write_titles();
-  return exporter.files();
+  return exporter.commit();
 }
 
 }  // namespace sparserec::workbench

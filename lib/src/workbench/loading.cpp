@@ -7,7 +7,6 @@
 
 #include "base/fail.hpp"
 #include "data/counts.hpp"
-#include "sparserec/model.hpp"
 #include "sparserec/workbench/datasets.hpp"
 #include "sparserec/workbench/describe.hpp"
 #include "sparserec/workbench/options.hpp"
@@ -80,9 +79,8 @@ Split load_split(const std::string& data, const OptionValues& given, const Conte
   }
   const std::string spec = given.text("split").value_or("holdout");
   if (split_kind(spec).name != "given") {
-    // Or else the future would choose the new items that such a model ranks.
-    options.keep_unrated_items =
-        is_chronological(spec) && std::ranges::any_of(given.texts("model"), scores_unrated_items);
+    // Models that rank new items then get all of the table, and not those that the future chose.
+    options.keep_unrated_items = is_chronological(spec);
     return split(load_ratings(data, options, context), spec, context);
   }
   const Split folds = given_split(locate_data(data, context), spec, options);

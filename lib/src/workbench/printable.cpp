@@ -27,12 +27,12 @@ bool is_control(utf8proc_int32_t code) {
 
 }  // namespace
 
-std::string printable(std::string_view text) {
+std::string printable(std::string_view text, bool keeps_tabs) {
   const auto is_plain = [](char c) { return c >= ' ' && c <= '~'; };
   if (std::ranges::all_of(text, is_plain)) return std::string(text);
   std::string shown;
   for_each_character(text, [&](utf8proc_int32_t code, std::string_view bytes) {
-    if (code >= 0 && !is_control(code)) {
+    if ((code >= 0 && !is_control(code)) || (code == '\t' && keeps_tabs)) {
       shown += bytes;
       return;
     }

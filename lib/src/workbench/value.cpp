@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "io/tables/formulas.hpp"
 #include "workbench/json.hpp"
 
 namespace sparserec::workbench {
@@ -24,21 +25,13 @@ struct JsonConverter {
   }
 };
 
-bool is_formula(std::string_view text) {
-  const std::size_t first = text.find_first_not_of(' ');
-  if (first == std::string_view::npos) return false;
-  const bool is_negative_number =
-      text.size() > 1 && text[0] == '-' && text.find_first_not_of("0123456789.", 1) == text.npos;
-  return !is_negative_number && std::string_view("=+-@").find(text[first]) != text.npos;
-}
-
 std::string csv_cell(const Value& value) {
   if (std::holds_alternative<std::monostate>(value.content)) return "";
   const auto* const text = std::get_if<std::string>(&value.content);
   if (text == nullptr) return to_json(value, -1);
-  std::string cell = is_formula(*text) ? "\"'" : "\"";
-  for (const char c : printable(*text)) cell.append(c == '"' ? 2 : 1, c);
-  return cell + '"';
+  std::string cell;
+  append_quoted(cell, printable(*text, /*keeps_tabs=*/true));
+  return cell;
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <system_error>
 
 #include "command.hpp"
+#include "output_path.hpp"
 #include "sparserec/error.hpp"
 #include "sparserec/generate.hpp"
 #include "sparserec/output_file.hpp"
@@ -73,13 +74,13 @@ void generate(const Call& call) {
   const SyntheticShape shape = requested_shape(call);
   const std::string output = call.required("output");
   if (output == "-") return generate_csv(shape, write_to_standard_output, call.context());
-  OutputFile file(output);
+  OutputFile file(output, {"a file of generated ratings", is_generated_csv, call.context().force});
   generate_csv(shape, [&](std::string_view text) { file.write(text); }, call.context());
   file.commit();
-  print_record(call.format(), {{"output", output},
-                               {"ratings", shape.ratings},
-                               {"users", shape.users},
-                               {"items", shape.items}});
+  print_written(call, {{"output", output},
+                       {"ratings", shape.ratings},
+                       {"users", shape.users},
+                       {"items", shape.items}});
 }
 
 }  // namespace
@@ -117,6 +118,7 @@ Command datasets_generate_command() {
       .groups = {{"Generating",
                   {{"ratings", "N", "how many to write, up to a billion"},
                    {"output", "FILE", "the CSV file to write, or - for standard output"},
+                   force_option(),
                    {"users", "N",
                     "how many users (default: 1,000 at 100,000 ratings, 480,000 at 100 million)"},
                    {"items", "N",

@@ -5,6 +5,7 @@
 
 #include "command.hpp"
 #include "job.hpp"
+#include "output_path.hpp"
 #include "sparserec/output_file.hpp"
 #include "sparserec/workbench/loading.hpp"
 #include "sparserec/workbench/options.hpp"
@@ -26,7 +27,8 @@ std::unique_ptr<OutputFile> open_report(const Call& call) {
   if (!path->ends_with(".html") && !path->ends_with(".htm")) {
     bad_call(fmt::format("--report must name a file that ends in .html; got '{}'", *path));
   }
-  return std::make_unique<OutputFile>(*path);
+  return std::make_unique<OutputFile>(
+      *path, OutputOptions{"a sparserec report", is_report_page, call.context().force});
 }
 
 std::string metric_cell(const MetricResult* metric, bool is_compared) {
@@ -142,7 +144,8 @@ Command evaluate_command() {
           "novelty@K.",
       .groups = {{"Options",
                   joined(options_of_evaluation(),
-                         {{"report", "FILE.html", "also write a page with the table and plots"}})},
+                         {{"report", "FILE.html", "also write a page with the table and plots"},
+                          force_option()})},
                  split_options(),
                  data_options()},
       .examples = {"sparserec evaluate ml-100k --split given",

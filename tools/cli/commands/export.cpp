@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "command.hpp"
+#include "output_path.hpp"
 
 namespace sparserec::cli {
 namespace {
@@ -26,6 +27,7 @@ Command export_command() {
           .details = "Each table is a file in the folder, with the ids of its users or items.",
           .groups = {{"Exporting",
                       {{"output", "DIR", "the folder to write in"},
+                       force_option(),
                        {"count", "N",
                         "neighbours of each item (default: all that are stored; 100 of a dense "
                         "table)"}}}},

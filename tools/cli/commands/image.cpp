@@ -53,14 +53,15 @@ void compress(const Call& call) {
                                {"psnr", error.psnr},
                                {"exact", !error.psnr}});
   if (image.shape.is_bitmap()) report.emplace_back("wrong_pixels", error.wrong_pixels);
-  print_record(call.format(), report);
+  print_written(call, report);
 }
 
 void restore(const Call& call) {
   const std::string output = output_path(call);
   const CompressedImage compressed = CompressedImage::load(call.arguments()[0], call.context());
-  write_image(compressed.restore(threshold(call, compressed.shape()), call.context()), output);
-  print_record(call.format(), image_record(output, compressed));
+  write_image(compressed.restore(threshold(call, compressed.shape()), call.context()), output,
+              call.context());
+  print_written(call, image_record(output, compressed));
 }
 
 std::vector<std::size_t> listed_ranks(const Call& call) {
@@ -86,7 +87,7 @@ void compare(const Call& call) {
   const Image image = read_image(call.arguments()[0], call.context());
   const RankComparison comparison =
       compare_ranks(image, ranks, threshold(call, image.shape), call.context());
-  write_image(comparison.picture, output);
+  write_image(comparison.picture, output, call.context());
 
   std::vector<Column> columns{{"rank"}, {"numbers_stored"}, {"bytes"}, {"psnr", 2}};
   if (image.shape.is_bitmap()) columns.push_back({"wrong_pixels"});
@@ -113,7 +114,8 @@ Command image_compress_command() {
           .groups = {{"Compressing",
                       {{"rank", "K", "how many singular values to keep"},
                        {"energy", "SHARE", "keep the fewest that hold this share, such as 0.995"},
-                       {"output", "FILE", "the file to write"}}}},
+                       {"output", "FILE", "the file to write"},
+                       force_option()}}},
           .examples = {"sparserec image compress photo.jpg --rank 50 --output photo.svd",
                        "sparserec image compress digit.txt --energy 0.9 --output digit.svd"},
           .run = compress};
@@ -127,6 +129,7 @@ Command image_restore_command() {
       .details = "A JPEG adds losses of its own; a PNG adds none.",
       .groups = {{"Restoring",
                   {{"output", "IMAGE", "the .png, the .jpg or, for a bitmap, the .txt to write"},
+                   force_option(),
                    threshold_option()}}},
       .examples = {"sparserec image restore photo.svd --output restored.png",
                    "sparserec image restore digit.svd --threshold 0.8 --output restored.txt"},
@@ -142,6 +145,7 @@ Command image_compare_command() {
       .groups = {{"Comparing",
                   {{"ranks", "LIST", "such as 5,20,50 (default: up to five that suit its size)"},
                    {"output", "IMAGE", "the .png or .jpg to write"},
+                   force_option(),
                    threshold_option()}}},
       .examples = {"sparserec image compare photo.jpg --ranks 5,20,50 --output ranks.png"},
       .run = compare};

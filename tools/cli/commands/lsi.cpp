@@ -55,11 +55,11 @@ void make_index(const Call& call) {
   const std::string output = output_path(call);
   const LsiIndex index = build_index(call);
   index.save(output, call.context());
-  print_record(call.format(), {{"output", output},
-                               {"documents", index.documents().size()},
-                               {"empty_documents", index.empty_documents()},
-                               {"terms", index.term_count()},
-                               {"rank", index.rank()}});
+  print_written(call, {{"output", output},
+                       {"documents", index.documents().size()},
+                       {"empty_documents", index.empty_documents()},
+                       {"terms", index.term_count()},
+                       {"rank", index.rank()}});
 }
 
 void search(const Call& call) {
@@ -149,7 +149,8 @@ Command lsi_index_command() {
           .details =
               "DOCS is a folder of text files, a file with a document on each line (after an id "
               "and a tab, if you like), a CSV file with a column called id, or a SMART collection.",
-          .groups = {{"Result", {{"output", "FILE", "the index to write"}}}, indexing_options()},
+          .groups = {{"Result", {{"output", "FILE", "the index to write"}, force_option()}},
+                     indexing_options()},
           .examples = {"sparserec lsi index notes/ --output notes.lsi",
                        "sparserec lsi index artikel.txt --language german --output artikel.lsi"},
           .run = make_index};

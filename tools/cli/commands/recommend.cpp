@@ -19,11 +19,36 @@ void report_unknown(const Call& call, const std::vector<std::string>& lines) {
   if (!lines.empty()) call.notice(fmt::format("unknown items passed over: {}", lines.size()));
 }
 
-std::vector<std::string> items_in(const Call& call, const std::string& option, const Model& model) {
+ItemsFile items_in(const Call& call, const std::string& option, const Model& model) {
   ItemsFile file =
       read_items(call.required(option), model, call.text("encoding").value_or(""), call.context());
   report_unknown(call, file.unknown);
-  return std::move(file.items);
+  if (file.by_user && file.by_user->size() == 1 && call.has("history")) file.by_user.reset();
+  const auto is_known = [&](const auto& entry) {
+    return model.users().find(entry.first) || entry.first == call.text("user");
+  };
+  if (file.by_user && !call.has("history") && std::ranges::none_of(*file.by_user, is_known)) {
+    throw Error(ErrorCode::bad_data,
+                fmt::format("{} names no user that the model has: the first is '{}'",
+                            call.required(option), file.by_user->begin()->first));
+  }
+  return file;
+}
+
+void add_filters(const Call& call, const Model& model, ListOptions& options) {
+  if (call.has("only")) {
+    ItemsFile file = items_in(call, "only", model);
+    options.only_for = std::move(file.by_user);
+    if (!options.only_for) options.only = std::move(file.items);
+  }
+  if (call.has("exclude")) {
+    ItemsFile file = items_in(call, "exclude", model);
+    if (file.by_user) {
+      options.exclude_for = std::move(*file.by_user);
+    } else {
+      options.exclude = std::move(file.items);
+    }
+  }
 }
 
 History history_of(const Call& call, const Model& model) {
@@ -54,8 +79,7 @@ void run_recommend(const Call& call) {
   if (whom == "all" && model.users().size() == 0) {
     throw Error(ErrorCode::unsupported, "this model was saved without its users. Give --history");
   }
-  if (call.has("only")) options.only = items_in(call, "only", model);
-  if (call.has("exclude")) options.exclude = items_in(call, "exclude", model);
+  add_filters(call, model, options);
 
   ListPrinter printer(model, {call.format(), whom == "all", options.explain});
   std::map<Message, std::size_t> notices;

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "command.hpp"
+#include "output_path.hpp"
 #include "sparserec/workbench/loading.hpp"
 
 namespace sparserec::cli {
@@ -41,7 +42,7 @@ Command split_command() {
               "They are the parts that evaluate makes from the same --split and --seed. The "
               "splits have these parameters." +
               describe_parameters(),
-          .groups = {{"Writing", {{"output", "DIR", "the folder for the parts"}}},
+          .groups = {{"Writing", {{"output", "DIR", "the folder for the parts"}, force_option()}},
                      split_options(),
                      data_options()},
           .examples = {"sparserec split ratings.csv --split kfold:folds=10 --output folds",

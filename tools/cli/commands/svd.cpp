@@ -52,33 +52,31 @@ void write_users(OutputFile* file, const Ids& users, const Svd& svd, const Conte
   job_cluster()->funnel(lines, write);
 }
 
-/// Every file is written before any takes its name, so a failure leaves an earlier set as it was.
-void write_factors(const std::filesystem::path& folder, const Ratings& ratings, const Svd& svd,
+/// Only the root has a folder.
+void write_factors(std::optional<OutputFolder>& folder, const Ratings& ratings, const Svd& svd,
                    const Context& context) {
-  if (!is_root_rank()) return write_users(nullptr, ratings.users(), svd, context);
-  OutputFile u(folder / "u.csv");
-  OutputFile v(folder / "v.csv");
+  if (!folder) return write_users(nullptr, ratings.users(), svd, context);
+  OutputFile& u = folder->add("u.csv");
+  OutputFile& v = folder->add("v.csv");
   write_users(&u, ratings.users(), svd, context);
   write_vectors([&](std::string_view line) { v.write(line); }, "item", ratings.items(), svd.v,
                 context);
 
-  OutputFile sigma(folder / "sigma.csv");
+  OutputFile& sigma = folder->add("sigma.csv");
   sigma.write(csv_line({"component", "singular_value", "energy"}));
   for (std::size_t k = 0; k < svd.rank(); ++k) {
     sigma.write(csv_line({k + 1, svd.singular_values[k], svd.energy_curve[k]}));
   }
 
   // Zeros when nothing was subtracted, so that no earlier run's means stay beside these factors.
-  const std::filesystem::path means_path = folder / "means.csv";
-  if (!svd.means.empty() || std::filesystem::exists(means_path)) {
-    OutputFile means(means_path);
+  if (!svd.means.empty() || folder->had("means.csv")) {
+    OutputFile& means = folder->add("means.csv");
     means.write(csv_line({"item", "mean"}));
     for (Index item = 0; item < ratings.items().size(); ++item) {
       means.write(csv_line({ratings.items()[item], svd.means.empty() ? 0 : svd.means[item]}));
     }
-    means.commit();
   }
-  for (OutputFile* file : {&u, &v, &sigma}) file->commit();
+  folder->commit();
 }
 
 void print_curve(Format format, const Svd& svd) {
@@ -109,13 +107,16 @@ void run_svd(const Call& call) {
   const SvdOptions options = svd_options(call);
   const Ratings ratings = load_ratings(call.arguments()[0], to_read_options(call), call.context())
                               .rated(call.context());
-  const std::optional<std::string> folder = call.text("output");
-  if (folder && is_root_rank()) std::filesystem::create_directories(*folder);
+  std::optional<OutputFolder> folder;
+  if (call.has("output") && is_root_rank()) {
+    folder.emplace(call.required("output"), "svd", ratings.provenance().readers, call.context());
+    for (const char* const name : {"u.csv", "v.csv", "sigma.csv"}) folder->check(name);
+  }
 
   const auto start = std::chrono::steady_clock::now();
   const Svd svd = truncated_svd(ratings.matrix(), options, call.context());
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  if (folder) write_factors(*folder, ratings, svd, call.context());
+  if (call.has("output")) write_factors(folder, ratings, svd, call.context());
 
   if (call.format() == Format::json) {
     return print_json(Record{{"rank", svd.rank()},
@@ -146,7 +147,8 @@ Command svd_command() {
                   {{"rank", "K", "how many singular values to keep"},
                    {"energy", "SHARE", "keep the fewest that hold this share, such as 0.9"},
                    {"center", "", "subtract each column's mean first, for principal components"},
-                   {"output", "DIR", "write u.csv, sigma.csv, v.csv and, if centred, means.csv"}}},
+                   {"output", "DIR", "write u.csv, sigma.csv, v.csv and, if centred, means.csv"},
+                   force_option()}},
                  data_options()},
       .examples = {"sparserec svd ratings.csv --rank 50 --output factors",
                    "sparserec svd matrix.mtx --energy 0.9 --center"},

@@ -2,21 +2,11 @@
 #include "job.hpp"
 #include "output_path.hpp"
 #include "sparserec/model.hpp"
-#include "sparserec/output_file.hpp"
 #include "sparserec/workbench/loading.hpp"
 #include "sparserec/workbench/options.hpp"
 
 namespace sparserec::cli {
 namespace {
-
-/// Finds what would stop the save before the training, not after it.
-void check_model_output(const std::filesystem::path& output, const std::filesystem::path& items) {
-  std::error_code absent;
-  if (equivalent(output, items, absent)) {
-    bad_call("--output would overwrite the file of --items. Name another file");
-  }
-  if (!is_other(output, absent)) const OutputFile trial(output);
-}
 
 void run_train(const Call& call) {
   const std::string output = output_path(call);
@@ -25,17 +15,17 @@ void run_train(const Call& call) {
   options.keep_unrated_items = spec && scores_unrated_items(*spec);
   if (spec) require_cluster_support(*spec, call.context());
   if (!spec && job_cluster() != nullptr) bad_call("under mpirun, give a --model such as ials");
-  if (is_root_rank()) check_model_output(output, options.items);
+  if (is_root_rank()) Model::check_destination(output, call.context());
 
   const Context& context = call.context();
   const Ratings ratings = load_ratings(call.arguments()[0], options, context);
   const Model model = fit(spec ? *spec : default_model(ratings, context), ratings, context);
   model.save(output, {.histories = !call.has("no-histories")}, context);
-  print_record(call.format(), {{"model", model.spec()},
-                               {"users", job_total(ratings.users().size())},
-                               {"items", ratings.items().size()},
-                               {"ratings", job_total(ratings.size())},
-                               {"output", output}});
+  print_written(call, {{"model", model.spec()},
+                       {"users", job_total(ratings.users().size())},
+                       {"items", ratings.items().size()},
+                       {"ratings", job_total(ratings.size())},
+                       {"output", output}});
 }
 
 }  // namespace
@@ -50,6 +40,7 @@ Command train_command() {
           .groups = {{"Training",
                       {{"model", "SPEC", "the model (default: one that makes good lists here)"},
                        {"output", "FILE", "where to save it"},
+                       force_option(),
                        {"no-histories", "", "save nothing of any user; --history still works"}}},
                      data_options()},
           .examples = {"sparserec train ratings.csv --items movies.csv --output films.srec",

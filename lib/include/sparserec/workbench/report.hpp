@@ -14,5 +14,8 @@ std::string report_page(const std::string& title, const Split& split,
                         const EvaluationOptions& options, const Evaluation& evaluation,
                         const Context& context = {}, const Spelling& spelling = with_keywords);
 
+/// Whether a file that starts with this text is such a page.
+bool is_report_page(std::string_view start);
+
 }  // namespace sparserec::workbench
 #pragma GCC visibility pop

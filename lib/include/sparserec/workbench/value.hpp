@@ -67,7 +67,7 @@ std::string to_json(const Value& value, int indent = 2);
 std::string csv_line(const List& cells);
 
 /// Text that a terminal shows and does not obey: control codes and invalid bytes become escapes.
-std::string printable(std::string_view text);
+std::string printable(std::string_view text, bool keeps_tabs = false);
 
 /// The columns that printable text takes.
 std::size_t display_width(std::string_view text);

@@ -149,7 +149,9 @@ RankComparison compare_ranks(const Image& image, std::vector<std::size_t> ranks,
         {rank, compressed.numbers_stored(), compressed.bytes(), difference(image, restored)});
     sheet.add(restored, caption(trials.back(), image.shape));
   }
-  return {std::move(trials), std::move(sheet).finish()};
+  RankComparison comparison{std::move(trials), std::move(sheet).finish()};
+  comparison.picture.readers = image.readers;
+  return comparison;
 }
 
 }  // namespace sparserec

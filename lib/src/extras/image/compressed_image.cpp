@@ -153,6 +153,7 @@ CompressedImage CompressedImage::compress(const Image& image, const CompressionO
     all.codes.insert(all.codes.end(), factors.codes.begin(), factors.codes.end());
   }
   Arrays arrays;
+  arrays.readers = image.readers;
   arrays.put("header", std::move(header));
   arrays.put("scales", std::move(all.scales));
   arrays.put("codes", pack(all.codes));
@@ -179,7 +180,8 @@ Image CompressedImage::restore(double threshold, const Context& context) const {
   if (!is_share)
     fail(ErrorCode::invalid_argument, "the threshold must be from 0 to 1; got {}", threshold);
   admit(shape(), "the restored image", context);
-  Image image{shape(), std::vector<std::uint16_t>(shape().pixels() * shape().channels)};
+  Image image{shape(), std::vector<std::uint16_t>(shape().pixels() * shape().channels),
+              contents_->arrays.readers};
   for (std::size_t channel = 0; channel < shape().colors(); ++channel) {
     paint_channel(contents_->channels[channel], channel, threshold, image, context);
   }

@@ -17,6 +17,9 @@ void validate(const Image& image);
 /// Refuses the size that a file claims, before anything of that size is allocated.
 void admit(const ImageShape& shape, std::string_view name, const Context& context);
 
+/// In each PNG and JPEG that we write, which tells it from a user's own.
+inline constexpr std::string_view image_comment = "Written by sparserec";
+
 Image decode_png(std::string_view bytes, std::string_view name, const Context& context);
 std::string encode_png(const Image& image);
 

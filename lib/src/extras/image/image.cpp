@@ -140,15 +140,21 @@ bool completes(std::jmp_buf& on_error, FunctionRef<void()> calls) {
 Image read_image(const std::filesystem::path& path, const Context& context) {
   const std::string name = Location(path).name();
   const std::string bytes = read_bytes(path, name, context);
-  if (bytes.starts_with("\x89PNG")) return decode_png(bytes, name, context);
-  if (bytes.starts_with("\xFF\xD8")) return decode_jpeg(bytes, name, context);
-  return decode_bitmap(bytes, name, context);
+  Image image = bytes.starts_with("\x89PNG")    ? decode_png(bytes, name, context)
+                : bytes.starts_with("\xFF\xD8") ? decode_jpeg(bytes, name, context)
+                                                : decode_bitmap(bytes, name, context);
+  image.readers = Readers::of(path);
+  return image;
 }
 
-void write_image(const Image& image, const std::filesystem::path& path) {
+void write_image(const Image& image, const std::filesystem::path& path, const Context& context) {
   validate(image);
   const std::string bytes = encode(image, path);
-  OutputFile file(path);
+  const auto is_ours = [](std::string_view start) {
+    return start.find(image_comment) != std::string_view::npos ||
+           start.find_first_not_of("01\n") == std::string_view::npos;
+  };
+  OutputFile file(path, {"an image that sparserec wrote", is_ours, context.force, image.readers});
   file.write(bytes);
   file.commit();
 }

@@ -26,9 +26,11 @@ struct Errors : jpeg_error_mgr {
   std::longjmp(static_cast<Errors*>(state->err)->on_error, 1);
 }
 
-/// libjpeg only warns of data that is corrupt or cut short, and fills in grey.
+/// libjpeg only warns of data that is corrupt or cut short, and fills in grey. These warnings are
+/// of header fields that it does not need, and that some phones and programs get wrong.
 void stop_at_warning(j_common_ptr state, int level) {
-  if (level < 0 && state->err->msg_code != JWRN_JFIF_MAJOR) stop(state);
+  const int code = state->err->msg_code;
+  if (level < 0 && code != JWRN_JFIF_MAJOR && code != JWRN_NOT_SEQUENTIAL) stop(state);
 }
 
 /// Each scan passes over the whole image, and a small file can hold thousands. Real ones have ten.
@@ -166,6 +168,8 @@ std::string encode_jpeg(const Image& image) {
     jpeg_set_defaults(&state);
     jpeg_set_quality(&state, quality, TRUE);
     jpeg_start_compress(&state, TRUE);
+    jpeg_write_marker(&state, JPEG_COM, reinterpret_cast<const JOCTET*>(image_comment.data()),
+                      image_comment.size());
     while (state.next_scanline < shape.height) {
       JSAMPROW row = &raw[std::size_t{state.next_scanline} * shape.width * shape.channels];
       jpeg_write_scanlines(&state, &row, 1);

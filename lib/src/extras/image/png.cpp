@@ -127,12 +127,16 @@ std::string encode_png(const Image& image) {
   const int type = (shape.colors() == 3 ? PNG_COLOR_MASK_COLOR : 0) |
                    (shape.has_alpha() ? PNG_COLOR_MASK_ALPHA : 0);
 
+  std::string key = "Comment";
+  std::string text(image_comment);
+  png_text comment{PNG_TEXT_COMPRESSION_NONE, key.data(), text.data()};
   std::string bytes;
   Png png(Png::Mode::write, "cannot make a PNG");
   png.run([&] {
     png_set_write_fn(png.state, &bytes, keep_bytes, [](png_structp) {});
     png_set_IHDR(png.state, png.info, shape.width, shape.height, is_deep ? 16 : 8, type,
                  PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    png_set_text(png.state, png.info, &comment, 1);
     png_write_info(png.state, png.info);
     png_write_image(png.state, rows.data());
     png_write_end(png.state, nullptr);

@@ -67,7 +67,9 @@ Documents read_folder(const fs::path& folder, const DocumentOptions& options,
     }
   };
   parallel_for(context, names.size(), 16, read, "reading");
-  return {Texts(names), Texts(texts)};
+  Documents documents{Texts(names), Texts(texts)};
+  for (const std::string& name : names) documents.readers.restrict_to(Readers::of(folder / name));
+  return documents;
 }
 
 Documents read_file(const fs::path& path, const DocumentOptions& options, const Context& context) {
@@ -89,6 +91,7 @@ Documents read_documents(const fs::path& path, const DocumentOptions& options,
   Documents documents = fs::is_directory(path, unreadable) ? read_folder(path, options, context)
                                                            : read_file(path, options, context);
   if (documents.ids.empty()) fail(ErrorCode::bad_data, "{} is empty", Location(path).name());
+  documents.readers.restrict_to(Readers::of(path));
   return documents;
 }
 

@@ -74,7 +74,9 @@ struct LsiIndex::Contents {
 
 LsiIndex LsiIndex::build(const Documents& documents, const LsiOptions& options,
                          const Context& context) {
-  return LsiIndex(std::make_shared<const Contents>(index_documents(documents, options, context)));
+  Arrays arrays = index_documents(documents, options, context);
+  arrays.readers = documents.readers;
+  return LsiIndex(std::make_shared<const Contents>(std::move(arrays)));
 }
 
 LsiIndex LsiIndex::load(const std::filesystem::path& path, const Context& context) {

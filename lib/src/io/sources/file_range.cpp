@@ -19,6 +19,12 @@ FileRange::FileRange(const std::filesystem::path& path, std::uint64_t begin, std
   if (!file_) fail_to_read(errno);
 }
 
+FileRange::FileRange(const std::filesystem::path& path) : FileRange(path, 0, 0) {
+  const off_t size = lseek(descriptor(), 0, SEEK_END);
+  if (size < 0) fail_to_read(errno);
+  end_ = size;
+}
+
 void FileRange::fail_to_read(int error) const {
   fail(ErrorCode::io, "cannot read {}: {}", name_,
        error == 0 ? "it became shorter while it was read" : std::generic_category().message(error));
@@ -26,10 +32,9 @@ void FileRange::fail_to_read(int error) const {
 
 void FileRange::read(std::span<char> bytes, const Context& context,
                      FunctionRef<void(std::string_view)> visit) {
-  const int descriptor = fileno(file_.get());
   parallel_for(context, bytes.size(), 1 << 17, [&](Block block) {
     for (std::size_t at = block.begin; at < block.end;) {
-      const ssize_t size = pread(descriptor, &bytes[at], block.end - at, next_ + at);
+      const ssize_t size = pread(descriptor(), &bytes[at], block.end - at, next_ + at);
       if (size <= 0) fail_to_read(size == 0 ? 0 : errno);
       at += size;
     }

@@ -18,6 +18,10 @@ class FileRange {
  public:
   FileRange(const std::filesystem::path& path, std::uint64_t begin, std::uint64_t end);
 
+  /// All that the file holds now.
+  explicit FileRange(const std::filesystem::path& path);
+
+  int descriptor() const { return fileno(file_.get()); }
   std::uint64_t left() const { return end_ - next_; }
   Progress progress() const { return {"reading", next_ - begin_, end_ - begin_}; }
   /// Fills `bytes` with the next ones. Each thread shows `visit` the blocks that it has read.

@@ -97,7 +97,7 @@ DataFiles find_data_files(const fs::path& path) {
   const std::optional<Files> files = files_in(path);
   if (!files) return {{path}};
   if (Files ratings = evident_ratings(*files); !ratings.empty()) {
-    return {std::move(ratings), metadata_in(*files)};
+    return {std::move(ratings), metadata_in(*files), Readers::of(path)};
   }
   if (files->empty()) fail(ErrorCode::bad_data, "the folder {} holds no files", path.string());
   if (!named(*files, "train1.csv").empty() && !named(*files, "split.txt").empty()) {
@@ -120,10 +120,10 @@ std::vector<DataFiles> find_folds(const fs::path& path) {
     const Files train = named(files, fmt::format("u{}.base", fold));
     const Files test = named(files, fmt::format("u{}.test", fold));
     if (train.size() != 1 || test.size() != 1) break;
-    folds.push_back({{train.front(), test.front()}, metadata_in(files)});
+    folds.push_back({{train.front(), test.front()}, metadata_in(files), Readers::of(path)});
   }
   if (Files pair = train_and_test(files); folds.empty() && !pair.empty()) {
-    folds.push_back({std::move(pair), metadata_in(files)});
+    folds.push_back({std::move(pair), metadata_in(files), Readers::of(path)});
   }
   return folds;
 }

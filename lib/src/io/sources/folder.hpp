@@ -5,12 +5,14 @@
 #include <vector>
 
 #include "io/sources/input.hpp"
+#include "sparserec/readers.hpp"
 
 namespace sparserec {
 
 struct DataFiles {
   std::vector<Location> ratings;  ///< One file, or the parts of a split, training first.
   std::vector<Location> metadata;
+  Readers readers;  ///< Of the folder that was named.
 };
 
 /// What to read for a path, which may be a plain file. Throws if no file is the evident one.

@@ -56,6 +56,7 @@ class ItemTable {
           fmt::format("items that {} does not describe: {}. They are kept", source, unlisted));
     }
     if (keep_unrated) widen(log, log.users, all);
+    log.metadata.is_whole = log.items.size() == all.size();
 
     std::vector<std::string_view> ids(log.items.size());
     for (Index item = 0; item < ids.size(); ++item) ids[item] = log.items[item];

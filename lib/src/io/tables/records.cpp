@@ -7,6 +7,7 @@
 #include "base/fail.hpp"
 #include "base/strings.hpp"
 #include "io/sources/text_source.hpp"
+#include "io/tables/formulas.hpp"
 
 namespace sparserec {
 namespace {
@@ -138,7 +139,7 @@ char* Records::take_quoted(char* at) {
     has_line_end |= is_line_end(*from);
     *last++ = *from;
   }
-  record_.fields.emplace_back(first, last - first);
+  record_.fields.push_back(without_guard({first, last}));
   if (has_line_end) record_.last_line += count_line_ends(record_.fields.back());
   return end;
 }

@@ -123,6 +123,7 @@ FixedSide AlternatingLeastSquares::fix(const Side& side, const Side& other) {
 
   Squares squares = sum_squares(side.vectors, side.weights, context_);
   if (is_users) {
+    squares.sums.resize(side.vectors.columns());  // This process may have no users.
     all_reduce(context_, squares.sums);
     squares.weight = sum_over_ranks(context_, squares.weight);
     squares.rows = sum_over_ranks(context_, squares.rows);

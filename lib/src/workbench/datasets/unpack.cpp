@@ -10,6 +10,7 @@
 
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
+#include "io/sources/input.hpp"
 #include "sparserec/output_file.hpp"
 
 namespace sparserec::workbench {
@@ -71,6 +72,8 @@ class Unpacker {
     file.commit();
   }
 
+  bool is_gzipped() const { return archive_filter_code(archive_.get(), 0) == ARCHIVE_FILTER_GZIP; }
+
  private:
   void count(std::uint64_t bytes) {
     written_ += bytes;
@@ -105,6 +108,9 @@ void unpack(const fs::path& archive_path, const fs::path& folder, std::uint64_t 
     const fs::path path = safe_path(entry);
     if (archive_entry_filetype(entry) == AE_IFREG) unpacker.save_entry(folder / path);
   }
+  if (!unpacker.is_gzipped()) return;
+  // libarchive does not verify gzip's checksum, and our reader does.
+  for (Archive again(archive_path); again.next_file();) checkpoint(context);
 }
 
 }  // namespace sparserec::workbench

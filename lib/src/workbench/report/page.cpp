@@ -233,4 +233,8 @@ std::string report_page(const std::string& title, const Split& split,
       provenance(evaluation, context));
 }
 
+bool is_report_page(std::string_view start) {
+  return start.find(" · sparserec</title>") != std::string_view::npos;
+}
+
 }  // namespace sparserec::workbench

@@ -1,0 +1,52 @@
+#include "data/lookalikes.hpp"
+
+#include <charconv>
+#include <string>
+#include <vector>
+
+#include "base/fail.hpp"
+#include "base/strings.hpp"
+
+namespace sparserec {
+namespace {
+
+std::string unescaped(std::string_view text) {
+  std::string plain;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    unsigned char code = text[at];
+    if (text.substr(at).starts_with("\\x") && at + 4 <= text.size() &&
+        std::from_chars(&text[at + 2], &text[at + 3] + 1, code, 16).ec == std::errc())
+      at += 3;
+    plain += static_cast<char>(code);
+  }
+  return plain;
+}
+
+}  // namespace
+
+std::optional<Index> find_as_written(const Ids& ids, std::string_view text) {
+  if (const std::optional<Index> exact = ids.find(text)) return exact;
+  const bool is_guarded =
+      text.starts_with('\'') && text.find_first_of("=+-@") == text.find_first_not_of("' \t");
+  if (!is_guarded && text.find('\\') == npos) return std::nullopt;
+  return ids.find(unescaped(text.substr(is_guarded ? 1 : 0)));
+}
+
+void refuse_lookalike(const Ids& ids, std::string_view id, std::string_view role) {
+  if (ids.find(id)) return;
+  const std::string_view bare = trim(id.substr(0, id.find_last_not_of("\r\n") + 1));
+  std::vector<std::string> spellings{std::string(bare), std::string(bare) + ".0"};
+  if (const std::optional<double> number = parse_number(bare); number && bare.find('.') != npos) {
+    spellings.push_back(fmt::format("{}", *number));
+  }
+  for (const std::string& spelling : spellings) {
+    const std::optional<Index> known = find_as_written(ids, spelling);
+    if (!known) continue;
+    fail(ErrorCode::bad_data,
+         "the model has no {} '{}', but it has '{}'. Ids are text, so write them as the data has "
+         "them",
+         role, id, ids[*known]);
+  }
+}
+
+}  // namespace sparserec

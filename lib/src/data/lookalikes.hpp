@@ -1,0 +1,19 @@
+// Ids that have changed on their way through a spreadsheet or a data frame.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "sparserec/ids.hpp"
+
+namespace sparserec {
+
+/// The id, perhaps as a CSV file showed it: behind the apostrophe that keeps a spreadsheet from
+/// running it, or with its control codes escaped.
+std::optional<Index> find_as_written(const Ids& ids, std::string_view text);
+
+/// Throws if `id` is unknown and another spelling of it is not, as "3" is for "3.0". A filter that
+/// passed over it would let through what it is meant to stop. `role` is "user" or "item".
+void refuse_lookalike(const Ids& ids, std::string_view id, std::string_view role);
+
+}  // namespace sparserec
