@@ -5,7 +5,7 @@
 #include <map>
 #include <numeric>
 
-#include "eval/measure.hpp"
+#include "eval/answers.hpp"
 #include "linalg/csr.hpp"
 #include "recommend/models/table.hpp"
 #include "support/ranks.hpp"

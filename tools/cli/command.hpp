@@ -38,6 +38,9 @@ struct Command {
   std::vector<Option> options() const;
 };
 
+/// Every command, in the order that help lists them.
+std::vector<Command> all_commands();
+
 OptionGroup common_options();
 OptionGroup data_options();
 OptionGroup split_options();

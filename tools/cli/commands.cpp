@@ -1,4 +1,4 @@
-#include "commands.hpp"
+#include "command.hpp"
 
 namespace sparserec::cli {
 

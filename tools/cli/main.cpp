@@ -5,7 +5,7 @@
 #include <exception>
 #include <new>
 
-#include "commands.hpp"
+#include "command.hpp"
 #include "help.hpp"
 #include "job.hpp"
 #include "sparserec/build_info.hpp"

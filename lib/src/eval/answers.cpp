@@ -1,8 +1,114 @@
 #include "eval/answers.hpp"
 
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
 #include "base/fail.hpp"
+#include "linalg/csr.hpp"
 
 namespace sparserec {
+namespace {
+
+constexpr std::size_t users_in_block = 256;
+
+std::span<const Ranked> head(const std::vector<Ranked>& list, const Metric& metric) {
+  return std::span(list).first(std::min(list.size(), metric.cutoff));
+}
+
+std::vector<Index> listed_users(const Protocol& protocol) {
+  return {protocol.listed_users().begin(), protocol.listed_users().end()};
+}
+
+Measurement accuracy(const Metric& metric, const Lists& lists, const Protocol& protocol,
+                     const Context& context) {
+  std::vector<double> values(lists.size());
+  parallel_for(context, lists.size(), users_in_block, [&](Block block) {
+    std::vector<std::size_t> hits;
+    for (std::size_t u = block.begin; u < block.end; ++u) {
+      const SparseRow relevant = protocol.relevant().row(protocol.listed_users()[u]);
+      const std::span<const Ranked> list = head(lists[u], metric);
+      hits.clear();
+      for (std::size_t place = 0; place < list.size(); ++place) {
+        if (find_entry(relevant, list[place].item)) hits.push_back(place);
+      }
+      values[u] = list_accuracy(metric, hits, relevant.size());
+    }
+  });
+  return ratio_of_sums(listed_users(protocol), values, std::vector<double>(lists.size(), 1),
+                       context);
+}
+
+/// The share of the catalogue that is in some list. A user's influence is the jackknife's: the
+/// items that only their list holds.
+Measurement coverage(const Metric& metric, const Lists& lists, const Protocol& protocol,
+                     const Context& context) {
+  std::vector<Index> appearances(protocol.relevant().columns);
+  for (const std::vector<Ranked>& list : lists) {
+    for (const Ranked& entry : head(list, metric)) ++appearances[entry.item];
+  }
+  appearances = total_counts(appearances, 0, context).by_item;
+  const double items = appearances.size();
+  std::vector<double> own(lists.size());
+  for (std::size_t u = 0; u < lists.size(); ++u) {
+    for (const Ranked& entry : head(lists[u], metric)) own[u] += appearances[entry.item] == 1;
+  }
+  const double users = total_count(own.size(), context);
+  const double usual = total_count(std::accumulate(own.begin(), own.end(), 0.0), context) / users;
+  for (double& count : own) count = (count - usual) / items;
+  return {1 - std::ranges::count(appearances, 0U) / items, listed_users(protocol), std::move(own)};
+}
+
+/// The mean of −log₂ of the share of training users who have a listed item. An item that none has
+/// counts as if one did.
+Measurement novelty(const Metric& metric, const Lists& lists, const Protocol& protocol,
+                    const Context& context) {
+  const SparseView train = protocol.fold().train.matrix();
+  const std::vector<Index> support = count_entries(train, context).by_item;
+  const double users = count_entries(train, context).shape.users;
+  std::vector<double> bits(lists.size());
+  std::vector<double> counts(lists.size());
+  for (std::size_t u = 0; u < lists.size(); ++u) {
+    for (const Ranked& entry : head(lists[u], metric)) {
+      bits[u] += std::log2(users / std::max<Index>(support[entry.item], 1));
+      counts[u] += 1;
+    }
+  }
+  return ratio_of_sums(listed_users(protocol), bits, counts, context);
+}
+
+}  // namespace
+
+Measurement measure(const Metric& metric, std::span<const Prediction> estimates,
+                    const Protocol& protocol, const Context& context) {
+  const SparseView targets = protocol.targets();
+  std::vector<Index> users;
+  for (Index user = 0; user < targets.rows; ++user) {
+    if (targets.row_size(user) > 0) users.push_back(user);
+  }
+  const bool is_squared = metric.kind == Metric::Kind::rmse;
+  std::vector<double> sums(users.size());
+  std::vector<double> counts(users.size());
+  parallel_for(context, users.size(), users_in_block, [&](Block block) {
+    for (std::size_t u = block.begin; u < block.end; ++u) {
+      for (Offset at = targets.offsets[users[u]]; at < targets.offsets[users[u] + 1]; ++at) {
+        const double error = double{estimates[at].score} - targets.values[at];
+        sums[u] += is_squared ? error * error : std::abs(error);
+      }
+      counts[u] = targets.row_size(users[u]);
+    }
+  });
+  const Measurement mean = ratio_of_sums(std::move(users), sums, counts, context);
+  return is_squared ? square_root(mean) : mean;
+}
+
+Measurement measure(const Metric& metric, const Lists& lists, const Protocol& protocol,
+                    const Context& context) {
+  if (metric.kind == Metric::Kind::coverage) return coverage(metric, lists, protocol, context);
+  if (metric.kind == Metric::Kind::novelty) return novelty(metric, lists, protocol, context);
+  return accuracy(metric, lists, protocol, context);
+}
 
 Answers fit_and_ask(const Recipe& recipe, const Protocol& protocol, Uses wanted,
                     std::size_t list_length, SvdMemo* memo, const Context& context) {

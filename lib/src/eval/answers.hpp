@@ -3,10 +3,13 @@
 
 #include <chrono>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
-#include "eval/measure.hpp"
+#include "eval/protocol.hpp"
+#include "eval/tally.hpp"
+#include "metrics/metric.hpp"
 
 namespace sparserec {
 
@@ -32,6 +35,11 @@ struct Answers {
 Answers fit_and_ask(const Recipe& recipe, const Protocol& protocol, Uses wanted,
                     std::size_t list_length, SvdMemo* memo, const Context& context);
 
+// Metrics of the answers to a protocol, whoever gave them.
+Measurement measure(const Metric& metric, std::span<const Prediction> estimates,
+                    const Protocol& protocol, const Context& context);
+Measurement measure(const Metric& metric, const Lists& lists, const Protocol& protocol,
+                    const Context& context);
 /// Nothing if the answers are not of the metric's kind.
 std::optional<Measurement> measure(const Metric& metric, const Answers& answers,
                                    const Protocol& protocol, const Context& context);

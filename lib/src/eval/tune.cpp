@@ -2,20 +2,42 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "base/fail.hpp"
 #include "base/strings.hpp"
+#include "data/interpret.hpp"
+#include "data/reindex.hpp"
 #include "eval/answers.hpp"
 #include "eval/checksum.hpp"
 #include "eval/plan.hpp"
 #include "eval/search.hpp"
-#include "eval/validation.hpp"
 #include "linalg/subspace.hpp"
 #include "recommend/models/table.hpp"
 #include "sparserec/build_info.hpp"
 
 namespace sparserec {
 namespace {
+
+/// The ratings as if they had been read alone, under `options`. A training part carries traces of
+/// its test part: ids that occur only there, and a scale and a liked threshold inferred from both.
+Ratings isolate(const Ratings& train, ValueOptions options, const Context& context) {
+  validate(options);
+  options.ordered = train.is_ordered();
+  Ratings::Contents contents =
+      narrow(train, [](Index /*item*/) { return false; }, context).contents();
+  contents.options = options;
+  interpret(contents, context);
+  contents.provenance = train.provenance();  // Doubts are those of the data as it was read.
+  return Ratings(std::move(contents), context);
+}
+
+/// A split of one fold that asks of a training part what `test_split` asks of the whole.
+std::string validation_split(std::string_view test_split) {
+  const std::string name = spec_name(test_split);
+  if (name == "last" || name == "users" || name == "items") return std::string(test_split);
+  return name == "time" ? "time" : "holdout";
+}
 
 Metric choose_metric(const std::string& name, const Recipe& recipe, const Interpretation& meaning) {
   if (name.empty()) return Metric::parse(recipe.predicts_ratings(meaning) ? "rmse" : "ndcg@10");

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <limits>
 #include <optional>
 #include <span>
 #include <vector>
 
+#include "base/fail.hpp"
 #include "recommend/query.hpp"
 
 namespace sparserec {
@@ -28,8 +30,12 @@ class ScoreArray final : public ScoreSink {
  public:
   explicit ScoreArray(Index items) : scores_(items, std::numeric_limits<float>::quiet_NaN()) {}
 
-  void offer(std::span<const Index> items, std::span<const float> scores) override;
-  void offer_run(Index first, std::span<const float> scores) override;
+  void offer(std::span<const Index> items, std::span<const float> scores) override {
+    for (std::size_t i = 0; i < items.size(); ++i) scores_[items[i]] = scores[i];
+  }
+  void offer_run(Index first, std::span<const float> scores) override {
+    std::ranges::copy(scores, scores_.begin() + first);
+  }
   std::span<const float> scores() const { return scores_; }
 
  private:
@@ -58,8 +64,10 @@ class Scorer {
 
   /// Unclipped ratings, or `no_estimate`. The query has at least one rating; items come in any
   /// order. Only models that predict ratings are asked.
-  virtual void predict(const Query& query, std::span<const Index> items,
-                       std::span<float> ratings) const;
+  virtual void predict(const Query& /*query*/, std::span<const Index> /*items*/,
+                       std::span<float> /*ratings*/) const {
+    fail(ErrorCode::unsupported, "this model ranks items and does not predict ratings");
+  }
 
   /// Offers each query's list scores to its sink; popular items fill in for those not offered. A
   /// query's scores must not depend on the rest of the batch. Each has a rated entry (for a model

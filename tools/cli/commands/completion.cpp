@@ -6,7 +6,7 @@
 #include <set>
 #include <sstream>
 
-#include "commands.hpp"
+#include "command.hpp"
 #include "sparserec/evaluate.hpp"
 #include "sparserec/models.hpp"
 #include "sparserec/similarity.hpp"

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "commands.hpp"
+#include "command.hpp"
 #include "sparserec/build_info.hpp"
 #include "sparserec/models.hpp"
 

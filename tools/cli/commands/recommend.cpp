@@ -3,15 +3,110 @@
 #include <algorithm>
 #include <limits>
 #include <map>
+#include <utility>
 
 #include "command.hpp"
-#include "list_printer.hpp"
 #include "sparserec/error.hpp"
 #include "sparserec/requests.hpp"
 #include "sparserec/workbench/describe.hpp"
 
 namespace sparserec::cli {
 namespace {
+
+/// Streams lists of recommendations, with titles where the model has them.
+class ListPrinter {
+ public:
+  ListPrinter(const Model& model, Format format, bool has_many_users, bool explains)
+      : model_(model), format_(format), has_many_users_(has_many_users), explains_(explains) {}
+
+  /// A history has no user.
+  void add(std::optional<std::string_view> user, const Recommendations& list) {
+    for (const Recommendation& pick : list) {
+      List row;
+      if (has_user()) row.emplace_back(user);
+      row.insert(row.end(), {pick.item, pick.score, pick.fallback});
+      if (has_titles()) row.emplace_back(pick.title);
+      if (explains_ && format_ == Format::csv) {
+        add_csv_reasons(row, pick);
+      } else if (explains_ && format_ == Format::table) {
+        add_table_reasons(std::move(row), pick);
+      } else {
+        if (explains_) row.push_back(pick.reasons ? as_json(*pick.reasons) : Value());
+        rows().add(row);
+      }
+    }
+  }
+
+  void finish() { rows().finish(); }
+
+ private:
+  bool has_titles() const { return !model_.titles().empty(); }
+  bool has_user() const { return has_many_users_ || format_ != Format::table; }
+
+  RowPrinter& rows() {
+    if (rows_) return *rows_;
+    std::vector<Column> columns{{"item"}, {"score"}, {"fallback"}};
+    if (has_user()) columns.insert(columns.begin(), {"user"});
+    if (has_titles()) columns.push_back({"title"});
+    if (explains_ && format_ == Format::json) {
+      columns.push_back({"explanation"});
+    } else if (explains_) {
+      columns.insert(columns.end(), {{"contribution"}, {"because"}});
+      if (has_titles() && format_ == Format::csv) columns.push_back({"because_title"});
+    }
+    return rows_.emplace(format_, std::move(columns));
+  }
+
+  Value as_json(const Reasons& reasons) const {
+    List terms;
+    for (const auto& [item, contribution] : reasons.terms) {
+      Record term{{"item", item}, {"contribution", contribution}};
+      if (has_titles()) term.emplace_back("title", model_.title(item));
+      terms.emplace_back(std::move(term));
+    }
+    return Record{{"base", reasons.base}, {"terms", std::move(terms)}};
+  }
+
+  // A row for each term. The base has no item; so has the one row of a pick with no reasons.
+  void add_csv_reasons(const List& row, const Recommendation& pick) {
+    const auto add_term = [&](const Value& contribution, const std::optional<std::string>& item) {
+      List cells{contribution, item};
+      if (has_titles()) cells.push_back(item ? model_.title(*item) : Value());
+      rows().add(joined(row, cells));
+    };
+    if (!pick.reasons) return add_term({}, {});
+    for (const auto& [item, contribution] : pick.reasons->terms) add_term(contribution, item);
+    if (pick.reasons->base != 0 || pick.reasons->terms.empty()) add_term(pick.reasons->base, {});
+  }
+
+  // The largest terms, the sum of the others, and the base.
+  void add_table_reasons(List row, const Recommendation& pick) {
+    const auto add_term = [&](const Value& contribution, const std::string& cause) {
+      rows().add(joined(row, {contribution, cause}));
+      std::ranges::fill(row, "");
+    };
+    if (!pick.reasons) return add_term({}, pick.fallback ? "(popular)" : "");
+    const std::vector<Reasons::Term>& terms = pick.reasons->terms;
+    const std::size_t shown = terms.size() <= 4 ? terms.size() : 3;
+    double others = 0;
+    for (std::size_t i = 0; i < terms.size(); ++i) {
+      if (i < shown) {
+        const std::string title = model_.title(terms[i].item);
+        add_term(terms[i].contribution, title.empty() ? terms[i].item : title);
+      } else {
+        others += terms[i].contribution;
+      }
+    }
+    if (shown < terms.size()) add_term(others, fmt::format("({} others)", terms.size() - shown));
+    if (pick.reasons->base != 0 || terms.empty()) add_term(pick.reasons->base, "(for anyone)");
+  }
+
+  const Model& model_;
+  Format format_;
+  bool has_many_users_;
+  bool explains_;
+  std::optional<RowPrinter> rows_;  // Made late, so that a refusal comes before any output.
+};
 
 void report_unknown(const Call& call, const std::vector<std::string>& lines) {
   constexpr std::size_t most_shown = 10;
@@ -57,7 +152,7 @@ void run_recommend(const Call& call) {
   if (call.has("only")) options.only = items_in(call, "only", model);
   if (call.has("exclude")) options.exclude = items_in(call, "exclude", model);
 
-  ListPrinter printer(model, {call.format(), whom == "all", options.explain});
+  ListPrinter printer(model, call.format(), whom == "all", options.explain);
   std::map<Message, std::size_t> notices;
   const auto take = [&](std::optional<std::string_view> user, const Recommendations& list) {
     if (options.explain) require_reasons(list);

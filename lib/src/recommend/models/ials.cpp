@@ -10,6 +10,7 @@
 #include <cmath>
 #include <utility>
 
+#include "kernels/vector.hpp"
 #include "recommend/training/implicit_als.hpp"
 #include "recommend/training/random_factors.hpp"
 
@@ -21,6 +22,15 @@ Objective objective(const Settings& settings) {
           .penalties = {.vector = {settings.real("reg"), settings.real("reg_exponent")}},
           .has_confidence = settings.real("confidence") > 0};
 }
+
+/// c = 1 + κ log(count). A count below 1 is still one interaction.
+struct Confidence {
+  double kappa = 0;
+
+  float operator()(float count) const {
+    return kappa > 0 && count > 1 ? 1 + static_cast<float>(kappa) * std::log(count) : 1;
+  }
+};
 
 Confidence confidence(const Settings& settings) { return {settings.real("confidence")}; }
 
@@ -44,9 +54,51 @@ Factors start(SparseView confidences, const Settings& settings, const TrainingDa
                                   "item factors", context)};
 }
 
-std::unique_ptr<FoldIn> fold_in(const Settings& settings, const FixedSide& items) {
-  return implicit_fold_in(objective(settings), confidence(settings), items);
-}
+class ImplicitFoldIn final : public FoldIn {
+ public:
+  /// It keeps the views in `items`.
+  ImplicitFoldIn(const Settings& settings, const FixedSide& items)
+      : objective_(objective(settings)), confidence_(confidence(settings)), items_(items) {}
+
+  float fold_in(const Query& query, std::span<float> vector) const override {
+    const std::vector<float> weights = confidences(query);
+    RowSolver solver(objective_, items_);
+    solver.set_up({query.positive.indices, weights});
+    // Unequal weights hide more error behind a residual. Past so many steps, Cholesky costs less.
+    const kernels::Stopping stopping{16 + vector.size() / 8,
+                                     objective_.has_confidence ? 1e-5F : 1e-4F};
+    if (!solver.improve(stopping)) solver.solve();
+    std::ranges::copy(solver.unknowns(), vector.begin());
+    return 0;
+  }
+
+  // q_i · p_u = Σ_j c_uj (A⁻¹ q_i) · q_j
+  std::optional<Terms> terms(const Query& query, Index item) const override {
+    const MatrixView vectors = items_.factors.vectors;
+    const std::vector<float> weights = confidences(query);
+    RowSolver solver(objective_, items_);
+    solver.set_up({query.positive.indices, weights});
+    std::vector<float> z(vectors.row(item).begin(), vectors.row(item).end());
+    solver.solve().solve(z);
+    Terms terms;
+    for (std::size_t j = 0; j < weights.size(); ++j) {
+      const Index other = query.positive.indices[j];
+      terms.push_back({other, weights[j] * kernels::dot(z, vectors.row(other))});
+    }
+    return terms;
+  }
+
+ private:
+  std::vector<float> confidences(const Query& query) const {
+    std::vector<float> weights(query.positive.size());
+    std::ranges::transform(query.positive.values, weights.begin(), confidence_);
+    return weights;
+  }
+
+  Objective objective_;
+  Confidence confidence_;
+  FixedSide items_;
+};
 
 class IalsTrainer final : public Trainer {
  public:
@@ -65,7 +117,7 @@ class IalsTrainer final : public Trainer {
   Arrays finish() override {
     const FixedSide items = least_squares_.fix_items();
     Factors& factors = least_squares_.factors();
-    fold_in_users(*fold_in(settings_, items), data_, context_, factors);
+    fold_in_users(ImplicitFoldIn(settings_, items), data_, context_, factors);
     factors.user_biases.clear();
     Arrays arrays = store_factors(std::move(factors), context_);
     arrays.put_number("trained_items", items.rows);
@@ -107,7 +159,7 @@ std::unique_ptr<Scorer> open(const StoredModel& model) {
   const FixedSide items{factors, model.arrays.number("trained_items"),
                         model.arrays.vector<float>("eigenvalues", factors.vectors.columns),
                         model.arrays.vector<float>("typical_squares", factors.vectors.columns)};
-  return factor_scorer(model, fold_in(model.settings, items));
+  return factor_scorer(model, std::make_unique<ImplicitFoldIn>(model.settings, items));
 }
 
 }  // namespace

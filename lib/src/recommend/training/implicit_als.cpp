@@ -1,6 +1,7 @@
 #include "recommend/training/implicit_als.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "base/all_reduce.hpp"
@@ -11,51 +12,6 @@
 
 namespace sparserec {
 namespace {
-
-class ImplicitFoldIn final : public FoldIn {
- public:
-  ImplicitFoldIn(const Objective& objective, Confidence confidence, const FixedSide& items)
-      : objective_(objective), confidence_(confidence), items_(items) {}
-
-  float fold_in(const Query& query, std::span<float> vector) const override {
-    const std::vector<float> weights = confidences(query);
-    RowSolver solver(objective_, items_);
-    solver.set_up({query.positive.indices, weights});
-    // Unequal weights hide more error behind a residual. Past so many steps, Cholesky costs less.
-    const kernels::Stopping stopping{16 + vector.size() / 8,
-                                     objective_.has_confidence ? 1e-5F : 1e-4F};
-    if (!solver.improve(stopping)) solver.solve();
-    std::ranges::copy(solver.unknowns(), vector.begin());
-    return 0;
-  }
-
-  // q_i · p_u = Σ_j c_uj (A⁻¹ q_i) · q_j
-  std::optional<Terms> terms(const Query& query, Index item) const override {
-    const MatrixView vectors = items_.factors.vectors;
-    const std::vector<float> weights = confidences(query);
-    RowSolver solver(objective_, items_);
-    solver.set_up({query.positive.indices, weights});
-    std::vector<float> z(vectors.row(item).begin(), vectors.row(item).end());
-    solver.solve().solve(z);
-    Terms terms;
-    for (std::size_t j = 0; j < weights.size(); ++j) {
-      const Index other = query.positive.indices[j];
-      terms.push_back({other, weights[j] * kernels::dot(z, vectors.row(other))});
-    }
-    return terms;
-  }
-
- private:
-  std::vector<float> confidences(const Query& query) const {
-    std::vector<float> weights(query.positive.size());
-    std::ranges::transform(query.positive.values, weights.begin(), confidence_);
-    return weights;
-  }
-
-  Objective objective_;
-  Confidence confidence_;
-  FixedSide items_;
-};
 
 /// Σ s_ui^power over the entries.
 double sum_scores(const Factors& factors, SparseView entries, int power, const Context& context) {
@@ -103,11 +59,6 @@ double ranking_loss(AlternatingLeastSquares& training, SparseView trained, Spars
   squares = sum_over_ranks(context, squares);
   const double overlap = sum_over_ranks(context, sum_scores(factors, held_out, 1, context));
   return squares > 0 ? -overlap / std::sqrt(squares) : 0;
-}
-
-std::unique_ptr<FoldIn> implicit_fold_in(const Objective& objective, Confidence confidence,
-                                         const FixedSide& items) {
-  return std::make_unique<ImplicitFoldIn>(objective, confidence, items);
 }
 
 }  // namespace sparserec

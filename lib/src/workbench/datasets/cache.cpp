@@ -14,9 +14,7 @@
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
 #include "sparserec/workbench/datasets.hpp"
-#include "workbench/datasets/download.hpp"
-#include "workbench/datasets/environment.hpp"
-#include "workbench/datasets/unpack.hpp"
+#include "workbench/datasets/sources.hpp"
 
 namespace sparserec::workbench {
 namespace {

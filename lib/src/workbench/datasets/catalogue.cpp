@@ -8,7 +8,7 @@
 #include "base/fail.hpp"
 #include "base/strings.hpp"
 #include "sparserec/workbench/datasets.hpp"
-#include "workbench/datasets/environment.hpp"
+#include "workbench/datasets/sources.hpp"
 #include "workbench/json.hpp"
 
 namespace sparserec::workbench {

@@ -1,5 +1,3 @@
-#include "workbench/datasets/download.hpp"
-
 // The options that replace CURLOPT_PROTOCOLS are newer than the libcurl of Ubuntu 22.04.
 #define CURL_DISABLE_DEPRECATION
 #include <curl/curl.h>
@@ -16,6 +14,7 @@
 #include "base/parallel.hpp"
 #include "sparserec/build_info.hpp"
 #include "sparserec/output_file.hpp"
+#include "workbench/datasets/sources.hpp"
 
 namespace sparserec::workbench {
 namespace {

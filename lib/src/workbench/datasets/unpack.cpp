@@ -1,5 +1,3 @@
-#include "workbench/datasets/unpack.hpp"
-
 #include <archive.h>
 #include <archive_entry.h>
 
@@ -11,6 +9,7 @@
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
 #include "sparserec/output_file.hpp"
+#include "workbench/datasets/sources.hpp"
 
 namespace sparserec::workbench {
 namespace {

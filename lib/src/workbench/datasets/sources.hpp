@@ -1,0 +1,30 @@
+// What the cache and the catalogue take from outside: the environment, URLs and archives.
+#pragma once
+
+#include <cstdint>
+#include <cstdlib>
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "sparserec/context.hpp"
+
+namespace sparserec::workbench {
+
+/// An environment variable that is set and not empty.
+inline std::optional<std::string> environment(const char* name) {
+  const char* const value = std::getenv(name);
+  return value == nullptr || *value == '\0' ? std::nullopt : std::optional<std::string>(value);
+}
+
+/// Saves what an https, http or file URL holds, and returns its MD5 in lower-case hexadecimal.
+/// A fault of the source, not of this machine, is ErrorCode::bad_data.
+std::string download(const std::string& url, const std::filesystem::path& path,
+                     std::uint64_t max_bytes, const Context& context);
+
+/// Writes the files of a zip or tar archive under `folder`. It refuses, as ErrorCode::bad_data, an
+/// archive with anything but plain files and folders, or with a path that could lead outside.
+void unpack(const std::filesystem::path& archive_path, const std::filesystem::path& folder,
+            std::uint64_t max_bytes, const Context& context);
+
+}  // namespace sparserec::workbench
