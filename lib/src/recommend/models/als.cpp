@@ -63,10 +63,6 @@ void resolve(Settings& settings, const TrainingData& data) {
   settings.resolve("reg", 0.54 * (1 + 3 / data.shape().typical_count()) * noise);
 }
 
-std::unique_ptr<Scorer> open(const StoredModel& model) {
-  return factor_scorer(model, ridge_fold_in(ItemFactors::open(model), penalties(model.settings)));
-}
-
 }  // namespace
 
 ModelDefinition definition() {
@@ -92,7 +88,7 @@ ModelDefinition definition() {
           .resolve = resolve,
           .memory = alternating_memory,
           .train = train_by_epochs<AlsTrainer>,
-          .open = open};
+          .open = open_with_ridge<penalties>};
 }
 
 }  // namespace sparserec::models::als

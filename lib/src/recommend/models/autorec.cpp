@@ -213,10 +213,6 @@ double memory(const Settings& settings, const TrainingData& data) {
   return 16 * data.shape().entries + (7 * row + 256) * data.users() + 3 * row * data.items();
 }
 
-std::unique_ptr<Scorer> open(const StoredModel& model) {
-  return factor_scorer(model, ridge_fold_in(ItemFactors::open(model), penalties(model.settings)));
-}
-
 }  // namespace
 
 ModelDefinition definition() {
@@ -249,7 +245,7 @@ ModelDefinition definition() {
           .resolve = resolve,
           .memory = memory,
           .train = train_by_epochs<AutoRec>,
-          .open = open};
+          .open = open_with_ridge<penalties>};
 }
 
 }  // namespace sparserec::models::autorec

@@ -151,10 +151,6 @@ double memory(const Settings& settings, const TrainingData& data) {
          100 * (width + stored) * (width + stored);
 }
 
-std::unique_ptr<Scorer> open(const StoredModel& model) {
-  return factor_scorer(model, std::make_unique<PriorFoldIn>(model));
-}
-
 }  // namespace
 
 ModelDefinition definition() {
@@ -184,7 +180,7 @@ ModelDefinition definition() {
           .resolve = resolve,
           .memory = memory,
           .train = train_by_epochs<BayesTrainer>,
-          .open = open};
+          .open = open_with_fold_in<PriorFoldIn>};
 }
 
 }  // namespace sparserec::models::bayes

@@ -147,10 +147,6 @@ double memory(const Settings& settings, const TrainingData& data) {
          (8.0 + 2 * sizeof(kernels::Preference)) * data.all().size();
 }
 
-std::unique_ptr<Scorer> open(const StoredModel& model) {
-  return factor_scorer(model, std::make_unique<BprFoldIn>(model));
-}
-
 }  // namespace
 
 ModelDefinition definition() {
@@ -173,7 +169,7 @@ ModelDefinition definition() {
           .resolve = resolve,
           .memory = memory,
           .train = train_by_epochs<BprTrainer>,
-          .open = open};
+          .open = open_with_fold_in<BprFoldIn>};
 }
 
 }  // namespace sparserec::models::bpr

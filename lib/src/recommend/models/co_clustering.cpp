@@ -192,10 +192,6 @@ double memory(const Settings& settings, const TrainingData& data) {
   return 8 * data.shape().entries + 8.0 * data.items() * padded(settings.integer("item_clusters"));
 }
 
-std::unique_ptr<Scorer> open(const StoredModel& model) {
-  return factor_scorer(model, std::make_unique<ClusterFoldIn>(model));
-}
-
 }  // namespace
 
 ModelDefinition definition() {
@@ -224,7 +220,7 @@ ModelDefinition definition() {
                       .help = "shrinks each user's and item's mean, as a number of ratings"}}),
           .memory = memory,
           .train = train_by_epochs<CoClustering>,
-          .open = open};
+          .open = open_with_fold_in<ClusterFoldIn>};
 }
 
 }  // namespace sparserec::models::co_clustering

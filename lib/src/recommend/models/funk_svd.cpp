@@ -30,7 +30,7 @@ ModelDefinition definition() {
           .resolve = resolve,
           .memory = descent_memory,
           .train = train_by_epochs<Descent, form>,
-          .open = open_descended<form>};
+          .open = open_with_ridge<descent_penalties, form>};
 }
 
 }  // namespace sparserec::models::funk_svd

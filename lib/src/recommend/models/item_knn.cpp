@@ -11,6 +11,7 @@
 
 #include "linalg/csr.hpp"
 #include "recommend/models/knn.hpp"
+#include "recommend/scorers/item_item.hpp"
 #include "similarity/index.hpp"
 
 namespace sparserec::models::item_knn {

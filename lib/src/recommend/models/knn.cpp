@@ -72,8 +72,8 @@ std::vector<float> item_means(const TrainingData& data, double mean) {
   return means;
 }
 
-HistoryWeight count_weight(const std::string& counts) {
-  if (counts == "ignore") return unit_weight;
+decltype(KnnLists::weight) count_weight(const std::string& counts) {
+  if (counts == "ignore") return [](float /*count*/) { return 1.0F; };
   if (counts == "log") return [](float count) { return std::log2(1 + std::abs(count)); };
   return [](float count) { return count; };
 }

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "recommend/model_definition.hpp"
-#include "recommend/scorers/item_item.hpp"
 #include "recommend/scorers/neighborhood.hpp"
 #include "similarity/measure.hpp"
 #include "sparserec/similarity.hpp"
@@ -49,7 +48,7 @@ struct KnnLists {
 
   Measure measure;
   std::size_t neighbors;
-  HistoryWeight weight;  ///< What the measure sees of a count.
+  float (*weight)(float count);  ///< What the measure sees of a count.
 };
 
 }  // namespace sparserec

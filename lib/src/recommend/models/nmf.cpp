@@ -92,7 +92,9 @@ class MultiplicativeUpdates final : public Trainer {
 /// Ridge regression under p ≥ 0, by coordinate descent on the normal equations A p = b.
 class NonNegativeFoldIn final : public FoldIn {
  public:
-  NonNegativeFoldIn(const ItemFactors& items, Penalty penalty) : items_(items), penalty_(penalty) {}
+  explicit NonNegativeFoldIn(const StoredModel& model)
+      : items_(ItemFactors::open(model)),
+        penalty_(descent_penalties(model.settings, form).vector) {}
 
   float fold_in(const Query& query, std::span<float> p) const override {
     if (query.rated.empty()) return 0;
@@ -159,12 +161,6 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
                                : train_by_epochs<MultiplicativeUpdates>(settings, data, context);
 }
 
-std::unique_ptr<Scorer> open(const StoredModel& model) {
-  const Penalty penalty = descent_penalties(model.settings, form).vector;
-  return factor_scorer(model,
-                       std::make_unique<NonNegativeFoldIn>(ItemFactors::open(model), penalty));
-}
-
 }  // namespace
 
 ModelDefinition definition() {
@@ -175,7 +171,7 @@ ModelDefinition definition() {
           .resolve = resolve,
           .memory = memory,
           .train = train,
-          .open = open};
+          .open = open_with_fold_in<NonNegativeFoldIn>};
 }
 
 }  // namespace sparserec::models::nmf

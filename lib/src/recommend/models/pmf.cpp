@@ -37,7 +37,7 @@ ModelDefinition definition() {
           .resolve = resolve,
           .memory = descent_memory,
           .train = train_by_epochs<Descent, form>,
-          .open = open_descended<form>};
+          .open = open_with_ridge<descent_penalties, form>};
 }
 
 }  // namespace sparserec::models::pmf

@@ -30,16 +30,17 @@ class ItemMeans {
     }
   }
 
-  /// Appends the means as a row, and starts afresh.
-  void move_to(SparseMatrix& matrix) {
-    std::ranges::sort(reached_);
-    for (const Index item : reached_) {
-      const Cell cell = std::exchange(cells_[item], {});
-      matrix.indices.push_back(item);
-      matrix.values.push_back(static_cast<float>(cell.sum / cell.count));
-    }
-    matrix.offsets.push_back(matrix.entries());
+  /// The means, which last until the next call. It then starts afresh.
+  SparseRow take() {
+    items_.swap(reached_);
     reached_.clear();
+    std::ranges::sort(items_);
+    means_.clear();
+    for (const Index item : items_) {
+      const Cell cell = std::exchange(cells_[item], {});
+      means_.push_back(static_cast<float>(cell.sum / cell.count));
+    }
+    return {items_, means_};
   }
 
  private:
@@ -49,6 +50,8 @@ class ItemMeans {
   };
   std::vector<Cell> cells_;
   std::vector<Index> reached_;
+  std::vector<Index> items_;
+  std::vector<float> means_;
 };
 
 float mean_of(SparseRow row) {
@@ -58,7 +61,9 @@ float mean_of(SparseRow row) {
 
 class SlopeOneScorer final : public Scorer {
  public:
-  explicit SlopeOneScorer(SparseView differences) : differences_(differences) {}
+  explicit SlopeOneScorer(const StoredModel& model)
+      : differences_(
+            model.arrays.sparse("differences", model.catalogue.items, model.catalogue.items)) {}
 
   void predict(const Query& query, std::span<const Index> items,
                std::span<float> ratings) const override {
@@ -81,8 +86,7 @@ class SlopeOneScorer final : public Scorer {
     for (std::size_t q = 0; q < queries.size(); ++q) {
       const float mean = mean_of(queries[q].rated);
       for (const Index item : queries[q].rated.indices) means.add(mean, differences_.row(item));
-      SparseMatrix scores;
-      means.move_to(scores);
+      const SparseRow scores = means.take();
       sinks[q]->offer(scores.indices, scores.values);
     }
   }
@@ -118,46 +122,22 @@ double memory(const Settings& /*settings*/, const TrainingData& data) {
   return 8 * data.shape().entries + 24 * std::min(pairs, std::pow(data.shape().items, 2));
 }
 
-/// Each part is freed as it is copied, since together they are as large as the model.
-SparseMatrix concatenate(std::vector<SparseMatrix> parts, Index size) {
-  SparseMatrix whole{size, size};
-  for (SparseMatrix& slot : parts) {
-    const SparseMatrix part = std::move(slot);
-    for (const Offset end : std::span(part.offsets).subspan(1)) {
-      whole.offsets.push_back(whole.entries() + end);
-    }
-    whole.indices.insert(whole.indices.end(), part.indices.begin(), part.indices.end());
-    whole.values.insert(whole.values.end(), part.values.begin(), part.values.end());
-  }
-  return whole;
-}
-
 Arrays train(const Settings& /*settings*/, const TrainingData& data, const Context& context) {
   const SparseView ratings = data.rated().matrix();
   const SparseMatrix by_item = transpose(ratings, context);
-  const std::size_t grain = row_grain(by_item, 4096);
-  std::vector<SparseMatrix> parts(block_count(data.items(), grain));
   PerWorker<ItemMeans> scratch(context);
-  const auto compare_block = [&](Block block) {
+  const auto compare = [&](Index item, Block block) {
     ItemMeans& means = scratch.get(block, data.items());
-    for (Index item = block.begin; item < block.end; ++item) {
-      const SparseRow raters = by_item.row(item);
-      for (std::size_t v = 0; v < raters.size(); ++v) {
-        means.add(raters.values[v], ratings.row(raters.indices[v]));
-      }
-      means.move_to(parts[block.number]);
+    const SparseRow raters = by_item.row(item);
+    for (std::size_t v = 0; v < raters.size(); ++v) {
+      means.add(raters.values[v], ratings.row(raters.indices[v]));
     }
+    return means.take();
   };
-  parallel_for(context, data.items(), grain, compare_block, "slope-one");
-
   Arrays arrays;
-  arrays.put("differences", concatenate(std::move(parts), data.items()));
+  arrays.put("differences",
+             compute_rows(data.items(), data.items(), {}, context, compare, "slope-one"));
   return arrays;
-}
-
-std::unique_ptr<Scorer> open(const StoredModel& model) {
-  const Index items = model.catalogue.items;
-  return std::make_unique<SlopeOneScorer>(model.arrays.sparse("differences", items, items));
 }
 
 }  // namespace
@@ -169,7 +149,7 @@ ModelDefinition definition() {
           .explains = Explains::everyone,
           .memory = memory,
           .train = train,
-          .open = open};
+          .open = open_as<SlopeOneScorer>};
 }
 
 }  // namespace sparserec::models::slope_one

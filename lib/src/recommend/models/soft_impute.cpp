@@ -33,8 +33,8 @@ Matrix scaled(Matrix vectors, std::span<const double> values, const Scale& scale
   return vectors;
 }
 
-std::unique_ptr<FoldIn> fold_in(const Settings& settings, const ItemFactors& items) {
-  return ridge_fold_in(items, {{settings.real("reg")}, Penalty{BiasOptions().user_reg}});
+RidgePenalties penalties(const Settings& settings) {
+  return {{settings.real("reg")}, Penalty{BiasOptions().user_reg}};
 }
 
 /// Z, and what it leaves of E.
@@ -105,7 +105,7 @@ class SoftImpute final : public Trainer {
     for (Index item = 0; item < ratings_.columns; ++item) {
       if (counts[item] == 0) std::ranges::fill(fit.items.row(item), 0);
     }
-    fold_in_users(*fold_in(settings_, ItemFactors::of(fit)), data_, context_, fit);
+    fold_in_users(*ridge_fold_in(ItemFactors::of(fit), penalties(settings_)), data_, context_, fit);
     return fit;
   }
 
@@ -135,10 +135,6 @@ double memory(const Settings& settings, const TrainingData& data) {
          16 * data.shape().entries;
 }
 
-std::unique_ptr<Scorer> open(const StoredModel& model) {
-  return factor_scorer(model, fold_in(model.settings, ItemFactors::open(model)));
-}
-
 }  // namespace
 
 ModelDefinition definition() {
@@ -160,7 +156,7 @@ ModelDefinition definition() {
           .resolve = resolve,
           .memory = memory,
           .train = train_by_epochs<SoftImpute>,
-          .open = open};
+          .open = open_with_ridge<penalties>};
 }
 
 }  // namespace sparserec::models::soft_impute

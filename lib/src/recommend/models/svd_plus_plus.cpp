@@ -186,10 +186,6 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
                                : train_by_epochs<SerialDescent>(settings, data, context);
 }
 
-std::unique_ptr<Scorer> open(const StoredModel& model) {
-  return factor_scorer(model, std::make_unique<ImplicitFoldIn>(model));
-}
-
 }  // namespace
 
 ModelDefinition definition() {
@@ -207,7 +203,7 @@ ModelDefinition definition() {
           .resolve = resolve,
           .memory = memory,
           .train = train,
-          .open = open};
+          .open = open_with_fold_in<ImplicitFoldIn>};
 }
 
 }  // namespace sparserec::models::svd_plus_plus

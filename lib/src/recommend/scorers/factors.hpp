@@ -63,4 +63,10 @@ Arrays store_factors(Factors factors, const Context& context);
 /// Unless the model explains everyone, a known user's stored vector is not their folded-in history.
 std::unique_ptr<Scorer> factor_scorer(const StoredModel& model, std::unique_ptr<FoldIn> fold_in);
 
+/// A ModelDefinition::open, for a FoldIn that is constructed from the stored model.
+template <class Kind>
+std::unique_ptr<Scorer> open_with_fold_in(const StoredModel& model) {
+  return factor_scorer(model, std::make_unique<Kind>(model));
+}
+
 }  // namespace sparserec

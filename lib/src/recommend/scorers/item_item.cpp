@@ -11,8 +11,7 @@ namespace {
 
 class SparseItemItemScorer final : public Scorer {
  public:
-  SparseItemItemScorer(SparseView weights, HistoryWeight weight)
-      : weights_(weights), weight_(weight) {}
+  explicit SparseItemItemScorer(SparseView weights) : weights_(weights) {}
 
   void rank(std::span<const Query> queries, std::span<ScoreSink* const> sinks) const override {
     std::vector<float> sums(weights_.columns);
@@ -35,12 +34,10 @@ class SparseItemItemScorer final : public Scorer {
 
   std::optional<Explanation> explain(const Query& query, Index item) const override {
     Explanation explanation;
-    for (std::size_t j = 0; j < query.positive.size(); ++j) {
-      const SparseRow row = weights_.row(query.positive.indices[j]);
-      if (const auto at = find_entry(row, item)) {
-        explanation.terms.push_back(
-            {query.positive.indices[j], weight_(query.positive.values[j]) * row.values[*at]});
-      }
+    for (const Index source : query.positive.indices) {
+      const SparseRow row = weights_.row(source);
+      if (const auto at = find_entry(row, item))
+        explanation.terms.push_back({source, row.values[*at]});
     }
     return explanation;
   }
@@ -58,43 +55,37 @@ class SparseItemItemScorer final : public Scorer {
     const bool reaches_most = terms > sums.size();
     reached.resize(reaches_most ? sums.size() : 0);
     std::iota(reached.begin(), reached.end(), 0);
-    for (std::size_t j = 0; j < history.size(); ++j) {
-      const SparseRow row = weights_.row(history.indices[j]);
-      const float x = weight_(history.values[j]);
-      for (std::size_t i = 0; i < row.size(); ++i) sums[row.indices[i]] += x * row.values[i];
+    for (const Index item : history.indices) {
+      const SparseRow row = weights_.row(item);
+      for (std::size_t i = 0; i < row.size(); ++i) sums[row.indices[i]] += row.values[i];
       if (!reaches_most) reached.insert(reached.end(), row.indices.begin(), row.indices.end());
     }
   }
 
   SparseView weights_;
-  HistoryWeight weight_;
 };
 
 class DenseItemItemScorer final : public Scorer {
  public:
-  DenseItemItemScorer(MatrixView weights, std::span<const Index> items, HistoryWeight weight)
-      : weights_(weights), items_(items), weight_(weight) {}
+  DenseItemItemScorer(MatrixView weights, std::span<const Index> items)
+      : weights_(weights), items_(items) {}
 
   void rank(std::span<const Query> queries, std::span<ScoreSink* const> sinks) const override {
     // Taking the whole batch's terms in the order of W's rows reads each row from memory once.
     struct Term {
       std::size_t row;
       std::size_t query;
-      float x;
     };
     std::vector<Term> terms;
     for (std::size_t q = 0; q < queries.size(); ++q) {
-      const SparseRow history = queries[q].positive;
-      for (std::size_t j = 0; j < history.size(); ++j) {
-        if (const auto row = position(history.indices[j])) {
-          terms.push_back({*row, q, weight_(history.values[j])});
-        }
+      for (const Index item : queries[q].positive.indices) {
+        if (const auto row = position(item)) terms.push_back({*row, q});
       }
     }
     std::ranges::sort(terms, {}, &Term::row);
     Matrix sums(queries.size(), items_.size());
     for (const Term& term : terms) {
-      kernels::add_scaled(term.x, weights_.row(term.row), sums.row(term.query));
+      kernels::add_scaled(1, weights_.row(term.row), sums.row(term.query));
     }
     for (std::size_t q = 0; q < queries.size(); ++q) {
       const std::span<const float> scores = sums.row(q).first(items_.size());
@@ -107,8 +98,7 @@ class DenseItemItemScorer final : public Scorer {
     const auto column = position(item);
     for (std::size_t j = 0; column && j < query.positive.size(); ++j) {
       if (const auto row = position(query.positive.indices[j])) {
-        explanation.terms.push_back(
-            {items_[*row], weight_(query.positive.values[j]) * weights_(*row, *column)});
+        explanation.terms.push_back({items_[*row], weights_(*row, *column)});
       }
     }
     return explanation;
@@ -126,18 +116,16 @@ class DenseItemItemScorer final : public Scorer {
 
   MatrixView weights_;
   std::span<const Index> items_;
-  HistoryWeight weight_;
 };
 
 }  // namespace
 
-std::unique_ptr<Scorer> item_item_scorer(SparseView weights, HistoryWeight weight) {
-  return std::make_unique<SparseItemItemScorer>(weights, weight);
+std::unique_ptr<Scorer> item_item_scorer(SparseView weights) {
+  return std::make_unique<SparseItemItemScorer>(weights);
 }
 
-std::unique_ptr<Scorer> item_item_scorer(MatrixView weights, std::span<const Index> items,
-                                         HistoryWeight weight) {
-  return std::make_unique<DenseItemItemScorer>(weights, items, weight);
+std::unique_ptr<Scorer> item_item_scorer(MatrixView weights, std::span<const Index> items) {
+  return std::make_unique<DenseItemItemScorer>(weights, items);
 }
 
 }  // namespace sparserec

@@ -27,4 +27,11 @@ struct RidgePenalties {
 /// It keeps the views in `items`.
 std::unique_ptr<FoldIn> ridge_fold_in(const ItemFactors& items, const RidgePenalties& penalties);
 
+/// A ModelDefinition::open, for a model whose RidgePenalties are `penalties(settings, more...)`.
+template <auto penalties, auto... more>
+std::unique_ptr<Scorer> open_with_ridge(const StoredModel& model) {
+  const RidgePenalties chosen = penalties(model.settings, more...);
+  return factor_scorer(model, ridge_fold_in(ItemFactors::open(model), chosen));
+}
+
 }  // namespace sparserec

@@ -101,11 +101,4 @@ std::vector<Parameter> descent_parameters(FactorForm form);
 RidgePenalties descent_penalties(const Settings& settings, FactorForm form);
 double descent_memory(const Settings& settings, const TrainingData& data);
 
-/// A ModelDefinition::open, which folds in by ridge regression.
-template <FactorForm form>
-std::unique_ptr<Scorer> open_descended(const StoredModel& model) {
-  const RidgePenalties penalties = descent_penalties(model.settings, form);
-  return factor_scorer(model, ridge_fold_in(ItemFactors::open(model), penalties));
-}
-
 }  // namespace sparserec
