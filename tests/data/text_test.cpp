@@ -5,6 +5,7 @@
 #include "base/random.hpp"
 #include "data/text/tf_idf.hpp"
 #include "data/text/tokens.hpp"
+#include "support/samples.hpp"
 #include "support/testing.hpp"
 
 namespace sparserec::testing {
@@ -49,7 +50,7 @@ TEST_CASE("TF-IDF follows its formula across blocks of rows") {
       if (counts[r][rows[r].back()]++ == 0) ++holders[rows[r].back()];
     }
   }
-  const TfIdf found = tf_idf(rows, {.threads = 3});
+  const TfIdf found = testing::tf_idf_of(rows, {.threads = 3});
   REQUIRE(found.terms.size() == holders.size());
   const Dense dense = to_dense(found.rows);
   double worst = 0;

@@ -10,6 +10,7 @@
 #include "extras/lsi/indexing.hpp"
 #include "io/container.hpp"
 #include "linalg/dense.hpp"
+#include "support/samples.hpp"
 #include "support/testing.hpp"
 
 namespace sparserec::testing {
@@ -40,7 +41,7 @@ TEST_CASE("scores are cosines with each document and with its projection") {
   std::vector<Words> rows;
   rows.reserve(texts.size());
   for (const std::string& text : texts) rows.push_back(Tokenizer().terms(text));
-  const Dense a = to_dense(tf_idf(rows, {}).rows);
+  const Dense a = to_dense(testing::tf_idf_of(rows, {}).rows);
   const std::size_t terms = a[0].size();
   std::vector<double> v(terms * terms);
   for (const std::vector<double>& row : a) {

@@ -66,4 +66,11 @@ std::vector<Ranked> list_for(const FittedModel& model, SparseRow history, std::s
   return unseen_list(model, storage.make({}, history, model.catalogue().interpretation), count);
 }
 
+TfIdf tf_idf_of(std::span<const std::vector<std::string>> rows, const Context& context) {
+  const auto list = [&](Index row, WordVisitor add) {
+    for (const std::string& term : rows[row]) add(term);
+  };
+  return tf_idf(count_terms(rows.size(), list, context), context);
+}
+
 }  // namespace sparserec::testing

@@ -3,6 +3,7 @@
 
 #include <string_view>
 
+#include "data/text/tf_idf.hpp"
 #include "recommend/fitted_model.hpp"
 #include "support/testing.hpp"
 
@@ -29,5 +30,7 @@ std::vector<Ranked> list_for(const FittedModel& model, Index user, std::size_t c
 
 /// The list of a new user, without what they have seen.
 std::vector<Ranked> list_for(const FittedModel& model, SparseRow history, std::size_t count);
+
+TfIdf tf_idf_of(std::span<const std::vector<std::string>> rows, const Context& context);
 
 }  // namespace sparserec::testing

@@ -1,11 +1,10 @@
 // The calls of a Model that go by id. They look the ids up, ask by index, and name the answers.
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "base/fail.hpp"
-#include "base/parallel.hpp"
+#include "base/loops.hpp"
 #include "recommend/batch.hpp"
 #include "sparserec/model.hpp"
 
@@ -17,10 +16,7 @@ const Context calling_thread{.threads = 1};
 Index index_of(const Ids& ids, std::string_view id) { return ids.find(id).value_or(no_index); }
 
 std::vector<Index> indices_of(const Ids& ids, std::span<const std::string> names) {
-  std::vector<Index> indices(names.size());
-  std::ranges::transform(names, indices.begin(),
-                         [&](const std::string& name) { return index_of(ids, name); });
-  return indices;
+  return mapped(names, [&](const std::string& name) { return index_of(ids, name); });
 }
 
 Index require_id(const Ids& ids, std::string_view id, std::string_view role) {
@@ -143,11 +139,9 @@ std::vector<Prediction> estimate(const FittedModel& model, Estimator estimator,
                                  std::span<const Pair> pairs, const Context& context) {
   std::vector<Index> users(pairs.size());
   std::vector<Index> items(pairs.size());
-  parallel_for(context, pairs.size(), 4096, [&](Block block) {
-    for (std::size_t p = block.begin; p < block.end; ++p) {
-      users[p] = index_of(model.users(), pairs[p].user);
-      items[p] = index_of(model.items(), pairs[p].item);
-    }
+  parallel_each(context, pairs.size(), 4096, [&](std::size_t p) {
+    users[p] = index_of(model.users(), pairs[p].user);
+    items[p] = index_of(model.items(), pairs[p].item);
   });
   std::vector<Prediction> predictions(pairs.size());
   const auto make = [&](std::size_t user, QueryStorage& storage) {
@@ -207,8 +201,7 @@ void Model::recommend_all(const std::function<void(std::string_view, Recommendat
   const std::size_t window = 16 * lister.batch_size() * worker_count(context);
   for (std::size_t first = 0; first < everyone; first += window) {
     checkpoint(context, {"recommending", first, everyone});
-    std::vector<Index> some(std::min(window, everyone - first));
-    std::iota(some.begin(), some.end(), first);
+    const std::vector<Index> some = consecutive<Index>(std::min(window, everyone - first), first);
     auto lists = lister.lists(some, context);
     for (std::size_t i = 0; i < lists.size(); ++i) take(users()[some[i]], std::move(lists[i]));
   }

@@ -1,10 +1,9 @@
 // The calls of a Model that take and fill arrays.
 #include <algorithm>
 #include <array>
-#include <numeric>
 
 #include "base/fail.hpp"
-#include "base/parallel.hpp"
+#include "base/loops.hpp"
 #include "recommend/batch.hpp"
 #include "sparserec/model.hpp"
 
@@ -46,8 +45,7 @@ class QuerySource {
     require_below(items, model.items().size(), "items");
     require_below(users_, rows, "histories");
     if (!users_.empty()) return;
-    every_row_.resize(rows);
-    std::iota(every_row_.begin(), every_row_.end(), 0);
+    every_row_ = consecutive(rows);
     users_ = every_row_;
   }
 
@@ -129,10 +127,8 @@ void nearest_into(const Results& results, const FittedModel& model,
                   decltype(&nearest_items) nearest, std::span<const Index> indices,
                   std::size_t count, const Context& context) {
   const ResultWriter writer(results, indices.size(), count);
-  parallel_for(context, indices.size(), 8, [&](Block block) {
-    for (std::size_t q = block.begin; q < block.end; ++q)
-      writer.write(q, nearest(model, indices[q], count));
-  });
+  parallel_each(context, indices.size(), 8,
+                [&](std::size_t q) { writer.write(q, nearest(model, indices[q], count)); });
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/fail.hpp"
-#include "base/parallel.hpp"
+#include "base/loops.hpp"
 
 namespace sparserec {
 
@@ -18,18 +18,16 @@ void validate_structure(SparseView matrix, const Context& context, RowOrder orde
     fail(ErrorCode::bad_data, "a CSR matrix has {} values for {} column indices",
          matrix.values.size(), matrix.entries());
   }
-  parallel_for(context, matrix.rows, 4096, [&](Block block) {
-    for (Index row = block.begin; row < block.end; ++row) {
-      const std::span<const Index> columns = matrix.row(row).indices;
-      if (columns.empty()) continue;
-      if (order == RowOrder::ascending && !ascends(columns)) {
-        fail(ErrorCode::bad_data, "row {} of a CSR matrix: columns must rise strictly", row);
-      }
-      if ((order == RowOrder::ascending ? columns.back() : std::ranges::max(columns)) >=
-          matrix.columns) {
-        fail(ErrorCode::bad_data, "row {} of a CSR matrix: columns must be below {}", row,
-             matrix.columns);
-      }
+  parallel_each(context, matrix.rows, 4096, [&](Index row) {
+    const std::span<const Index> columns = matrix.row(row).indices;
+    if (columns.empty()) return;
+    if (order == RowOrder::ascending && !ascends(columns)) {
+      fail(ErrorCode::bad_data, "row {} of a CSR matrix: columns must rise strictly", row);
+    }
+    if ((order == RowOrder::ascending ? columns.back() : std::ranges::max(columns)) >=
+        matrix.columns) {
+      fail(ErrorCode::bad_data, "row {} of a CSR matrix: columns must be below {}", row,
+           matrix.columns);
     }
   });
 }

@@ -1,11 +1,11 @@
 #include "base/strings.hpp"
 
 #include <fast_float/fast_float.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <vector>
 
 #include "sparserec/parameter.hpp"
 
@@ -25,13 +25,16 @@ std::string ascii_lower(std::string_view text) {
   return lower;
 }
 
-std::string join(std::span<const std::string> parts, std::string_view separator) {
-  std::string joined;
-  for (std::size_t i = 0; i < parts.size(); ++i) {
-    if (i > 0) joined += separator;
-    joined += parts[i];
+std::vector<std::string_view> split_at(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  for (std::size_t start = 0; start <= text.size(); start += parts.back().size() + 1) {
+    parts.push_back(text.substr(start, text.find(separator, start) - start));
   }
-  return joined;
+  return parts;
+}
+
+std::string join(std::span<const std::string> parts, std::string_view separator) {
+  return fmt::to_string(fmt::join(parts, separator));
 }
 
 std::optional<double> parse_number(std::string_view text) {

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace sparserec {
 
@@ -15,6 +16,9 @@ std::string_view trim(std::string_view text);
 
 /// With A to Z in lower case.
 std::string ascii_lower(std::string_view text);
+
+/// The parts between separators, empty ones too.
+std::vector<std::string_view> split_at(std::string_view text, char separator);
 
 std::string join(std::span<const std::string> parts, std::string_view separator);
 

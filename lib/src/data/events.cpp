@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <functional>
-#include <numeric>
 
 #include "base/all_reduce.hpp"
 #include "base/fail.hpp"
@@ -11,8 +10,7 @@
 namespace sparserec {
 
 std::vector<std::size_t> EventRow::oldest_first() const {
-  std::vector<std::size_t> places(size());
-  std::iota(places.begin(), places.end(), 0);
+  std::vector<std::size_t> places = consecutive<std::size_t>(size());
   if (!std::ranges::is_sorted(times)) {
     std::ranges::sort(places, {},
                       [&](std::size_t place) { return std::pair(times[place], place); });

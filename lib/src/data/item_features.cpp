@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/fail.hpp"
+#include "base/loops.hpp"
 #include "base/strings.hpp"
 #include "data/id_table.hpp"
 #include "data/text/tf_idf.hpp"
@@ -15,9 +16,7 @@ bool is_filled(const ItemField& field) { return !field.values.bytes().empty(); }
 
 std::vector<ItemField> chosen_fields(const Settings& settings, const ItemMetadata& metadata) {
   if (settings.text("fields") == "all") return metadata.fields;
-  std::vector<std::string> names(metadata.fields.size());
-  std::ranges::transform(metadata.fields, names.begin(),
-                         [](const ItemField& field) { return ascii_lower(field.name); });
+  const std::vector<std::string> names = mapped(names_of(metadata.fields), ascii_lower);
   std::vector<ItemField> chosen;
   for (const std::string_view name : settings.list("fields")) {
     const auto found = std::ranges::find(names, ascii_lower(name));
@@ -31,12 +30,8 @@ std::vector<ItemField> chosen_fields(const Settings& settings, const ItemMetadat
 }
 
 void for_each_label(const ItemField& field, Index item, WordVisitor visit) {
-  const std::string_view labels = field.values[item];
-  for (std::size_t begin = 0; begin < labels.size();) {
-    const std::size_t end = std::min(labels.find('|', begin), labels.size());
-    const std::string_view label = trim(labels.substr(begin, end - begin));
-    if (!label.empty()) visit(label);
-    begin = end + 1;
+  for (const std::string_view label : split_at(field.values[item], '|')) {
+    if (!trim(label).empty()) visit(trim(label));
   }
 }
 

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "base/fail.hpp"
+#include "base/loops.hpp"
 #include "base/memory.hpp"
-#include "base/parallel.hpp"
 #include "linalg/counting_sort.hpp"
 
 namespace sparserec {
@@ -156,10 +156,8 @@ Log LogBuilder::finish(Feedback feedback) && {
           codes_to_indices(item_ids_, items_, context_)};
   std::vector<Offset> offsets(log.users.size() + Offset{1});
   if (is_sorted(users_, context_)) {
-    parallel_for(context_, offsets.size(), 1024, [&](Block block) {
-      for (std::size_t user = block.begin; user < block.end; ++user) {
-        offsets[user] = std::ranges::lower_bound(users_, user) - users_.begin();
-      }
+    parallel_each(context_, offsets.size(), 1024, [&](std::size_t user) {
+      offsets[user] = std::ranges::lower_bound(users_, user) - users_.begin();
     });
   } else {
     const UserGrouping grouping(users_, log.users.size(), context_);

@@ -172,8 +172,7 @@ const SplitKind& split_kind(std::string_view spec) {
   const std::string name = spec_name(spec);
   const auto kind = std::ranges::find(split_kinds(), name, &SplitKind::name);
   if (kind == split_kinds().end()) {
-    std::vector<std::string> names;
-    for (const SplitKind& known : split_kinds()) names.push_back(known.name);
+    const std::vector<std::string> names = names_of(split_kinds());
     fail(ErrorCode::invalid_argument, "unknown split '{}'.{} The splits are {}.", name,
          did_you_mean(name, names), join(names, ", "));
   }

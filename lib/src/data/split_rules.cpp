@@ -34,10 +34,7 @@ Parts test_where(Offset size, const Context& context, const IsTested& is_tested)
 /// A flag for each of `count` things, set on a random `share` of those that are eligible.
 template <class IsEligible>
 std::vector<bool> choose(Index count, double share, Random random, const IsEligible& is_eligible) {
-  std::vector<Index> eligible;
-  for (Index i = 0; i < count; ++i) {
-    if (is_eligible(i)) eligible.push_back(i);
-  }
+  std::vector<Index> eligible = indices_where(count, is_eligible);
   random.shuffle(std::span(eligible));
   eligible.resize(share_of(eligible.size(), share));
   std::vector<bool> is_chosen(count);
@@ -137,10 +134,8 @@ Parts hold_out_last(const Ratings& ratings, std::size_t count, const Context& co
   };
 
   Parts parts(matrix.entries(), Part::train);
-  parallel_for(context, matrix.rows, row_grain(matrix), [&](Block block) {
-    for (Index user = block.begin; user < block.end; ++user) {
-      if (matrix.row_size(user) > count) test_highest(matrix, user, count, parts, key);
-    }
+  for_each_row(matrix, context, [&](Index user) {
+    if (matrix.row_size(user) > count) test_highest(matrix, user, count, parts, key);
   });
   return parts;
 }
@@ -175,14 +170,12 @@ Parts hold_out_users(const Ratings& ratings, double share, double history, const
   const Random order(context.seed, "revealed entries");
   const auto key = [&](Offset at) { return order.at(at).bits(); };
   Parts parts(ratings.size(), Part::train);
-  parallel_for(context, matrix.rows, row_grain(matrix), [&](Block block) {
-    for (Index user = block.begin; user < block.end; ++user) {
-      if (!is_held[user]) continue;
-      const Offset size = matrix.row_size(user);
-      const Offset revealed = std::clamp<Offset>(share_of(size, history), 1, size - 1);
-      std::ranges::fill(std::span(parts).subspan(matrix.offsets[user], size), Part::history);
-      test_highest(matrix, user, size - revealed, parts, key);
-    }
+  for_each_row(matrix, context, [&](Index user) {
+    if (!is_held[user]) return;
+    const Offset size = matrix.row_size(user);
+    const Offset revealed = std::clamp<Offset>(share_of(size, history), 1, size - 1);
+    std::ranges::fill(std::span(parts).subspan(matrix.offsets[user], size), Part::history);
+    test_highest(matrix, user, size - revealed, parts, key);
   });
   return parts;
 }

@@ -65,13 +65,12 @@ Measurement coverage(const Metric& metric, const Lists& lists, const Protocol& p
 Measurement novelty(const Metric& metric, const Lists& lists, const Protocol& protocol,
                     const Context& context) {
   const SparseView train = protocol.fold().train.matrix();
-  const std::vector<Index> support = count_entries(train, context).by_item;
-  const double users = count_entries(train, context).shape.users;
+  const Counts trained = count_entries(train, context);
   std::vector<double> bits(lists.size());
   std::vector<double> counts(lists.size());
   for (std::size_t u = 0; u < lists.size(); ++u) {
     for (const Ranked& entry : head(lists[u], metric)) {
-      bits[u] += std::log2(users / std::max<Index>(support[entry.item], 1));
+      bits[u] += std::log2(trained.shape.users / std::max<Index>(trained.by_item[entry.item], 1));
       counts[u] += 1;
     }
   }
@@ -83,21 +82,16 @@ Measurement novelty(const Metric& metric, const Lists& lists, const Protocol& pr
 Measurement measure(const Metric& metric, std::span<const Prediction> estimates,
                     const Protocol& protocol, const Context& context) {
   const SparseView targets = protocol.targets();
-  std::vector<Index> users;
-  for (Index user = 0; user < targets.rows; ++user) {
-    if (targets.row_size(user) > 0) users.push_back(user);
-  }
+  auto users = indices_where(targets.rows, [&](Index user) { return targets.row_size(user) > 0; });
   const bool is_squared = metric.kind == Metric::Kind::rmse;
   std::vector<double> sums(users.size());
   std::vector<double> counts(users.size());
-  parallel_for(context, users.size(), users_in_block, [&](Block block) {
-    for (std::size_t u = block.begin; u < block.end; ++u) {
-      for (Offset at = targets.offsets[users[u]]; at < targets.offsets[users[u] + 1]; ++at) {
-        const double error = double{estimates[at].score} - targets.values[at];
-        sums[u] += is_squared ? error * error : std::abs(error);
-      }
-      counts[u] = targets.row_size(users[u]);
+  parallel_each(context, users.size(), users_in_block, [&](std::size_t u) {
+    for (Offset at = targets.offsets[users[u]]; at < targets.offsets[users[u] + 1]; ++at) {
+      const double error = double{estimates[at].score} - targets.values[at];
+      sums[u] += is_squared ? error * error : std::abs(error);
     }
+    counts[u] = targets.row_size(users[u]);
   });
   const Measurement mean = ratio_of_sums(std::move(users), sums, counts, context);
   return is_squared ? square_root(mean) : mean;

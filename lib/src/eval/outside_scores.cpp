@@ -13,13 +13,11 @@ namespace {
 
 /// Our own CSV puts an apostrophe before an id that a spreadsheet would run as a formula.
 std::vector<std::optional<Index>> find_all(const std::vector<std::string>& names, const Ids& ids) {
-  std::vector<std::optional<Index>> found(names.size());
-  std::ranges::transform(names, found.begin(), [&](std::string_view name) {
+  return mapped(names, [&](std::string_view name) {
     const std::optional<Index> exact = ids.find(name);
     const bool is_marked = name.starts_with('\'') && name.find_first_of("=+-@") == 1;
     return !exact && is_marked ? ids.find(name.substr(1)) : exact;
   });
-  return found;
 }
 
 const Ranked* find_item(const std::vector<Ranked>& row, Index item) {
@@ -121,16 +119,14 @@ std::vector<Prediction> OutsideScores::predict(const Protocol& protocol,
 Lists OutsideScores::recommend(const Protocol& protocol, std::size_t count,
                                const Context& context) const {
   Lists lists(protocol.listed_users().size());
-  parallel_for(context, lists.size(), 64, [&](Block block) {
-    for (std::size_t u = block.begin; u < block.end; ++u) {
-      const Index user = protocol.listed_users()[u];
-      Shortlist best(count, protocol.filter(user), {}, protocol.tie_seed(user));
-      for (const Ranked& entry : rows_[user]) {
-        if (is_rated(entry.score)) best.consider(entry.item, entry.score);
-      }
-      lists[u] = std::move(best).take();
-      for (Ranked& entry : lists[u]) entry = *find_item(rows_[user], entry.item);
+  parallel_each(context, lists.size(), 64, [&](std::size_t u) {
+    const Index user = protocol.listed_users()[u];
+    Shortlist best(count, protocol.filter(user), {}, protocol.tie_seed(user));
+    for (const Ranked& entry : rows_[user]) {
+      if (is_rated(entry.score)) best.consider(entry.item, entry.score);
     }
+    lists[u] = std::move(best).take();
+    for (Ranked& entry : lists[u]) entry = *find_item(rows_[user], entry.item);
   });
   return lists;
 }

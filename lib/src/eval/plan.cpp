@@ -5,6 +5,7 @@
 
 #include "base/all_reduce.hpp"
 #include "base/fail.hpp"
+#include "base/loops.hpp"
 #include "base/memory.hpp"
 #include "data/interpret.hpp"
 #include "eval/outside_scores.hpp"
@@ -79,10 +80,9 @@ Plan make_plan(const EvaluationOptions& options, const Fold& first, RankAmong am
                const Context& context) {
   const Interpretation& meaning = first.train.interpretation();
   Plan plan{.metrics = parse_metrics(options.metrics)};
-  for (const std::string& spec : options.models) plan.recipes.push_back(find_recipe(spec));
-  std::vector<bool> predicts;
-  predicts.reserve(plan.recipes.size() + options.scores.size());
-  for (const Recipe& recipe : plan.recipes) predicts.push_back(recipe.predicts_ratings(meaning));
+  plan.recipes = mapped(options.models, find_recipe);
+  std::vector<bool> predicts =
+      mapped(plan.recipes, [&](const Recipe& recipe) { return recipe.predicts_ratings(meaning); });
   for (const ScoreTable& table : options.scores) {
     require_one_machine(context, "judging another program's scores", "leave out ⟦scores⟧");
     predicts.push_back(OutsideScores(table, first, 1).are_predictions());

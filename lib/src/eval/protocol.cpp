@@ -48,11 +48,7 @@ void require_same_ids(const Ratings& train, const Ratings& other) {
 
 std::vector<Index> cold_items(const Ratings& train, const Context& context) {
   const std::vector<Index> counts = count_entries(train.matrix(), context).by_item;
-  std::vector<Index> cold;
-  for (Index item = 0; item < counts.size(); ++item) {
-    if (counts[item] == 0) cold.push_back(item);
-  }
-  return cold;
+  return indices_where(train.items().size(), [&](Index item) { return counts[item] == 0; });
 }
 
 /// Of the items that the model knows, under its indices.

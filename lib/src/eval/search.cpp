@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
+#include "base/loops.hpp"
 #include "base/strings.hpp"
 
 namespace sparserec {
@@ -63,15 +63,10 @@ Point each_axis(std::span<const Axis> axes, Point point, double (Axis::*map)(dou
 }
 
 std::vector<Point> best_first(std::span<const Axis> axes, std::span<const Observation> history) {
-  std::vector<std::size_t> order(history.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](std::size_t t) { return std::pair(history[t].loss, t); });
-  std::vector<Point> points;
-  points.reserve(order.size());
-  for (const std::size_t t : order) {
-    points.push_back(each_axis(axes, history[t].values, &Axis::position_of));
-  }
-  return points;
+  std::vector<Index> order = consecutive(history.size());
+  std::ranges::sort(order, {}, [&](Index t) { return std::pair(history[t].loss, t); });
+  return mapped(order,
+                [&](Index t) { return each_axis(axes, history[t].values, &Axis::position_of); });
 }
 
 }  // namespace

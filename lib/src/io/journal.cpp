@@ -5,7 +5,6 @@
 #include <cerrno>
 #include <cmath>
 #include <fstream>
-#include <sstream>
 #include <system_error>
 #include <utility>
 
@@ -30,12 +29,10 @@ std::string one_field(std::string text) {
 
 /// Nothing unless the line is trial `number`. Two runs at once write each trial twice.
 std::optional<Trial> parse_trial(const std::string& line, std::size_t number) {
-  std::vector<std::string> fields;
-  std::istringstream stream(line + '\t');
-  for (std::string field; std::getline(stream, field, '\t');) fields.push_back(field);
+  const std::vector<std::string_view> fields = split_at(line, '\t');
   if (fields.size() != 7 || fields[0] != std::to_string(number)) return std::nullopt;
   const auto real = [&](std::size_t field) { return parse_number(fields[field]).value_or(NAN); };
-  Trial trial{.model = fields[1], .error = fields[6], .seconds = real(2)};
+  Trial trial{.model = std::string(fields[1]), .error = std::string(fields[6]), .seconds = real(2)};
   if (!std::isnan(real(3))) trial.value = Interval{real(3), real(4), real(5)};
   return trial;
 }

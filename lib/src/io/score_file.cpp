@@ -2,11 +2,11 @@
 #include <cmath>
 #include <initializer_list>
 #include <limits>
-#include <unordered_map>
 
 #include "base/fail.hpp"
 #include "base/memory.hpp"
 #include "base/strings.hpp"
+#include "data/id_table.hpp"
 #include "io/tables/column_names.hpp"
 #include "io/tables/fields.hpp"
 #include "sparserec/evaluate.hpp"
@@ -86,20 +86,11 @@ ScoreColumns find_columns(TableReader& table) {
 }
 
 /// Numbers names in the order that they first come.
-class Numbering {
- public:
-  explicit Numbering(std::vector<std::string>& names) : names_(names) {}
-
-  Index of(std::string_view name) {
-    const auto [found, is_new] = numbers_.try_emplace(std::string(name), names_.size());
-    if (is_new) names_.emplace_back(name);
-    return found->second;
-  }
-
- private:
-  std::vector<std::string>& names_;
-  std::unordered_map<std::string, Index> numbers_;
-};
+Index number_of(std::string_view name, IdTable& numbers, std::vector<std::string>& names) {
+  const Index number = numbers.insert(name);
+  if (number == names.size()) names.emplace_back(name);
+  return number;
+}
 
 /// Programs mask an item with −∞, and say NaN where they have no estimate.
 float read_score(const Record& row, const ScoreColumns& columns, bool has_decimal_comma) {
@@ -132,8 +123,8 @@ ScoreTable read_scores(const std::filesystem::path& path, const std::string& enc
   const bool has_decimal_comma =
       shows_decimal_comma(table.sample(), columns.score, columns.score + 1);
   ScoreTable scores{.name = table.name()};
-  Numbering users(scores.users);
-  Numbering items(scores.items);
+  IdTable users;
+  IdTable items;
   table.for_each([&](const Record& row) {
     if (row.width() > columns.width) {
       row.fail(columns.width, "one field too many. A decimal comma needs quotes, or semicolons");
@@ -144,8 +135,8 @@ ScoreTable read_scores(const std::filesystem::path& path, const std::string& enc
                      "reading the scores");
     }
     scores.entries.push_back(
-        {.user = users.of(row.id(columns.user, "user")),
-         .item = items.of(row.id(columns.item, "item")),
+        {.user = number_of(row.id(columns.user, "user"), users, scores.users),
+         .item = number_of(row.id(columns.item, "item"), items, scores.items),
          .score = read_score(row, columns, has_decimal_comma),
          .fold = columns.fold ? read_fold_number(row, *columns.fold) : std::uint16_t{0},
          .fallback = columns.fallback && is_yes(row[*columns.fallback])});

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/fail.hpp"
+#include "base/loops.hpp"
 #include "base/strings.hpp"
 #include "data/text/tokens.hpp"
 #include "io/tables/records.hpp"
@@ -181,10 +182,8 @@ std::string ItemNames::unknown_message(std::string_view name) {
 
 std::string ItemNames::ambiguous_message(std::string_view name,
                                          std::span<const Index> items) const {
-  std::vector<std::string> shown;
-  for (const Index item : items.first(std::min(items.size(), most_shown))) {
-    shown.push_back(describe(item));
-  }
+  const auto shown = mapped(items.first(std::min(items.size(), most_shown)),
+                            [&](Index item) { return describe(item); });
   return fmt::format("{} fits {} items: {}{}. Give the whole title, or the id", excerpt(name),
                      items.size(), join(shown, ", "), items.size() > most_shown ? " and more" : "");
 }

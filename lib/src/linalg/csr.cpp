@@ -25,9 +25,7 @@ SparseMatrix copy_of(SparseView matrix, const Context& context) {
 }
 
 SparseMatrix transpose(SparseView matrix, const Context& context) {
-  std::vector<Index> rows(matrix.rows);
-  std::iota(rows.begin(), rows.end(), 0);
-  return transpose(matrix, rows, context);
+  return transpose(matrix, consecutive(matrix.rows), context);
 }
 
 SparseMatrix transpose(SparseView matrix, std::span<const Index> rows, const Context& context) {
@@ -68,9 +66,8 @@ std::vector<SparseMatrix> transpose_in_stripes(SparseView matrix, std::size_t ro
   const std::vector<Index> bounds = even_bounds(matrix.offsets, std::max<std::size_t>(count, 1));
   std::vector<SparseMatrix> stripes;
   for (std::size_t s = 0; s + 1 < bounds.size(); ++s) {
-    std::vector<Index> rows(bounds[s + 1] - bounds[s]);
-    std::iota(rows.begin(), rows.end(), bounds[s]);
-    stripes.push_back(transpose(matrix, rows, context));
+    stripes.push_back(
+        transpose(matrix, consecutive(bounds[s + 1] - bounds[s], bounds[s]), context));
   }
   return stripes;
 }
@@ -78,9 +75,8 @@ std::vector<SparseMatrix> transpose_in_stripes(SparseView matrix, std::size_t ro
 SparseMatrix stack_rows(Index rows, Index columns, std::span<const Index> order,
                         const Context& context, FunctionRef<SparseRow(Index)> row_at) {
   std::vector<SparseRow> views(rows);
-  parallel_for(context, rows, 64, [&](Block block) {
-    for (Index p = block.begin; p < block.end; ++p) views[order.empty() ? p : order[p]] = row_at(p);
-  });
+  parallel_each(context, rows, 64,
+                [&](Index p) { views[order.empty() ? p : order[p]] = row_at(p); });
   SparseMatrix matrix{rows, columns, std::vector<Offset>(rows + Offset{1})};
   for (Index r = 0; r < rows; ++r) matrix.offsets[r + 1] = matrix.offsets[r] + views[r].size();
   resize_large(matrix.indices, matrix.offsets.back(), context);

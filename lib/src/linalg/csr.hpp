@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/large_vector.hpp"
-#include "base/parallel.hpp"
+#include "base/loops.hpp"
 #include "base/sparse_structure.hpp"
 #include "sparserec/sparse_matrix.hpp"
 
@@ -78,9 +78,7 @@ inline std::optional<std::size_t> find_entry(SparseRow row, Index column) {
 /// Calls `visit(row)` for each row, in parallel.
 template <class Visit>
 void for_each_row(SparseView matrix, const Context& context, const Visit& visit) {
-  parallel_for(context, matrix.rows, row_grain(matrix), [&](Block block) {
-    for (Index row = block.begin; row < block.end; ++row) visit(row);
-  });
+  parallel_each(context, matrix.rows, row_grain(matrix), visit);
 }
 
 /// Calls `visit(row, position)` for each entry, in parallel over the rows.

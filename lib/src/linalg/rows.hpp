@@ -3,8 +3,8 @@
 
 #include <cstddef>
 
+#include "base/loops.hpp"
 #include "base/matrix.hpp"
-#include "base/parallel.hpp"
 #include "kernels/vector.hpp"
 
 namespace sparserec {
@@ -14,9 +14,7 @@ inline constexpr std::size_t rows_in_a_block = 512;
 template <class Visit>
 void for_each_row(std::size_t rows, const Context& context, const Visit& visit) {
   if (rows == 1) return visit(0);
-  parallel_for(context, rows, rows_in_a_block, [&](Block block) {
-    for (std::size_t row = block.begin; row < block.end; ++row) visit(row);
-  });
+  parallel_each(context, rows, rows_in_a_block, visit);
 }
 
 template <class Term>

@@ -3,7 +3,6 @@
 #include <xxhash.h>
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "base/all_reduce.hpp"
@@ -17,9 +16,7 @@ namespace {
 /// Union–find with path halving. A column's parent never comes after it.
 class Components {
  public:
-  explicit Components(Index columns) : parents_(columns) {
-    std::iota(parents_.begin(), parents_.end(), 0);
-  }
+  explicit Components(Index columns) : parents_(consecutive(columns)) {}
 
   void connect(Index a, Index b) {
     if (parents_[a] == parents_[b]) return;

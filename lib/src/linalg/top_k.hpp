@@ -7,11 +7,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
-#include <numeric>
 #include <optional>
 #include <span>
 #include <vector>
 
+#include "base/loops.hpp"
 #include "sparserec/sparse_matrix.hpp"
 
 namespace sparserec {
@@ -83,8 +83,7 @@ class Selector {
 /// The positions of all the values, from the largest down, with ties in their own order.
 template <class Values>
 std::vector<Index> descending_order(const Values& values) {
-  std::vector<Index> order(values.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<Index> order = consecutive(values.size());
   std::ranges::stable_sort(order, std::greater(), [&](Index at) { return values[at]; });
   return order;
 }

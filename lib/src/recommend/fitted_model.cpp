@@ -6,8 +6,8 @@
 
 #include "base/all_reduce.hpp"
 #include "base/fail.hpp"
+#include "base/loops.hpp"
 #include "base/memory.hpp"
-#include "base/parallel.hpp"
 #include "base/strings.hpp"
 #include "recommend/catalogue.hpp"
 #include "recommend/models/table.hpp"
@@ -189,8 +189,7 @@ float FittedModel::share(Index item) const {
 // A filler's score is its share, lowered where needed to keep the list sorted.
 void FittedModel::fill_with_popular(const ListRequest& request, std::size_t count,
                                     std::vector<Ranked>& list) const {
-  std::vector<Index> taken(list.size());
-  std::ranges::transform(list, taken.begin(), &Ranked::item);
+  std::vector<Index> taken = mapped(list, &Ranked::item);
   std::ranges::sort(taken);
 
   Shortlist popular(count - list.size(), request.filter, {}, request.tie_seed);

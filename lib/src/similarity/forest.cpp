@@ -43,9 +43,8 @@ SparseMatrix symmetric_matrix(std::span<const Link> links, Index nodes, float di
 }
 
 Forest grow_forest(std::span<const Link> links, Index nodes, std::size_t largest_tree) {
-  Forest forest{.roots = std::vector<Index>(nodes)};
+  Forest forest{.roots = consecutive(nodes)};
   std::vector<Index>& up = forest.roots;
-  std::iota(up.begin(), up.end(), 0);
   const auto root = [&](Index node) {
     while (up[node] != node) node = up[node];
     return node;

@@ -41,13 +41,11 @@ ProductIndex::ProductIndex(SparseView columns, kernels::Formula formula,
   const std::size_t cells = whole_tiles(columns.columns) * width;
   require_memory(context, 1.0 * cells * sizeof(float), "comparing rows");
   tiles_.assign(cells, kernels::missing(formula));
-  parallel_for(context, width, 4, [&](Block block) {
-    for (std::size_t c = block.begin; c < block.end; ++c) {
-      const SparseRow column = columns.row(dense_columns_[c]);
-      for (std::size_t i = 0; i < column.size(); ++i) {
-        const Index row = column.indices[i];
-        tiles_[(row / tile_rows * width + c) * tile_rows + row % tile_rows] = column.values[i];
-      }
+  parallel_each(context, width, 4, [&](std::size_t c) {
+    const SparseRow column = columns.row(dense_columns_[c]);
+    for (std::size_t i = 0; i < column.size(); ++i) {
+      const Index row = column.indices[i];
+      tiles_[(row / tile_rows * width + c) * tile_rows + row % tile_rows] = column.values[i];
     }
   });
 }

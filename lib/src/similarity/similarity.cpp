@@ -66,11 +66,8 @@ const std::vector<std::string>& similarity_names() {
 }
 
 std::span<const Parameter> similarity_parameters(std::string_view name) {
-  static const auto declared = [] {
-    std::vector<std::vector<Parameter>> lists;
-    for (const std::string& each : similarity_names()) lists.push_back(declare({kind_named(each)}));
-    return lists;
-  }();
+  static const auto declared = mapped(
+      similarity_names(), [](const std::string& each) { return declare({kind_named(each)}); });
   return declared[static_cast<std::size_t>(kind_named(name))];
 }
 
@@ -112,9 +109,7 @@ std::vector<Neighbor> neighbors_of(const Ratings& ratings, std::string_view id,
   scores.exclude(*row);
   Selector selector({options.count, TopK::any_score});
   selector.offer(scores.values, scores.rows);
-  std::vector<Neighbor> neighbors;
-  for (const Ranked& other : selector.ranked()) neighbors.push_back({other.item, other.score});
-  return neighbors;
+  return mapped(selector.ranked(), [](Ranked other) { return Neighbor{other.item, other.score}; });
 }
 
 }  // namespace sparserec

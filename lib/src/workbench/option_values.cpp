@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "base/fail.hpp"
+#include "base/loops.hpp"
 #include "base/settings.hpp"
 #include "base/strings.hpp"
 
@@ -96,9 +97,7 @@ std::optional<std::string> OptionValues::at_most_one_of(
 
 std::string OptionValues::exactly_one_of(std::initializer_list<std::string> options) const {
   if (const auto given = at_most_one_of(options)) return *given;
-  std::vector<std::string> mentions(options.size());
-  std::ranges::transform(options, mentions.begin(), mention);
-  fail(ErrorCode::invalid_argument, "give {}", join(mentions, " or "));
+  fail(ErrorCode::invalid_argument, "give {}", join(mapped(options, mention), " or "));
 }
 
 const Option& OptionValues::declaration(const std::string& option) const {

@@ -3,22 +3,11 @@
 
 #include <algorithm>
 
+#include "data/text/tokens.hpp"
 #include "sparserec/workbench/value.hpp"
 
 namespace sparserec::workbench {
 namespace {
-
-/// Calls `visit(code point, its bytes)`; an invalid byte has the code point -1.
-template <class Visit>
-void for_each_character(std::string_view text, const Visit& visit) {
-  while (!text.empty()) {
-    utf8proc_int32_t code = -1;
-    const auto* const bytes = reinterpret_cast<const utf8proc_uint8_t*>(text.data());
-    const auto size = std::max<utf8proc_ssize_t>(1, utf8proc_iterate(bytes, text.size(), &code));
-    visit(code, text.substr(0, size));
-    text.remove_prefix(size);
-  }
-}
 
 bool is_control(utf8proc_int32_t code) {
   const bool reorders = (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);

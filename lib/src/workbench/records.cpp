@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "base/loops.hpp"
 #include "sparserec/build_info.hpp"
 
 namespace sparserec::workbench {
@@ -66,22 +67,17 @@ Record run_record(const Context& context) {
 
 Record evaluation_record(const std::string& source, const Evaluation& evaluation,
                          const Context& context) {
-  List checksums;
-  for (const std::uint64_t sum : evaluation.test_checksums)
-    checksums.emplace_back(checksum_text(sum));
-  List results;
-  for (const ModelResult& result : evaluation.results) results.emplace_back(result_record(result));
   const Record found{
       {"split", evaluation.split},
-      {"folds", checksums.size()},
-      {"test_checksums", checksums},
+      {"folds", evaluation.test_checksums.size()},
+      {"test_checksums", mapped(evaluation.test_checksums, checksum_text)},
       {"test_ratings", evaluation.test_ratings},
       {"listed_users", evaluation.listed_users},
       {"skipped_users", evaluation.skipped_users},
       {"rank_among", std::string(evaluation.rank_among == RankAmong::cold ? "cold" : "all")},
       {"keep_seen", evaluation.keep_seen},
       {"repeats", evaluation.repeats},
-      {"results", results},
+      {"results", mapped(evaluation.results, result_record)},
       {"best_ratings", winner_value(evaluation, evaluation.best_ratings)},
       {"best_lists", winner_value(evaluation, evaluation.best_lists)},
       {"notes", evaluation.notes}};

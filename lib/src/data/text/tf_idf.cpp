@@ -88,20 +88,12 @@ void weigh_counts(SparseMatrix& counts, std::span<const float> idf, const Contex
 }
 
 TfIdf tf_idf(TermCounts counted, const Context& context) {
-  std::vector<float> idf;
-  idf.reserve(counted.terms.size());
-  for (const Index frequency : column_sizes(counted.counts, context)) {
-    idf.push_back(std::log((counted.counts.rows + 1.0) / frequency));
-  }
+  const auto weigh = [&](Index count) -> float {
+    return std::log((counted.counts.rows + 1.0) / count);
+  };
+  std::vector<float> idf = mapped(column_sizes(counted.counts, context), weigh);
   weigh_counts(counted.counts, idf, context);
   return {counted.terms, std::move(idf), std::move(counted.counts)};
-}
-
-TfIdf tf_idf(std::span<const std::vector<std::string>> rows, const Context& context) {
-  const auto list = [&](Index row, WordVisitor add) {
-    for (const std::string& term : rows[row]) add(term);
-  };
-  return tf_idf(count_terms(rows.size(), list, context), context);
 }
 
 }  // namespace sparserec

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <span>
-#include <string>
 #include <vector>
 
 #include "base/function_ref.hpp"
@@ -33,7 +32,6 @@ struct TfIdf {
 };
 
 TfIdf tf_idf(TermCounts counted, const Context& context);
-TfIdf tf_idf(std::span<const std::vector<std::string>> rows, const Context& context);
 
 /// Replaces counts with weights.
 void weigh_counts(SparseMatrix& counts, std::span<const float> idf, const Context& context);

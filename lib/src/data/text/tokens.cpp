@@ -82,17 +82,6 @@ std::string normalized(std::string_view text, int options) {
   return {reinterpret_cast<const char*>(bytes), static_cast<std::size_t>(size)};
 }
 
-/// `text` is valid UTF-8.
-void for_each_character(std::string_view text,
-                        FunctionRef<void(char32_t, std::string_view)> visit) {
-  while (!text.empty()) {
-    utf8proc_int32_t code = 0;
-    const std::size_t size = utf8proc_iterate(bytes_of(text), text.size(), &code);
-    visit(code, text.substr(0, size));
-    text.remove_prefix(size);
-  }
-}
-
 void split_at_apostrophes(std::string_view run, WordVisitor visit) {
   while (!run.empty()) {
     std::size_t end = std::min(run.find('\''), run.size());
@@ -136,6 +125,16 @@ sb_stemmer* new_stemmer(const std::string& language) {
 }
 
 }  // namespace
+
+void for_each_character(std::string_view text, FunctionRef<void(int, std::string_view)> visit) {
+  while (!text.empty()) {
+    utf8proc_int32_t code = -1;
+    const auto size =
+        std::max<utf8proc_ssize_t>(1, utf8proc_iterate(bytes_of(text), text.size(), &code));
+    visit(code, text.substr(0, size));
+    text.remove_prefix(size);
+  }
+}
 
 std::string without_accents(std::string_view word) {
   if (std::ranges::all_of(word, is_ascii)) return std::string(word);

@@ -14,6 +14,9 @@ namespace sparserec {
 
 using WordVisitor = FunctionRef<void(std::string_view)>;
 
+/// Calls `visit(code point, its bytes)`; an invalid byte has the code point -1.
+void for_each_character(std::string_view text, FunctionRef<void(int, std::string_view)> visit);
+
 /// Visits each run of letters and digits, in Unicode's form for caseless matching (NFKC, folded).
 /// A Chinese character is a word of its own. Throws ErrorCode::bad_data unless the text is UTF-8.
 void for_each_word(std::string_view text, WordVisitor visit);

@@ -4,8 +4,8 @@
 #include <unordered_set>
 
 #include "base/fail.hpp"
+#include "base/loops.hpp"
 #include "base/memory.hpp"
-#include "base/parallel.hpp"
 #include "base/strings.hpp"
 #include "extras/lsi/column_names.hpp"
 #include "extras/lsi/lines.hpp"
@@ -61,14 +61,10 @@ bool is_id_heading(std::string_view heading) {
 
 /// The column that a CSV header gives to ids, if the line is such a header.
 std::optional<std::size_t> find_id_column(std::string_view line) {
-  const auto separator = static_cast<char>(csv_separator(line));
-  if (line.find(separator) == std::string_view::npos) return std::nullopt;
-  for (std::size_t column = 0; !line.empty(); ++column) {
-    const std::string_view heading = line.substr(0, line.find(separator));
-    if (is_id_heading(heading)) return column;
-    line.remove_prefix(std::min(heading.size() + 1, line.size()));
-  }
-  return std::nullopt;
+  const auto headings = split_at(line, static_cast<char>(csv_separator(line)));
+  const auto found = std::ranges::find_if(headings, is_id_heading);
+  if (headings.size() == 1 || found == headings.end()) return std::nullopt;
+  return found - headings.begin();
 }
 
 /// The CSV header, if one of the first lines is one.
@@ -245,12 +241,10 @@ Documents read_folder(const fs::path& folder, const DocumentOptions& options,
   const auto on_piece = [&](std::size_t bytes, Progress /*in_file*/) {
     require_room(context, total += bytes);
   };
-  const auto read = [&](Block block) {
-    for (std::size_t i = block.begin; i < block.end; ++i) {
-      texts[i] = read_text(folder / names[i], options.encoding, context, on_piece);
-    }
+  const auto read = [&](std::size_t i) {
+    texts[i] = read_text(folder / names[i], options.encoding, context, on_piece);
   };
-  parallel_for(context, names.size(), 16, read, "reading");
+  parallel_each(context, names.size(), 16, read, "reading");
   return {Texts(names), Texts(texts)};
 }
 

@@ -116,10 +116,8 @@ QueryScores LsiIndex::scores(std::string_view query, const Context& context) con
     }
     kernels::add_scaled(weights.values[i], index.concepts.row(weights.indices[i]), projection);
   }
-  parallel_for(context, count, 8192, [&](Block block) {
-    for (Index document = block.begin; document < block.end; ++document) {
-      found.by_concepts[document] = kernels::dot(projection, index.directions.row(document));
-    }
+  parallel_each(context, count, 8192, [&](Index document) {
+    found.by_concepts[document] = kernels::dot(projection, index.directions.row(document));
   });
   return found;
 }

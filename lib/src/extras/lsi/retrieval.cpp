@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "base/fail.hpp"
-#include "base/parallel.hpp"
+#include "base/loops.hpp"
 #include "base/random.hpp"
 #include "extras/lsi/indexing.hpp"
 #include "io/tables/records.hpp"
@@ -35,8 +35,7 @@ double average_precision(std::span<const float> scores, const Topic& topic,
   const auto key = [&](Index document) {
     return std::pair(-scores[document], tie_breaks.at(document).bits());
   };
-  std::vector<std::pair<float, std::uint64_t>> keys(topic.indexed.size());
-  std::ranges::transform(topic.indexed, keys.begin(), key);
+  std::vector<std::pair<float, std::uint64_t>> keys = mapped(topic.indexed, key);
   std::ranges::sort(keys);
 
   // A relevant document's place is the number of documents that come before it.

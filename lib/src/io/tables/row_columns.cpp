@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/fail.hpp"
+#include "base/loops.hpp"
 #include "base/strings.hpp"
 #include "io/tables/column_names.hpp"
 #include "io/tables/fields.hpp"
@@ -49,16 +50,6 @@ struct Choice {
   bool is_by_position = false;
 };
 
-std::vector<std::string_view> split_terms(std::string_view text) {
-  std::vector<std::string_view> terms;
-  for (std::size_t start = 0; start <= text.size();) {
-    const std::size_t end = std::min(text.find(',', start), text.size());
-    terms.push_back(trim(text.substr(start, end - start)));
-    start = end + 1;
-  }
-  return terms;
-}
-
 bool is_gap(std::string_view term) { return term.empty() || term == "-" || term == "_"; }
 
 std::optional<Role> parse_role(std::string_view term) {
@@ -74,7 +65,7 @@ std::optional<Role> parse_role(std::string_view term) {
 std::vector<Choice> parse_choices(const std::string& text) {
   std::vector<Choice> choices;
   if (text.empty()) return choices;
-  const std::vector<std::string_view> terms = split_terms(text);
+  const std::vector<std::string_view> terms = mapped(split_at(text, ','), trim);
   const bool are_roles = std::ranges::all_of(
       terms, [](std::string_view term) { return is_gap(term) || parse_role(term); });
   constexpr std::array usual_order{Role::user, Role::item, Role::rating, Role::time};
@@ -130,12 +121,10 @@ std::optional<std::size_t> find_named(const Record& header, Role role, const Row
 }
 
 std::vector<std::size_t> unused_fields(const RowColumns& columns, const Record* header) {
-  std::vector<std::size_t> unused;
-  for (std::size_t field = 0; field < columns.width; ++field) {
+  return indices_where(columns.width, [&](std::size_t field) {
     const bool is_unnamed = header != nullptr && (*header)[field].empty();
-    if (!is_used(columns, field) && !is_unnamed) unused.push_back(field);
-  }
-  return unused;
+    return !is_used(columns, field) && !is_unnamed;
+  });
 }
 
 /// A header that names one id and has one more column leaves no choice for the other.
@@ -149,6 +138,13 @@ void complete_ids(RowColumns& columns, const Record& header) {
       fmt::format("the header ({}) does not name the {}. Give ⟦columns⟧, as in user,item,rating or "
                   "user=NAME,item=NAME,rating=NAME; or ⟦layout=sheet⟧ if the columns are items",
                   list_names(header), columns.user ? "item" : "user"));
+}
+
+/// Whether most of the field's values are numbers.
+bool holds_numbers(Sample rows, std::size_t field) {
+  const std::size_t numbers =
+      std::ranges::count_if(rows, [&](const Record& row) { return is_number(row[field]); });
+  return numbers > 0 && 2 * numbers >= rows.size();
 }
 
 /// Reading on without a value column would lose the ratings, if they are under an unknown name.
@@ -271,12 +267,6 @@ bool holds_times(Sample rows, std::size_t field) {
   return !rows.empty() && std::ranges::all_of(rows, [&](const Record& row) {
     return parse_time(row[field]) >= earliest_sure;
   });
-}
-
-bool holds_numbers(Sample rows, std::size_t field) {
-  const std::size_t numbers =
-      std::ranges::count_if(rows, [&](const Record& row) { return is_number(row[field]); });
-  return numbers > 0 && 2 * numbers >= rows.size();
 }
 
 std::string describe(const RowColumns& columns, const Record* header) {

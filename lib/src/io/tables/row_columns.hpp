@@ -27,8 +27,6 @@ RowColumns choose_columns(const Record* header, Sample rows, const ReadOptions& 
 
 /// Whether the field holds dates, or numbers too large to be anything but times.
 bool holds_times(Sample rows, std::size_t field);
-/// Whether most of the field's values are numbers.
-bool holds_numbers(Sample rows, std::size_t field);
 
 /// "user = userId, item = movieId, rating = column 3; not used: comment"
 std::string describe(const RowColumns& columns, const Record* header);

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/fail.hpp"
+#include "base/loops.hpp"
 #include "io/tables/column_names.hpp"
 #include "io/tables/fields.hpp"
 #include "io/tables/parsing.hpp"
@@ -20,9 +21,7 @@ Cells first_row(Sample rows) {
 }
 
 Cells first_column(Sample rows) {
-  Cells cells;
-  for (const Record& row : rows) cells.push_back(row[0]);
-  return cells;
+  return mapped(rows, [](const Record& row) { return row[0]; });
 }
 
 bool could_be_ids(const Cells& cells) {

@@ -5,8 +5,8 @@
 //   cost       O(ratings) an epoch; the exact solver, up to O(min(users, items)³)
 
 #include <algorithm>
-#include <numeric>
 
+#include "base/loops.hpp"
 #include "base/random.hpp"
 #include "linalg/sparse_cholesky.hpp"
 #include "recommend/model_definition.hpp"
@@ -20,8 +20,7 @@ Biases descend(const TrainingData& data, const BiasOptions& options, double firs
   const SparseView ratings = data.rated().matrix();
   Biases biases = zero_biases(ratings, options, context);
   const std::vector<Index>& counts = data.rated_counts().by_item;
-  std::vector<Index> users(ratings.rows);
-  std::iota(users.begin(), users.end(), 0);
+  std::vector<Index> users = consecutive(ratings.rows);
   for (std::size_t epoch = 0; epoch < options.sweeps; ++epoch) {
     checkpoint(context, {"baseline", epoch, options.sweeps});
     const double step = first_step * (options.sweeps - epoch) / options.sweeps;

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "base/fail.hpp"
+#include "base/loops.hpp"
 #include "base/strings.hpp"
 #include "data/item_features.hpp"
 #include "recommend/models/table.hpp"
@@ -26,9 +27,7 @@ std::vector<Recipe> recipes_of(const Settings& settings) {
          "blend: parts takes 1 to {} models, as in parts=[svd:rank=40;item-knn]; got '{}'",
          most_parts, settings.text("parts"));
   }
-  std::vector<Recipe> recipes;
-  std::ranges::transform(specs, std::back_inserter(recipes), find_recipe);
-  return recipes;
+  return mapped(specs, find_recipe);
 }
 
 std::string folder_of(const Recipe& recipe, std::size_t k) {
@@ -43,11 +42,9 @@ bool is_used(const Recipe& recipe, BlendWeights weights) {
 std::vector<BlendWeights> equal_weights(std::span<const Recipe> recipes, const TrainingData& data) {
   const auto predicts = [&](const Recipe& r) { return r.predicts_ratings(data.interpretation()); };
   const double predictors = std::ranges::count_if(recipes, predicts);
-  std::vector<BlendWeights> weights(recipes.size());
-  std::ranges::transform(recipes, weights.begin(), [&](const Recipe& recipe) {
+  return mapped(recipes, [&](const Recipe& recipe) {
     return BlendWeights{predicts(recipe) ? 1 / predictors : 0, 1.0 / recipes.size()};
   });
-  return weights;
 }
 
 std::vector<BlendWeights> learn_weights(std::span<const Recipe> recipes, const Fold& fold,

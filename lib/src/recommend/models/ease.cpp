@@ -21,10 +21,7 @@ namespace {
 
 /// Returns the old number of each row that stays.
 std::vector<Index> drop_empty_rows(SparseMatrix& matrix) {
-  std::vector<Index> kept;
-  for (Index row = 0; row < matrix.rows; ++row) {
-    if (!matrix.row(row).empty()) kept.push_back(row);
-  }
+  auto kept = indices_where(matrix.rows, [&](Index row) { return !matrix.row(row).empty(); });
   matrix.offsets.erase(std::ranges::unique(matrix.offsets).begin(), matrix.offsets.end());
   matrix.rows = kept.size();
   return kept;
@@ -33,18 +30,16 @@ std::vector<Index> drop_empty_rows(SparseMatrix& matrix) {
 /// (A Aᵀ + λI)⁻¹, for A of zeros and ones.
 Matrix inverse_gram(SparseView a, SparseView transposed, double reg, const Context& context) {
   Matrix matrix(a.rows, a.rows);
-  const auto count_overlaps = [&](Block block) {
-    for (Index row = block.begin; row < block.end; ++row) {
-      float* counts = &matrix(row, 0);
-      for (const Index column : a.row(row).indices) {
-        for (const Index* other = transposed.row(column).indices.data(); *other < row; ++other) {
-          ++counts[*other];
-        }
+  const auto count_overlaps = [&](Index row) {
+    float* counts = &matrix(row, 0);
+    for (const Index column : a.row(row).indices) {
+      for (const Index* other = transposed.row(column).indices.data(); *other < row; ++other) {
+        ++counts[*other];
       }
-      counts[row] = static_cast<float>(a.row_size(row) + reg);
     }
+    counts[row] = static_cast<float>(a.row_size(row) + reg);
   };
-  parallel_for(context, a.rows, 16, count_overlaps, "counting overlaps");
+  parallel_each(context, a.rows, 16, count_overlaps, "counting overlaps");
   invert_in_place(matrix, context);
   return matrix;
 }
@@ -77,11 +72,9 @@ void regress(MatrixRef precision, const Context& context) {
     if (precision(i, i) <= 0) fail(ErrorCode::numerical, "ease is unstable here; raise its reg");
     scales[i] = -1 / precision(i, i);
   }
-  parallel_for(context, precision.rows, 64, [&](Block block) {
-    for (std::size_t j = block.begin; j < block.end; ++j) {
-      for (std::size_t i = 0; i < precision.columns; ++i) precision(j, i) *= scales[i];
-      precision(j, j) = 0;
-    }
+  parallel_each(context, precision.rows, 64, [&](std::size_t j) {
+    for (std::size_t i = 0; i < precision.columns; ++i) precision(j, i) *= scales[i];
+    precision(j, j) = 0;
   });
 }
 

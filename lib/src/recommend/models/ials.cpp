@@ -10,6 +10,7 @@
 #include <cmath>
 #include <utility>
 
+#include "base/loops.hpp"
 #include "kernels/vector.hpp"
 #include "recommend/training/implicit_als.hpp"
 #include "recommend/training/random_factors.hpp"
@@ -61,7 +62,7 @@ class ImplicitFoldIn final : public FoldIn {
       : objective_(objective(settings)), confidence_(confidence(settings)), items_(items) {}
 
   float fold_in(const Query& query, std::span<float> vector) const override {
-    const std::vector<float> weights = confidences(query);
+    const std::vector<float> weights = mapped(query.positive.values, confidence_);
     RowSolver solver(objective_, items_);
     solver.set_up({query.positive.indices, weights});
     // Unequal weights hide more error behind a residual. Past so many steps, Cholesky costs less.
@@ -75,7 +76,7 @@ class ImplicitFoldIn final : public FoldIn {
   // q_i · p_u = Σ_j c_uj (A⁻¹ q_i) · q_j
   std::optional<Terms> terms(const Query& query, Index item) const override {
     const MatrixView vectors = items_.factors.vectors;
-    const std::vector<float> weights = confidences(query);
+    const std::vector<float> weights = mapped(query.positive.values, confidence_);
     RowSolver solver(objective_, items_);
     solver.set_up({query.positive.indices, weights});
     std::vector<float> z(vectors.row(item).begin(), vectors.row(item).end());
@@ -89,12 +90,6 @@ class ImplicitFoldIn final : public FoldIn {
   }
 
  private:
-  std::vector<float> confidences(const Query& query) const {
-    std::vector<float> weights(query.positive.size());
-    std::ranges::transform(query.positive.values, weights.begin(), confidence_);
-    return weights;
-  }
-
   Objective objective_;
   Confidence confidence_;
   FixedSide items_;

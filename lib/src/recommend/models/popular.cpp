@@ -3,6 +3,7 @@
 //   score     s_i = the share of users who have item i
 //   cost      O(ratings)
 
+#include "base/loops.hpp"
 #include "recommend/model_definition.hpp"
 
 namespace sparserec::models::popular {
@@ -10,11 +11,9 @@ namespace {
 
 Arrays train(const Settings& settings, const TrainingData& data, const Context& /*context*/) {
   const double users = data.all_counts().shape.users;
-  std::vector<float> shares;
-  shares.reserve(data.items());
-  for (const Index count : data.positive_counts(settings).by_item) shares.push_back(count / users);
+  const auto share = [&](Index count) -> float { return count / users; };
   Arrays arrays;
-  arrays.put("item.scores", std::move(shares));
+  arrays.put("item.scores", mapped(data.positive_counts(settings).by_item, share));
   return arrays;
 }
 

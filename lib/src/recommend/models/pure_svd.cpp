@@ -47,11 +47,8 @@ SparseMatrix scaled_positives(const Settings& settings, const TrainingData& data
                               const Context& context) {
   SparseMatrix matrix = data.positives(settings);
   const double scaling = settings.real("scaling");
-  std::vector<float> scales;
-  scales.reserve(matrix.columns);
-  for (const Index count : data.positive_counts(settings).by_item) {
-    scales.push_back(std::pow(count, -scaling));
-  }
+  const auto scale = [&](Index count) -> float { return std::pow(count, -scaling); };
+  const std::vector<float> scales = mapped(data.positive_counts(settings).by_item, scale);
   for_each_entry(matrix, context, [&](Index /*user*/, Offset at) {
     matrix.values[at] = scales[matrix.indices[at]];
   });

@@ -1,8 +1,7 @@
 #include "recommend/models/table.hpp"
 
-#include <algorithm>
-
 #include "base/fail.hpp"
+#include "base/loops.hpp"
 #include "base/memory.hpp"
 #include "base/strings.hpp"
 #include "data/item_features.hpp"
@@ -66,11 +65,10 @@ std::span<const ModelDefinition> all_models() {
 
 Recipe find_recipe(std::string_view spec) {
   const std::string name = spec_name(spec);
-  std::vector<std::string> names;
   for (const ModelDefinition& model : all_models()) {
     if (model.name == name) return {model, spec};
-    names.push_back(model.name);
   }
+  const std::vector<std::string> names = names_of(all_models());
   const std::string near = did_you_mean(name, names);
   fail(ErrorCode::invalid_argument, "unknown model '{}'.{}", name,
        near.empty() ? " The models are " + join(names, ", ") + "." : near);
@@ -112,11 +110,7 @@ std::vector<Recipe> scale_out_comparison(Uses uses) {
   return recipes;
 }
 
-std::vector<ModelDescription> describe_models() {
-  std::vector<ModelDescription> descriptions(all_models().size());
-  std::ranges::transform(all_models(), descriptions.begin(), describe);
-  return descriptions;
-}
+std::vector<ModelDescription> describe_models() { return mapped(all_models(), describe); }
 
 ModelDescription describe_model(std::string_view spec) {
   return describe(find_recipe(spec).definition());

@@ -74,8 +74,7 @@ class ListSide {
 
   SparseRow nearest(const Query& query) const {
     std::call_once(built_, [&] { build(); });
-    std::vector<float> values(query.positive.size());
-    std::ranges::transform(query.positive.values, values.begin(), knn_.weight);
+    const std::vector<float> values = mapped(query.positive.values, knn_.weight);
     return nearest_users(*users_, {query.positive.indices, values}, query.user, knn_.neighbors);
   }
 

@@ -64,10 +64,8 @@ ItemPanels::ItemPanels(const Arrays& arrays, Index items, std::size_t rank)
 
 void ItemPanels::rank(std::vector<kernels::PanelQuery> queries,
                       std::vector<ScoreSink*> sinks) const {
-  std::vector<float> norms;
-  norms.reserve(queries.size());
-  for (const kernels::PanelQuery& query : queries)
-    norms.push_back(kernels::norm({query.vector, rank_}));
+  const auto norm = [&](kernels::PanelQuery query) { return kernels::norm({query.vector, rank_}); };
+  std::vector<float> norms = mapped(queries, norm);
   Matrix scores(queries.size(), tile_items);
 
   for (std::size_t tile = 0; tile < norm_bounds_.size() && !queries.empty(); ++tile) {

@@ -82,10 +82,9 @@ ValidationList validation_list(std::span<const BlendPart::Scores* const> part_sc
 std::vector<ValidationList> validation_lists(std::span<const BlendPart> parts,
                                              const Catalogue& trained, SparseView relevant,
                                              const Context& context) {
-  std::vector<Index> users;
-  for (Index user = 0; user < relevant.rows; ++user) {
-    if (relevant.row_size(user) > 0 && trained.seen.row_size(user) > 0) users.push_back(user);
-  }
+  std::vector<Index> users = indices_where(relevant.rows, [&](Index user) {
+    return relevant.row_size(user) > 0 && trained.seen.row_size(user) > 0;
+  });
   Random(context.seed, "validation users").shuffle(std::span(users));
   users.resize(std::min(users.size(), most_users));
 
@@ -97,8 +96,8 @@ std::vector<ValidationList> validation_lists(std::span<const BlendPart> parts,
       const Index user = users[block.begin + q];
       queries[q] = storage[q].make(user, trained.seen.row(user), trained.interpretation);
     }
-    std::vector<std::vector<BlendPart::Scores>> part_scores(parts.size());
-    for (std::size_t k = 0; k < parts.size(); ++k) part_scores[k] = parts[k].scores(queries);
+    const auto part_scores =
+        mapped(parts, [&](const BlendPart& one) { return one.scores(queries); });
     std::vector<const BlendPart::Scores*> of_query(parts.size());
     for (std::size_t q = 0; q < block.size(); ++q) {
       for (std::size_t k = 0; k < parts.size(); ++k) of_query[k] = &part_scores[k][q];
@@ -152,10 +151,8 @@ std::vector<double> rating_weights(std::span<const BlendPart> parts, const Catal
           std::inner_product(rows[a].begin(), rows[a].end(), rows[b].begin(), 0.0);
     }
   }
-  std::vector<std::size_t> predictors;
-  for (std::size_t k = 0; k < n; ++k) {
-    if (parts[k].recipe().predicts_ratings(trained.interpretation)) predictors.push_back(k);
-  }
+  const std::vector<std::size_t> predictors = indices_where(
+      n, [&](std::size_t k) { return parts[k].recipe().predicts_ratings(trained.interpretation); });
   // A prior of deviation ½ about equal weights, against errors as large as the baseline's.
   const double penalty = std::max(4 * products(n, n) / held_out.entries(), 1e-30);
   std::vector<double> weights(n);

@@ -52,15 +52,13 @@ LearningRates::LearningRates(std::vector<Index> counts, const Settings& settings
 
 // The penalty's part of a step is implicit, so no penalty is too large for it.
 std::span<const kernels::LearningRate> LearningRates::at(double share, const Context& context) {
-  parallel_for(context, counts_.size(), 8192, [&](Block block) {
-    for (std::size_t row = block.begin; row < block.end; ++row) {
-      const FirstRates& first = first_rates_[counts_[row]];
-      const double keep = 1 / (1 + share * first.step * first.penalty);
-      const double bias_keep = 1 / (1 + share * first.bias_step * first.bias_penalty);
-      rates_[row] = {static_cast<float>(share * first.step * keep), static_cast<float>(keep),
-                     static_cast<float>(share * first.bias_step * bias_keep),
-                     static_cast<float>(bias_keep)};
-    }
+  parallel_each(context, counts_.size(), 8192, [&](std::size_t row) {
+    const FirstRates& first = first_rates_[counts_[row]];
+    const double keep = 1 / (1 + share * first.step * first.penalty);
+    const double bias_keep = 1 / (1 + share * first.bias_step * first.bias_penalty);
+    rates_[row] = {static_cast<float>(share * first.step * keep), static_cast<float>(keep),
+                   static_cast<float>(share * first.bias_step * bias_keep),
+                   static_cast<float>(bias_keep)};
   });
   return rates_;
 }

@@ -34,8 +34,7 @@ void Grid::for_each_user(std::size_t stripe, FunctionRef<void(Index)> visit) con
 }
 
 double Grid::sweep(Random random, const Context& context, FunctionRef<double(Cell)> work) const {
-  std::vector<std::size_t> diagonals(side_);
-  std::iota(diagonals.begin(), diagonals.end(), 0);
+  std::vector<Index> diagonals = consecutive(side_);
   random.shuffle(std::span(diagonals));
   // Neighbouring bands share a cache line of biases, so cells that run at once are kept apart. An
   // odd stride reaches every stripe, since the side is a power of two.

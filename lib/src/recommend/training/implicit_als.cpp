@@ -1,6 +1,5 @@
 #include "recommend/training/implicit_als.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <numeric>
 
@@ -43,10 +42,7 @@ std::vector<Index> learnable_items(SparseView confidences, const Shape& shape,
   const Penalty penalty = objective.penalties.vector;
   const double least = double{penalty.at(objective.pair_weight * shape.items)} *
                        penalty.at(objective.pair_weight * shape.users);
-  std::vector<Index> learnable(components.size());
-  std::ranges::transform(components, learnable.begin(),
-                         [&](Index c) { return squares[c] > least; });
-  return learnable;
+  return mapped(components, [&](Index c) -> Index { return squares[c] > least; });
 }
 
 double ranking_loss(AlternatingLeastSquares& training, SparseView trained, SparseView held_out,

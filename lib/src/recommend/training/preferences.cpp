@@ -1,19 +1,15 @@
 #include "recommend/training/preferences.hpp"
 
-#include <numeric>
-
-#include "base/parallel.hpp"
+#include "base/loops.hpp"
 
 namespace sparserec {
 
 PreferenceGrid::PreferenceGrid(SparseView chosen)
     : chosen_(chosen),
       grid_(chosen),
-      items_(chosen.columns),
+      items_(consecutive(chosen.columns)),
       band_of_(chosen.columns),
-      cells_(grid_.side() * grid_.side()) {
-  std::iota(items_.begin(), items_.end(), 0);
-}
+      cells_(grid_.side() * grid_.side()) {}
 
 double PreferenceGrid::sweep(const Random& random, const Context& context,
                              FunctionRef<double(std::span<const kernels::Preference>)> work) {

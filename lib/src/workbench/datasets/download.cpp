@@ -1,7 +1,7 @@
 // The options that replace CURLOPT_PROTOCOLS are newer than the libcurl of Ubuntu 22.04.
 #define CURL_DISABLE_DEPRECATION
 #include <curl/curl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <openssl/evp.h>
 
 #include <array>
@@ -37,9 +37,7 @@ class Md5 {
   std::string finish() {
     std::array<unsigned char, 16> digest{};
     EVP_DigestFinal_ex(state_.get(), digest.data(), nullptr);
-    std::string digits;
-    for (const unsigned char byte : digest) digits += fmt::format("{:02x}", byte);
-    return digits;
+    return fmt::format("{:02x}", fmt::join(digest, ""));
   }
 
  private:

@@ -4,6 +4,7 @@
 
 #include "base/fail.hpp"
 #include "base/function_ref.hpp"
+#include "base/loops.hpp"
 #include "base/strings.hpp"
 #include "sparserec/lsi.hpp"
 #include "sparserec/workbench/datasets.hpp"
@@ -25,9 +26,7 @@ bool is_there(const fs::path& path) {
 std::string where_to_get(const Experiment& experiment) {
   const Dataset* const dataset = find_dataset(experiment.data);
   if (dataset == nullptr) return "";
-  std::vector<std::string> urls;
-  urls.reserve(dataset->downloads.size());
-  for (const Download& download : dataset->downloads) urls.push_back(download.url);
+  const std::vector<std::string> urls = mapped(dataset->downloads, &Download::url);
   return fmt::format(" Get it from {}; or leave out ⟦data⟧, and it is downloaded.",
                      join(urls, " and "));
 }
