@@ -8,6 +8,7 @@
 #include "output.hpp"
 #include "sparserec/context.hpp"
 #include "sparserec/message.hpp"
+#include "sparserec/sparse_matrix.hpp"
 #include "sparserec/workbench/option_values.hpp"
 
 namespace sparserec::cli {
@@ -56,6 +57,10 @@ class Call : public OptionValues {
   const std::vector<std::string>& arguments() const { return arguments_; }
   const Context& context() const { return context_; }
   Format format() const;
+  /// A number of users, items, terms or the like.
+  std::optional<std::size_t> count(const std::string& option) const {
+    return integer(option, 1, no_index);
+  }
   /// Tells the user something on standard error, unless --quiet.
   void notice(const Message& message) const { context_.notify(message); }
 

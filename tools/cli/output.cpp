@@ -1,6 +1,6 @@
 #include "output.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -9,6 +9,7 @@
 #include <system_error>
 
 #include "sparserec/error.hpp"
+#include "sparserec/parameter.hpp"
 #include "terminal.hpp"
 
 namespace sparserec::cli {
@@ -18,11 +19,6 @@ constexpr std::size_t rows_aligned_together = 4096;
 
 [[noreturn]] void fail_to_write() {
   throw Error(ErrorCode::io, "cannot write the results: " + std::generic_category().message(errno));
-}
-
-void write(std::string_view text) {
-  clear_progress();
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size()) fail_to_write();
 }
 
 std::string table_cell(const Value& value, int decimals) {
@@ -42,29 +38,31 @@ bool is_number(const Value& value) {
 
 }  // namespace
 
-void print_line(std::string_view line) { write(printable(line) + '\n'); }
+void print_text(std::string_view text) {
+  clear_progress();
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size()) fail_to_write();
+}
 
-void print_json(const Value& value) { write(to_json(value) + '\n'); }
+void print_line(std::string_view line) { print_text(printable(line) + '\n'); }
+
+void print_json(const Value& value) { print_text(to_json(value) + '\n'); }
 
 RowPrinter::RowPrinter(Format format, std::vector<Column> columns)
     : format_(format), columns_(std::move(columns)), widths_(columns_.size()) {
-  std::string csv_header;
-  std::vector<Cell> header;
-  for (const Column& column : columns_) {
-    csv_header += (header.empty() ? "" : ",") + column.name;
-    header.push_back({column.name});
-  }
-  if (format_ == Format::csv) write(csv_header + '\n');
-  if (format_ == Format::table) pending_.push_back(std::move(header));
+  if (format_ == Format::csv) print_text(fmt::format("{}\n", fmt::join(names_of(columns_), ",")));
+  if (format_ != Format::table) return;
+  pending_.emplace_back();
+  for (const Column& column : columns_) pending_.back().push_back({column.name});
 }
 
-void RowPrinter::add(const List& row) {
+void RowPrinter::add(List row) {
+  row.resize(columns_.size());
   if (format_ == Format::csv) {
-    write(csv_line(row));
+    print_text(csv_line(row));
   } else if (format_ == Format::json) {
     Record record;
     for (std::size_t i = 0; i < row.size(); ++i) record.emplace_back(columns_[i].name, row[i]);
-    write((rows_ == 0 ? "[\n  " : ",\n  ") + to_json(std::move(record), -1));
+    print_text((rows_ == 0 ? "[\n  " : ",\n  ") + to_json(std::move(record), -1));
   } else {
     std::vector<Cell>& cells = pending_.emplace_back();
     for (std::size_t i = 0; i < row.size(); ++i) {
@@ -77,7 +75,7 @@ void RowPrinter::add(const List& row) {
 }
 
 void RowPrinter::finish() {
-  if (format_ == Format::json) write(rows_ == 0 ? "[]\n" : "\n]\n");
+  if (format_ == Format::json) print_text(rows_ == 0 ? "[]\n" : "\n]\n");
   print_pending();
 }
 
@@ -93,24 +91,18 @@ void RowPrinter::print_pending() {
       const std::string gap(widths_[i] - display_width(cells[i].text), ' ');
       line += (cells[i].is_number ? gap + cells[i].text : cells[i].text + gap) + "  ";
     }
-    write(line.substr(0, line.find_last_not_of(' ') + 1) + '\n');
+    print_text(line.substr(0, line.find_last_not_of(' ') + 1) + '\n');
   }
   pending_.clear();
 }
 
 void print_record(Format format, const Record& record) {
   if (format == Format::json) return print_json(record);
-  std::vector<Column> columns;
-  List values;
+  if (format == Format::csv) return print_records_csv({record});
   std::size_t width = 0;
+  for (const auto& field : record) width = std::max(width, field.first.size());
   for (const auto& [name, value] : record) {
-    columns.push_back({name});
-    values.push_back(value);
-    width = std::max(width, name.size());
-  }
-  if (format == Format::csv) return RowPrinter(format, columns).add(values);
-  for (const auto& [name, value] : record) {
-    write(fmt::format("{:<{}}  {}\n", name, width, table_cell(value, Column{}.decimals)));
+    print_text(fmt::format("{:<{}}  {}\n", name, width, table_cell(value, Column{}.decimals)));
   }
 }
 
@@ -121,7 +113,7 @@ void print_records_csv(const std::vector<Record>& records) {
   for (const Record& record : records) {
     List row;
     for (const auto& field : record) row.push_back(field.second);
-    rows.add(row);
+    rows.add(std::move(row));
   }
 }
 

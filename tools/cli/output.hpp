@@ -14,6 +14,9 @@ using namespace workbench;
 
 enum class Format { table, csv, json };
 
+/// Our own text, as it stands.
+void print_text(std::string_view text);
+
 /// A line for people, with control codes escaped.
 void print_line(std::string_view line = {});
 
@@ -29,7 +32,8 @@ class RowPrinter {
  public:
   RowPrinter(Format format, std::vector<Column> columns);
 
-  void add(const List& row);
+  /// Cells past the last column are left out.
+  void add(List row);
   void finish();
 
  private:

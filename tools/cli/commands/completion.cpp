@@ -4,7 +4,6 @@
 
 #include <map>
 #include <set>
-#include <sstream>
 
 #include "command.hpp"
 #include "sparserec/evaluate.hpp"
@@ -50,11 +49,6 @@ std::string second_word(const Command& command) {
   return space == std::string::npos ? "" : command.name.substr(space + 1);
 }
 
-void print_lines(const std::string& text) {
-  std::istringstream lines(text);
-  for (std::string line; std::getline(lines, line);) print_line(line);
-}
-
 // Bash cuts words at the '=' of "--model=svd", and at the '@' of "ndcg@10". So the script reads the
 // line itself, and then drops from each reply the part that bash will not replace.
 constexpr const char* bash_start = R"(# Completion of sparserec for bash.
@@ -65,7 +59,8 @@ _sparserec() {
   local current=${typed[-1]} previous=${typed[-2]}
   [[ $current != --*=* ]] || previous=${current%%=*} current=${current#*=}
   local before="${typed[*]:1:${#typed[@]}-2} "
-  case $before in)";
+  case $before in
+)";
 
 constexpr const char* bash_end = R"(  esac
   local kept=${current%"$2"} word
@@ -78,7 +73,8 @@ constexpr const char* bash_end = R"(  esac
     mapfile -t -O "${#COMPREPLY[@]}" COMPREPLY < <(compgen -f -- "$2")
   fi
 }
-complete -F _sparserec sparserec)";
+complete -F _sparserec sparserec
+)";
 
 std::string bash_assignments(const Completions& completions) {
   return fmt::format("words='{}'{}", fmt::join(completions.words, " "),
@@ -102,7 +98,7 @@ void print_bash_command(const Command& command) {
 
 void print_bash(std::span<const Command> commands) {
   std::map<std::string, std::set<std::string>> next_words{{"", {"--help", "--version"}}};
-  print_lines(bash_start);
+  print_text(bash_start);
   for (const Command& command : commands) {
     print_bash_command(command);
     next_words[""].insert(first_word(command));
@@ -113,7 +109,7 @@ void print_bash(std::span<const Command> commands) {
   for (const auto& [before, words] : next_words) {
     print_line(fmt::format("    '{} ') words='{}' ;;", before, fmt::join(words, " ")));
   }
-  print_lines(bash_end);
+  print_text(bash_end);
 }
 
 constexpr const char* fish_start = R"(# Completion of sparserec for fish.
@@ -121,7 +117,8 @@ function __sparserec_after --argument-names pattern
     set -l typed (commandline -opc)
     string match -q -- $pattern (string join ' ' -- sparserec $typed[2..] '')
 end
-complete -c sparserec -f)";
+complete -c sparserec -f
+)";
 
 void print_fish_rule(std::string_view pattern, std::string_view rule, std::string_view help) {
   std::string quoted;
@@ -137,7 +134,7 @@ std::string fish_flags(const Completions& completions) {
 }
 
 void print_fish(std::span<const Command> commands) {
-  print_lines(fish_start);
+  print_text(fish_start);
   for (const Command& command : commands) {
     const bool is_subcommand = first_word(command) != command.name;
     print_fish_rule("sparserec ", "-a " + first_word(command),

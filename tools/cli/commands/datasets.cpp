@@ -25,18 +25,11 @@ void list(const Call& call) {
   std::vector<Column> columns{{"name"}, {"cached"}, {"summary"}};
   const bool is_brief = call.format() == Format::table;
   if (!is_brief) columns.insert(columns.end(), {{"url"}, {"md5"}, {"citation"}, {"terms"}});
-  const std::vector<Dataset>& datasets = catalogue();
   RowPrinter rows(call.format(), columns);
-  for (const Dataset& dataset : datasets) {
-    List row{dataset.name,
-             is_cached(dataset),
-             dataset.summary,
-             of_downloads(dataset, &Download::url),
-             of_downloads(dataset, &Download::md5),
-             dataset.citation,
-             dataset.terms};
-    row.resize(columns.size());
-    rows.add(row);
+  for (const Dataset& dataset : catalogue()) {
+    rows.add({dataset.name, is_cached(dataset), dataset.summary,
+              of_downloads(dataset, &Download::url), of_downloads(dataset, &Download::md5),
+              dataset.citation, dataset.terms});
   }
   rows.finish();
 }

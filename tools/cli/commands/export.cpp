@@ -1,7 +1,5 @@
 #include "sparserec/workbench/export.hpp"
 
-#include <limits>
-
 #include "command.hpp"
 
 namespace sparserec::cli {
@@ -9,7 +7,7 @@ namespace {
 
 void run_export(const Call& call) {
   const std::string folder = call.required("output");
-  const auto count = call.integer("count", 1, std::numeric_limits<Index>::max());
+  const auto count = call.count("count");
   const Model model = Model::load(call.arguments()[0], call.context());
   const std::vector<ExportedFile> files = export_tables(model, folder, count, call.context());
   RowPrinter rows(call.format(), {{"file"}, {"rows"}});

@@ -92,10 +92,8 @@ void compare(const Call& call) {
   if (image.shape.is_bitmap()) columns.push_back({"wrong_pixels"});
   RowPrinter rows(call.format(), columns);
   for (const RankComparison::Trial& trial : comparison.trials) {
-    List row{trial.rank, trial.numbers_stored, trial.bytes, trial.difference.psnr,
-             trial.difference.wrong_pixels};
-    row.resize(columns.size());
-    rows.add(row);
+    rows.add({trial.rank, trial.numbers_stored, trial.bytes, trial.difference.psnr,
+              trial.difference.wrong_pixels});
   }
   rows.finish();
 }

@@ -3,15 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <limits>
 
 #include "command.hpp"
 #include "output_path.hpp"
 
 namespace sparserec::cli {
 namespace {
-
-constexpr std::uint64_t max_count = std::numeric_limits<Index>::max();
 
 OptionGroup indexing_options() {
   return {"Indexing",
@@ -39,7 +36,7 @@ std::optional<DocumentLayout> layout(const Call& call) {
 }
 
 LsiIndex build_index(const Call& call) {
-  LsiOptions options{.rank = call.integer("rank", 1, max_count)};
+  LsiOptions options{.rank = call.count("rank")};
   options.language = call.text("language").value_or(options.language);
   const Documents documents =
       read_documents(call.arguments()[0], {layout(call), encoding(call)}, call.context());
@@ -64,7 +61,7 @@ void make_index(const Call& call) {
 
 void search(const Call& call) {
   SearchOptions options{.concept_weight = concept_weight(call)};
-  options.count = call.integer("count", 1, max_count).value_or(options.count);
+  options.count = call.count("count").value_or(options.count);
   const SearchResult result = LsiIndex::load(call.arguments()[0], call.context())
                                   .search(call.arguments()[1], options, call.context());
   if (!result.unknown_words.empty()) {
@@ -95,8 +92,8 @@ void print_concept_lines(const std::vector<Concept>& concepts) {
 }
 
 void show_concepts(const Call& call) {
-  const std::size_t terms = call.integer("terms", 1, max_count).value_or(8);
-  const std::size_t count = call.integer("count", 1, max_count).value_or(max_count);
+  const std::size_t terms = call.count("terms").value_or(8);
+  const std::size_t count = call.count("count").value_or(no_index);
   std::vector<Concept> concepts =
       LsiIndex::load(call.arguments()[0], call.context()).concepts(terms);
   concepts.resize(std::min(count, concepts.size()));

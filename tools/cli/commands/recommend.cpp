@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <limits>
 #include <map>
 #include <utility>
 
@@ -32,7 +31,7 @@ class ListPrinter {
         add_table_reasons(std::move(row), pick);
       } else {
         if (explains_) row.push_back(pick.reasons ? as_json(*pick.reasons) : Value());
-        rows().add(row);
+        rows().add(std::move(row));
       }
     }
   }
@@ -137,10 +136,9 @@ void require_reasons(const Recommendations& list) {
 
 void run_recommend(const Call& call) {
   const std::string whom = call.exactly_one_of({"user", "history", "all"});
-  ListOptions options{
-      .count = call.integer("count", 1, std::numeric_limits<Index>::max()).value_or(10),
-      .keep_seen = call.has("keep-seen"),
-      .explain = call.has("explain")};
+  ListOptions options{.count = call.count("count").value_or(10),
+                      .keep_seen = call.has("keep-seen"),
+                      .explain = call.has("explain")};
   if ((call.text("history") == "-") + (call.text("only") == "-") + (call.text("exclude") == "-") >
       1) {
     bad_call("standard input can stand for only one file");

@@ -1,4 +1,3 @@
-#include <limits>
 
 #include "command.hpp"
 #include "sparserec/requests.hpp"
@@ -51,19 +50,14 @@ Answer compare_ratings(const Call& call, std::size_t count) {
 
 void run_similar(const Call& call) {
   const std::string role = call.exactly_one_of({"item", "user"});
-  const std::size_t count =
-      call.integer("count", 1, std::numeric_limits<Index>::max()).value_or(10);
+  const std::size_t count = call.count("count").value_or(10);
   const Answer answer =
       call.has("similarity") ? compare_ratings(call, count) : ask_model(call, count);
 
   std::vector<Column> columns{{role}, {"score"}};
   if (answer.has_titles) columns.push_back({"title"});
   RowPrinter rows(call.format(), columns);
-  for (const Similar& other : answer.similar) {
-    List row{other.id, other.score};
-    if (answer.has_titles) row.emplace_back(other.title);
-    rows.add(row);
-  }
+  for (const Similar& other : answer.similar) rows.add({other.id, other.score, other.title});
   rows.finish();
   if (!answer.similar.empty()) return;
   call.notice("too little is known to compare this " + role +

@@ -6,7 +6,6 @@
 #include <cmath>
 #include <filesystem>
 #include <functional>
-#include <limits>
 #include <span>
 
 #include "command.hpp"
@@ -22,7 +21,7 @@ namespace {
 
 SvdOptions svd_options(const Call& call) {
   call.exactly_one_of({"rank", "energy"});
-  SvdOptions options{.rank = call.integer("rank", 1, std::numeric_limits<Index>::max()),
+  SvdOptions options{.rank = call.count("rank"),
                      .energy = call.real("energy", 0, 1),
                      .center = call.has("center")};
   if (options.energy == 0) bad_call("--energy must be above 0; 0.9 is the usual share");
@@ -87,11 +86,8 @@ void print_curve(Format format, const Svd& svd) {
   if (format == Format::table) columns.push_back({"curve"});
   RowPrinter rows(format, columns);
   for (std::size_t k = 0; k < svd.rank(); ++k) {
-    List row{k + 1, svd.singular_values[k], svd.energy_curve[k]};
-    if (format == Format::table) {
-      row.emplace_back(std::string(std::lround(bar_width * svd.energy_curve[k]), '#'));
-    }
-    rows.add(row);
+    const std::string bar(std::lround(bar_width * svd.energy_curve[k]), '#');
+    rows.add({k + 1, svd.singular_values[k], svd.energy_curve[k], bar});
   }
   rows.finish();
 }
