@@ -102,7 +102,7 @@ Reading ShardReader::read(std::span<const Location> files, const Parsed* precede
   }
   Reading reading = read_log(files, precedent, options, context,
                              [&](const Parsing& parsing) { return parse_share(path, parsing); });
-  reading.log = ranges_.deal(std::move(reading.log), context);
+  reading.log = deal(std::move(reading.log), context);
   return reading;
 }
 

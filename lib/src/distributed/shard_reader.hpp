@@ -2,7 +2,6 @@
 
 #include <span>
 
-#include "distributed/user_ranges.hpp"
 #include "io/log_files.hpp"
 
 namespace sparserec {
@@ -15,7 +14,13 @@ class ShardReader {
                const Context& context);
 
  private:
-  UserRanges ranges_;
+  /// From the events in each process's lines, those of this process's users, under all the items.
+  Log deal(Log parsed, const Context& context);
+
+  // One for each process. Each holds a range of the canonical order of ids, so that their rows,
+  // laid end to end, are the log that one process would hold. The first log that is dealt settles
+  // that.
+  Ids first_users_;
 };
 
 }  // namespace sparserec

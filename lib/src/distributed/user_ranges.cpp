@@ -1,5 +1,4 @@
-#include "distributed/user_ranges.hpp"
-
+// Which process holds which users, and how their events get there.
 #include <algorithm>
 #include <map>
 #include <utility>
@@ -8,6 +7,7 @@
 #include "base/fail.hpp"
 #include "base/memory.hpp"
 #include "data/reindex.hpp"
+#include "distributed/shard_reader.hpp"
 
 namespace sparserec {
 namespace {
@@ -155,7 +155,7 @@ class Routes {
 
 }  // namespace
 
-Log UserRanges::deal(Log parsed, const Context& context) {
+Log ShardReader::deal(Log parsed, const Context& context) {
   Transport& cluster = *context.cluster;
   if (first_users_.size() == 0) first_users_ = choose_first_users(parsed, cluster, context);
   const Ids items = unite_items(parsed.items, cluster);
