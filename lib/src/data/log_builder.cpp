@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/fail.hpp"
+#include "base/large_vector.hpp"
 #include "base/loops.hpp"
 #include "base/memory.hpp"
 #include "linalg/counting_sort.hpp"
