@@ -90,7 +90,9 @@ Parsed parse_share(const std::filesystem::path& path, const Parsing& parsing) {
 
 Reading ShardReader::read(std::span<const Location> files, const Parsed* precedent,
                           const ReadOptions& options, const Context& context) {
-  if (!is_distributed(context)) return read_log(files, precedent, options, context, &parse_table);
+  if (!is_distributed(context))
+    return read_log(files, precedent, options, context,
+                    [](const Parsing& parsing) { return parse_table(parsing); });
   if (files.size() > 1) {
     require_one_machine(context,
                         "reading " + files[0].name() + " and " + files[1].name() + " as one",
@@ -102,7 +104,7 @@ Reading ShardReader::read(std::span<const Location> files, const Parsed* precede
   }
   Reading reading = read_log(files, precedent, options, context,
                              [&](const Parsing& parsing) { return parse_share(path, parsing); });
-  reading.log = ranges_.deal(std::move(reading.log), context);
+  reading.log = deal(std::move(reading.log), context);
   return reading;
 }
 

@@ -142,9 +142,9 @@ Header checked_header(Bytes bytes, std::string_view name, std::string_view kind,
 
 using Directory = std::vector<std::pair<std::string_view, Entry>>;
 
-std::uint64_t own_size(const std::string& /*name*/, const Array& array) {
+constexpr auto own_size = [](const std::string& /*name*/, const Array& array) {
   return array.bytes.size();
-}
+};
 
 Directory directory_of(const Arrays& arrays, ArraySize size) {
   Directory directory;
@@ -175,13 +175,13 @@ OutputOptions container_output(std::string_view kind, const Context& context) {
 }
 
 std::uint64_t container_size(const Arrays& arrays) {
-  return file_size(directory_of(arrays, &own_size));
+  return file_size(directory_of(arrays, own_size));
 }
 
 void save_container(const fs::path& path, std::string_view kind, const Arrays& arrays,
                     const Context& context) {
   stream_container(
-      path, kind, arrays, &own_size,
+      path, kind, arrays, own_size,
       [](const std::string&, const Array& array, WriteBytes write) { write(as_text(array.bytes)); },
       context);
 }

@@ -1,5 +1,3 @@
-#include "workbench/datasets/unpack.hpp"
-
 #include <archive.h>
 #include <archive_entry.h>
 
@@ -12,6 +10,7 @@
 #include "base/parallel.hpp"
 #include "io/sources/input.hpp"
 #include "sparserec/output_file.hpp"
+#include "workbench/datasets/sources.hpp"
 
 namespace sparserec::workbench {
 namespace {
