@@ -7,6 +7,7 @@ import statistics
 import subprocess
 from pathlib import Path
 
+from busy import print_busy
 from inputs import Inputs
 from jobs import JOBS
 from race import Entry, race
@@ -47,7 +48,7 @@ def print_races(names: list[str], inputs: Inputs, options: argparse.Namespace) -
 
 
 def main() -> None:
-    known = [*JOBS, "kernels", "scale"]
+    known = [*JOBS, "kernels", "busy", "scale"]
     parser = argparse.ArgumentParser(description=__doc__, epilog=f"Jobs: {', '.join(known)}")
     parser.add_argument("jobs", nargs="*", metavar="JOB", help="default: all")
     parser.add_argument("--data", type=Path, required=True, help="the folder of data sets")
@@ -66,6 +67,8 @@ def main() -> None:
     print_races([name for name in chosen if name in JOBS], inputs, options)
     if "kernels" in chosen:
         subprocess.run(["sparserec_roofline"], check=True)
+    if "busy" in chosen:
+        print_busy(options.data, options.rounds)
     if "scale" in chosen:
         print_scaling(inputs, options.threads, min(options.rounds, 3))
 
