@@ -72,8 +72,8 @@ TEST_CASE("one decomposition serves every smaller rank") {
   SvdMemo memo;
   memo.set_width(20);
   for (const std::size_t rank : {3, 20, 1}) {
-    const Matrix shared = row_space(matrix, {.rank = rank}, {}, &memo);
-    const Matrix own = row_space(matrix, {.rank = rank}, {});
+    const Matrix shared = row_space(matrix, {.rank = rank}, {}, &memo).right;
+    const Matrix own = row_space(matrix, {.rank = rank}, {}).right;
     REQUIRE(shared.columns() == rank);
     for (Index item = 0; item < matrix.columns; ++item) {
       CHECK(std::abs(shared(item, rank - 1) - own(item, rank - 1)) < 0.01);

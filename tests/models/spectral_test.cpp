@@ -200,6 +200,30 @@ TEST_CASE("pure-svd projects a history on the singular vectors of the scaled pat
                       times(r.cells, projector(scaled, 5))) < 1e-4);
 }
 
+TEST_CASE("pure-svd shrinks a vector by its strength, and by the diagonal's share of it") {
+  const Pattern r(0);
+  const auto scaled = [&](Index u, Index i) {
+    return r.cells[u][i] * std::pow(r.item_counts[i], -0.2);
+  };
+  const Dense a = tabulate(users, items, scaled);
+  std::vector<double> squares(items);
+  std::vector<double> weights(items);
+  for (std::size_t k = 0; k < 5; ++k) {
+    const Dense outer = spectral(a, [&](std::size_t j, double square) {
+      squares[j] = square;
+      return j == k ? 1.0 : 0.0;
+    });
+    double diagonal = 0;
+    for (const std::vector<double>& row : a) {
+      for (Index i = 0; i < items; ++i) diagonal += row[i] * row[i] * outer[i][i];
+    }
+    weights[k] = std::max(1 - diagonal / squares[k], 0.0) * std::pow(squares[k] / squares[0], 0.25);
+  }
+  const Dense filter = spectral(a, [&](std::size_t k, double) { return weights[k]; });
+  CHECK(largest_error(fit_to_pattern("pure-svd:rank=5,scaling=0.2,shrink=true"),
+                      times(r.cells, filter)) < 1e-4);
+}
+
 TEST_CASE("graph-svd follows each paper's formula") {
   const GraphFormula gf_cf{.g = identity, .alpha = 0.3, .gamma = 0.5};
   CHECK(largest_error(fit_to_pattern("graph-svd:filter=gf-cf,rank=5"), gf_cf.scores(5)) < 1e-4);

@@ -93,8 +93,8 @@ SvdFactors SvdMemo::leading(SparseView matrix, std::size_t rank, const Context& 
   return part;
 }
 
-Matrix row_space(SparseView matrix, const SvdRequest& request, const Context& context,
-                 SvdMemo* memo) {
+SvdFactors row_space(SparseView matrix, const SvdRequest& request, const Context& context,
+                     SvdMemo* memo) {
   SvdFactors factors = memo != nullptr && !request.energy
                            ? memo->leading(matrix, request.rank, context)
                            : truncated_svd(SparseOperator(matrix, context), request, context);
@@ -111,7 +111,8 @@ Matrix row_space(SparseView matrix, const SvdRequest& request, const Context& co
     const bool is_reached = vectors[components[column]] > 1e-3;
     std::ranges::fill(factors.right.row(column).subspan(is_reached ? rank : 0), 0);
   }
-  return std::move(factors.right);
+  factors.left = {};
+  return factors;
 }
 
 double svd_memory(double rows, double columns, double entries, double rank) {

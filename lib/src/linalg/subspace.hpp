@@ -31,11 +31,11 @@ class SvdMemo {
   std::size_t decompositions_ = 0;
 };
 
-/// The V of a truncated SVD, with exact zeros where it would be arbitrary or mere rounding: in the
-/// vectors past the matrix's rank, and in the components that no vector lies in. A memo
+/// The Σ and V of a truncated SVD. V has exact zeros where it would be arbitrary or mere rounding:
+/// in the vectors past the matrix's rank, and in the components that no vector lies in. A memo
 /// serves a request for a rank, at the default tolerance.
-Matrix row_space(SparseView matrix, const SvdRequest& request, const Context& context,
-                 SvdMemo* memo = nullptr);
+SvdFactors row_space(SparseView matrix, const SvdRequest& request, const Context& context,
+                     SvdMemo* memo = nullptr);
 
 /// About the most bytes that truncated_svd holds for a sparse matrix.
 double svd_memory(double rows, double columns, double entries, double rank);

@@ -101,7 +101,7 @@ Matrix top_vectors(const GraphFilter& filter, std::size_t rank, const Context& c
     return 2 * rank * sizes[components[graph.indices[at]]] >= graph.entries();
   });
   // At 1e-2, the fourth digit of a metric starts to move.
-  return row_space(large, {.rank = rank, .tolerance = 1e-3}, context);
+  return row_space(large, {.rank = rank, .tolerance = 1e-3}, context).right;
 }
 
 /// h(P) S V, for a diagonal S, by Horner's rule.

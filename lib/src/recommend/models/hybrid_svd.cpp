@@ -167,7 +167,7 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
 
 void resolve(Settings& settings, const TrainingData& data) {
   require_features(settings, data.all());
-  pure_svd::definition().resolve(settings, data);
+  pure_svd::resolve_projection(settings, data);
 }
 
 double memory(const Settings& settings, const TrainingData& data) {
@@ -188,7 +188,7 @@ std::unique_ptr<Scorer> open(const StoredModel& model) {
 }  // namespace
 
 ModelDefinition definition() {
-  std::vector<Parameter> parameters = pure_svd::definition().parameters;
+  std::vector<Parameter> parameters = pure_svd::projection_parameters();
   parameters.insert(
       parameters.end(),
       {{.name = "alpha",

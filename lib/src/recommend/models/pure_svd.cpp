@@ -2,7 +2,8 @@
 // and Turrin 2010). Scaling the columns first (Nikolakopoulos et al. 2019) leaves more of the rank
 // to the less popular items.
 //
-//   score      s_u = r_u V Vᵀ, with R D^−scaling ≈ U Σ Vᵀ, R binary and D its items' counts
+//   score      s_u = r_u V W Vᵀ, with R D^−scaling ≈ U Σ Vᵀ, R binary and D its items' counts.
+//              W is the identity, unless the vectors are shrunk
 //   objective  ‖R D^−scaling − U Σ Vᵀ‖² over all cells
 //   cost       O(entries × rank + min(users, items) × rank²)
 
@@ -19,8 +20,35 @@ namespace sparserec::models::pure_svd {
 namespace {
 
 void resolve(Settings& settings, const TrainingData& data) {
-  const Shape shape = data.all_counts().shape;
-  settings.resolve("rank", std::min(0.7 * std::sqrt(std::min(shape.users, shape.items)), 128.0));
+  settings.resolve("shrink", settings.is_auto("rank") ? "true" : "false");
+  resolve_projection(settings, data);
+}
+
+/// A dominant item takes a vector to itself, and a projection then scores it only for those who
+/// have it. So a vector is weighted by the share of its σ² that comes from pairs of items, and
+/// not from the diagonal d of the Gram matrix; and by its strength, since the weak are mostly
+/// noise:
+///   w_k = (1 − Σ_i d_i v_ik² / σ_k²) √(σ_k / σ_1).
+/// V becomes V √W.
+void shrink(SvdFactors& svd, std::span<const Index> counts, double scaling) {
+  std::vector<double> diagonal(svd.values.size());
+  for (Index item = 0; item < counts.size(); ++item) {
+    if (counts[item] == 0) continue;
+    const double d = std::pow(counts[item], 1 - 2 * scaling);
+    for (std::size_t k = 0; k < diagonal.size(); ++k) {
+      diagonal[k] += d * svd.right(item, k) * svd.right(item, k);
+    }
+  }
+  std::vector<float> roots(diagonal.size());
+  for (std::size_t k = 0; k < roots.size(); ++k) {
+    const double sigma = svd.values[k];
+    if (sigma * sigma <= diagonal[k]) continue;
+    const double weight = (1 - diagonal[k] / (sigma * sigma)) * std::sqrt(sigma / svd.values[0]);
+    roots[k] = static_cast<float>(std::sqrt(weight));
+  }
+  for (Index item = 0; item < counts.size(); ++item) {
+    for (std::size_t k = 0; k < roots.size(); ++k) svd.right(item, k) *= roots[k];
+  }
 }
 
 double memory(const Settings& settings, const TrainingData& data) {
@@ -30,8 +58,11 @@ double memory(const Settings& settings, const TrainingData& data) {
 
 Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {
   const SparseMatrix matrix = scaled_positives(settings, data, context);
-  Factors factors{
-      .items = row_space(matrix, {.rank = settings.integer("rank")}, context, data.svd_memo())};
+  SvdFactors svd = row_space(matrix, {.rank = settings.integer("rank")}, context, data.svd_memo());
+  if (settings.flag("shrink")) {
+    shrink(svd, data.positive_counts(settings).by_item, settings.real("scaling"));
+  }
+  Factors factors{.items = std::move(svd.right)};
   fold_in_users(*projection_fold_in(factors.items, factors.items), data, context, factors);
   return store_factors(std::move(factors), context);
 }
@@ -55,19 +86,34 @@ SparseMatrix scaled_positives(const Settings& settings, const TrainingData& data
   return matrix;
 }
 
+std::vector<Parameter> projection_parameters() {
+  return {rank_parameter("auto", log_range(4, 512), "singular vectors to keep"),
+          {.name = "scaling",
+           .domain = reals(0, 1),
+           .default_value = "0",
+           .search = linear_range(0, 0.5),
+           .help = "divides each item's column by its count to this power"},
+          learn_parameter("all")};
+}
+
+void resolve_projection(Settings& settings, const TrainingData& data) {
+  const Shape shape = data.all_counts().shape;
+  settings.resolve("rank", std::min(0.7 * std::sqrt(std::min(shape.users, shape.items)), 128.0));
+}
+
 ModelDefinition definition() {
+  std::vector<Parameter> parameters = projection_parameters();
+  parameters.push_back({.name = "shrink",
+                        .domain = true_or_false(),
+                        .default_value = "auto",
+                        .help = "weight down the vectors that are weak or stand for one item; "
+                                "auto is true unless rank is given"});
   return {.name = "pure-svd",
           .summary = "A truncated SVD of who has what: good lists, quick to fit and to serve",
           .task = Task::lists,
           .explains = Explains::everyone,
           .scales_out = true,
-          .parameters = {rank_parameter("auto", log_range(4, 512), "singular vectors to keep"),
-                         {.name = "scaling",
-                          .domain = reals(0, 1),
-                          .default_value = "0",
-                          .search = linear_range(0, 0.5),
-                          .help = "divides each item's column by its count to this power"},
-                         learn_parameter("all")},
+          .parameters = std::move(parameters),
           .resolve = resolve,
           .memory = memory,
           .train = train,

@@ -44,7 +44,7 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
   Factors factors{
       .mean = biases.mean,
       .item_biases = biases.items,
-      .items = row_space(ratings.with_values(errors), request, context, data.svd_memo())};
+      .items = row_space(ratings.with_values(errors), request, context, data.svd_memo()).right};
   fold_in_users(*projection_fold_in(Baseline::of(biases), factors.items), data, context, factors);
   return store_factors(std::move(factors), context);
 }
