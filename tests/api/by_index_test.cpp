@@ -96,6 +96,13 @@ TEST_CASE("pairs by index are the pairs by id, each at its own time") {
     CHECK(scores[p] == model.score(user, item).score);
   }
   CHECK(ratings.scores[0] != ratings.scores[2]);
+
+  const std::vector<Pair> pairs{{"0", "4"}, {"0", "4", then}, {"0", "4"}, {"0", "2", then}};
+  const std::vector<Prediction> predictions = model.predict(pairs);
+  for (std::size_t p = 0; p < pairs.size(); ++p) {
+    CHECK(predictions[p] == model.predict(pairs[p].user, pairs[p].item, pairs[p].time));
+  }
+  CHECK(predictions[0].score != predictions[1].score);
 }
 
 TEST_CASE("neighbours by index are the neighbours by id") {

@@ -1,6 +1,7 @@
 import csv
 import io
 import math
+import random
 import unittest
 
 from tool import ToolTest
@@ -19,6 +20,26 @@ class EvaluateTest(ToolTest):
         self.assertAlmostEqual(result["metrics"]["rmse"]["value"], math.sqrt(2.5))
         self.assertAlmostEqual(result["metrics"]["mae"]["value"], 1.5)
         self.assertEqual(result["fallbacks"], 1)
+
+    def test_the_default_set_has_the_model_that_train_fits(self):
+        for options in ([], ["--feedback=implicit"], ["--memory=20M"]):
+            trained = self.json("train", self.data, "--output", "m.srec", *options)["model"]
+            results = self.json("evaluate", self.data, *options)["results"]
+            self.assertIn(trained.split(":")[0], [r["model"].split(":")[0] for r in results])
+
+    def test_no_default_model_of_lists_loses_badly_where_a_few_items_dominate(self):
+        draw = random.Random(1).choices
+        weights = [1 / (item + 1) for item in range(200)]
+        rows = {(user, item) for user in range(600) for item in draw(range(200), weights, k=12)}
+        data = self.write("log.csv", "".join(f"{user},{item}\n" for user, item in sorted(rows)))
+        ndcg = {
+            result["model"].split(":")[0]: result["metrics"]["ndcg@10"]["value"]
+            for result in self.json("evaluate", data)["results"]
+        }
+        self.assertIn("pure-svd", ndcg)
+        self.assertGreater(min(ndcg.values()), 0.85 * ndcg["popular"], ndcg)
+        plain = self.measure(data, "pure-svd:shrink=false", "ndcg@10")
+        self.assertLess(plain, 0.7 * ndcg["popular"])
 
     def test_results_come_in_the_order_asked_and_their_specs_give_the_same_digits(self):
         call = ["evaluate", self.data, "--split", "kfold:folds=3"]

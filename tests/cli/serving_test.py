@@ -143,6 +143,13 @@ class Answers(ServingTest):
         rows = self.json("predict", "m.srec", "ratings.csv")
         self.assertEqual([(r["user"], r["item"]) for r in rows], [row[:2] for row in self.rows])
 
+    def test_a_time_that_cannot_be_read_is_left_out_and_counted(self):
+        self.train("baseline")
+        self.write("pairs.csv", "user,item,time\nu9,3,2024-01-31\nu9,3,soon\nu9,3,\n")
+        done = self.run_tool("predict", "m.srec", "pairs.csv", "--format=csv")
+        self.assertRegex(done.stderr, "without their time.*: 1")
+        self.assertEqual(len(done.stdout.splitlines()), 4)
+
     def test_a_model_that_only_ranks_says_so(self):
         self.train("popular")
         self.assertIn("only ranks", self.run_tool("predict", "m.srec", "ratings.csv").stderr)

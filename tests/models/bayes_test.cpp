@@ -85,18 +85,18 @@ TEST_CASE("bayes learns a user's bias on each day, and answers its mean when giv
   for (const Index item : contents.merged.entries.indices) times.push_back(time(item));
   contents.merged.times = times;
   const Ratings ratings(contents);
-  const Model model = fit("bayes", ratings, {.threads = 1});
+  const Model model = fit("bayes:dates=true", ratings, {.threads = 1});
   CHECK(distance(model, truth, 0, time) < 0.15);
   const auto shift = [&](const Model& dated, Index item) {
     return dated.predict("1", "0", time(item)).score - dated.predict("1", "0").score;
   };
   CHECK(shift(model, 0) * shift(model, 1) < 0);
-  CHECK(shift(fit("bayes:dates=false,epochs=2", ratings), 0) == 0);
+  CHECK(shift(fit("bayes:epochs=2", ratings), 0) == 0);
 
   const Scratch scratch;
   model.save(scratch.path() / "whole");
   CHECK(shift(Model::load(scratch.path() / "whole"), 0) == shift(model, 0));
-  fit("bayes", ratings, {.threads = 7}).save(scratch.path() / "threaded");
+  fit("bayes:dates=true", ratings, {.threads = 7}).save(scratch.path() / "threaded");
   CHECK((read_file(scratch.path() / "threaded") == read_file(scratch.path() / "whole")));
   model.save(scratch.path() / "anonymous", {.histories = false});
   const History history{{"3", 4}, {"8", 2}};

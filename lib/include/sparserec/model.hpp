@@ -39,6 +39,8 @@ using History = std::vector<Interaction>;
 struct Pair {
   std::string user;
   std::string item;
+  /// When the rating would be given: see Model::predict.
+  std::optional<Time> time = {};
 };
 
 struct Similar {
@@ -108,7 +110,7 @@ class Model {
                      const ListOptions& options = {}, const Context& context = {}) const;
 
   /// Ratings, clipped to the scale. Throws ErrorCode::unsupported unless predicts_ratings().
-  /// `time` is when the rating would be given, which only `bayes` heeds.
+  /// `time` is when the rating would be given, which only `bayes:dates=true` heeds.
   Prediction predict(std::string_view user, std::string_view item,
                      std::optional<Time> time = {}) const;
   std::vector<Prediction> predict(const History& history, std::span<const std::string> items) const;

@@ -12,7 +12,8 @@
 #pragma GCC visibility push(default)
 namespace sparserec {
 
-/// Any file that read_ratings takes; values are passed over. Rows keep their order and repeats.
+/// Any file that read_ratings takes; values are passed over. Rows keep their order, their
+/// repeats and their times. A time that cannot be read is left out, with a notice.
 std::vector<Pair> read_pairs(const std::filesystem::path& path, const ReadOptions& options = {},
                              const Context& context = {});
 

@@ -179,7 +179,8 @@ std::vector<Prediction> estimate(const FittedModel& model, Estimator estimator,
     return model.query(user, storage);
   };
   const auto take = [&](std::size_t pair, Prediction answer) { predictions[pair] = answer; };
-  estimate_pairs(model, estimator, {users, items}, make, take, context);
+  const auto time_of = [&](std::size_t pair) { return pairs[pair].time; };
+  estimate_pairs(model, estimator, {users, items, time_of}, make, take, context);
   return predictions;
 }
 

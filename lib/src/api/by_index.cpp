@@ -120,7 +120,10 @@ void estimate_into(const Results& results, const FittedModel& model, Estimator e
   const auto take = [&](std::size_t pair, Prediction answer) {
     writer.write(pair, std::array{Ranked{items[pair], answer.score, answer.fallback}});
   };
-  estimate_pairs(model, estimator, {source.users(), items, times}, source, take, context);
+  const auto time_of = [&](std::size_t pair) {
+    return times.empty() ? std::nullopt : std::optional(times[pair]);
+  };
+  estimate_pairs(model, estimator, {source.users(), items, time_of}, source, take, context);
 }
 
 void nearest_into(const Results& results, const FittedModel& model,

@@ -1,6 +1,7 @@
 #include <utility>
 
 #include "base/memory.hpp"
+#include "data/time.hpp"
 #include "io/sources/folder.hpp"
 #include "io/tables/layouts.hpp"
 #include "sparserec/requests.hpp"
@@ -16,15 +17,24 @@ void add_rows(const Parsing& parsing, std::vector<Pair>& pairs) {
   if (common_width(rows).width < 2) rows.front().fail("a row needs a user and an item");
   const RowColumns columns = choose_columns(header, rows, parsing.options);
   const std::size_t ids_end = std::max(*columns.user, *columns.item) + 1;
+  std::size_t unreadable_times = 0;
   parsing.table.for_each([&](const Record& row) {
     // A rating that is yet to be known may be left out, unless that would shift the ids.
     if (ids_end > 2 || row.width() > columns.width) require_width(row, columns.width, "");
     if (pairs.size() == pairs.capacity()) {
       require_memory(parsing.context, 3.0 * sizeof(Pair) * pairs.size(), "reading the pairs");
     }
-    pairs.push_back(
-        {std::string(row.id(*columns.user, "user")), std::string(row.id(*columns.item, "item"))});
+    const std::string_view time = columns.time ? row[*columns.time] : "";
+    pairs.push_back({std::string(row.id(*columns.user, "user")),
+                     std::string(row.id(*columns.item, "item")), parse_time(time)});
+    unreadable_times += !time.empty() && !pairs.back().time;
   });
+  if (unreadable_times > 0) {
+    parsing.context.notify(
+        fmt::format("pairs taken without their time, which is not epoch seconds or a date such as "
+                    "2024-01-31: {}",
+                    unreadable_times));
+  }
 }
 
 void add_entries(const Parsing& parsing, std::vector<Pair>& pairs) {

@@ -70,12 +70,14 @@ void estimate_pairs(const FittedModel& model, Estimator estimator, const IndexPa
   std::vector<std::tuple<Index, Index, std::size_t>> order(pairs.items.size());
   for (std::size_t p = 0; p < order.size(); ++p) order[p] = {pairs.users[p], pairs.items[p], p};
   std::ranges::sort(order);
-  // A query holds one time for each item, so an item that comes again starts another.
+  // A query holds one time for each item, so an item at another time starts another.
   std::vector<std::size_t> starts;
   for (std::size_t i = 0; i < order.size(); ++i) {
     const bool is_new_user = i == 0 || get<0>(order[i]) != get<0>(order[i - 1]);
-    if (is_new_user || (!pairs.times.empty() && get<1>(order[i]) == get<1>(order[i - 1])))
+    if (is_new_user || (get<1>(order[i]) == get<1>(order[i - 1]) &&
+                        pairs.time_of(get<2>(order[i])) != pairs.time_of(get<2>(order[i - 1])))) {
       starts.push_back(i);
+    }
   }
   starts.push_back(order.size());
 
@@ -84,13 +86,17 @@ void estimate_pairs(const FittedModel& model, Estimator estimator, const IndexPa
     for (std::size_t q = queries.begin; q < queries.end; ++q) {
       const auto own = std::span(order).subspan(starts[q], starts[q + 1] - starts[q]);
       std::vector<Index> items;
+      std::vector<Index> dated;
       std::vector<Time> times;
       for (const auto& [user, item, pair] : own) {
         items.push_back(item);
-        if (!pairs.times.empty()) times.push_back(pairs.times[pair]);
+        if (const std::optional<Time> time = pairs.time_of(pair)) {
+          dated.push_back(item);
+          times.push_back(*time);
+        }
       }
       Query query = make(get<0>(own.front()), storage);
-      if (!times.empty()) query.timestamps = {items, times};
+      query.timestamps = {dated, times};
       const std::vector<Prediction> answers = (model.*estimator)(query, items);
       for (std::size_t i = 0; i < own.size(); ++i) take(get<2>(own[i]), answers[i]);
     }

@@ -45,11 +45,11 @@ class Lister {
   ItemLists for_all_;
 };
 
-/// Pair p is of the query numbered users[p] and of items[p], at times[p] if there are times.
+/// Pair p is of the query numbered users[p] and of items[p], at time_of(p) if that gives a time.
 struct IndexPairs {
   std::span<const Index> users;
   std::span<const Index> items;
-  std::span<const Time> times;
+  FunctionRef<std::optional<Time>(std::size_t pair)> time_of;
 };
 
 /// FittedModel::predict or FittedModel::score.

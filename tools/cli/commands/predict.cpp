@@ -50,7 +50,8 @@ Command predict_command() {
           .arguments = {"MODEL", "PAIRS"},
           .summary = "Predict the rating of each pair of a user and an item.",
           .details =
-              "PAIRS has a user and an item on each line; a file of ratings will do, and - is "
+              "PAIRS has a user and an item on each line, and perhaps a time; a file of ratings "
+              "will do, and - is "
               "standard input. The answers keep its order. A model that only ranks gives the "
               "scores of its lists.",
           .groups = {pair_options()},

@@ -154,33 +154,34 @@ double memory(const Settings& settings, const TrainingData& data) {
 }  // namespace
 
 ModelDefinition definition() {
-  return {.name = "bayes",
-          .summary =
-              "Bayesian factorisation by Gibbs sampling: the most accurate, with nothing to tune",
-          .task = Task::ratings,
-          .parameters = with_epoch_parameters(
-              "auto",
-              {{.name = "rank",
-                .domain = integers(1, 512),
-                .default_value = "auto",
-                .search = log_range(7, 63),
-                .help = "factors in each draw"},
-               {.name = "stored",
-                .domain = integers(1, 2048),
-                .default_value = "auto",
-                .help = "factors kept of the mean of the draws; auto is 2 × rank + 1"},
-               {.name = "dates",
-                .domain = true_or_false(),
-                .default_value = "true",
-                .help = "learn how each user's bias changes with time, if the ratings have times"},
-               {.name = "features",
-                .domain = true_or_false(),
-                .default_value = "true",
-                .help = "use the items' labels and years, if they have metadata"}}),
-          .resolve = resolve,
-          .memory = memory,
-          .train = train_by_epochs<BayesTrainer>,
-          .open = open_with_fold_in<PriorFoldIn>};
+  return {
+      .name = "bayes",
+      .summary =
+          "Bayesian factorisation by Gibbs sampling: the most accurate, with nothing to tune",
+      .task = Task::ratings,
+      .parameters = with_epoch_parameters(
+          "auto",
+          {{.name = "rank",
+            .domain = integers(1, 512),
+            .default_value = "auto",
+            .search = log_range(7, 63),
+            .help = "factors in each draw"},
+           {.name = "stored",
+            .domain = integers(1, 2048),
+            .default_value = "auto",
+            .help = "factors kept of the mean of the draws; auto is 2 × rank + 1"},
+           {.name = "dates",
+            .domain = true_or_false(),
+            .default_value = "false",
+            .help = "learn how each user's bias changes with time, for predictions that give one"},
+           {.name = "features",
+            .domain = true_or_false(),
+            .default_value = "true",
+            .help = "use the items' labels and years, if they have metadata"}}),
+      .resolve = resolve,
+      .memory = memory,
+      .train = train_by_epochs<BayesTrainer>,
+      .open = open_with_fold_in<PriorFoldIn>};
 }
 
 }  // namespace sparserec::models::bayes

@@ -88,10 +88,11 @@ std::vector<std::string> default_comparison(const TrainingData& data, bool ranks
   std::vector<std::string> names;
   if (data.uses().ratings) names = {"baseline", "svd", "funk-svd"};
   names.emplace_back("item-knn");
-  if (data.uses().lists) names.insert(names.end(), {"popular", "pure-svd", "ials"});
-  // EASE inverts an items × items matrix, so it is quick on a small catalogue only.
-  if (!data.uses().ratings) names.emplace_back(data.shape().items <= 5000 ? "ease" : "rp3beta");
-  if (data.uses().lists && ranks_cold_items && has_features(data.all())) {
+  if (!data.uses().lists) return names;
+  // All the data may pass the limit for ease where this part does not, so rp3beta always runs.
+  names.insert(names.end(), {"popular", "pure-svd", "ials", "rp3beta"});
+  if (default_model_name(data) == "ease") names.emplace_back("ease");
+  if (ranks_cold_items && has_features(data.all())) {
     names.emplace_back("content");
     if (SPARSEREC_CHOLMOD != 0) names.emplace_back("hybrid-svd");
   }

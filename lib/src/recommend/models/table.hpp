@@ -16,7 +16,8 @@ Recipe find_recipe(std::string_view spec);
 
 /// The one to fit.
 std::string default_model_name(const TrainingData& data);
-/// Those to compare, the least demanding first. `ranks_cold_items` adds those that use features.
+/// Those to compare, the least demanding first. Where lists are judged, they include the one that
+/// would be fitted to all the data. `ranks_cold_items` adds those that use features.
 std::vector<std::string> default_comparison(const TrainingData& data, bool ranks_cold_items);
 /// Those to compare on several machines: all that can.
 std::vector<Recipe> scale_out_comparison(Uses uses);
