@@ -30,10 +30,20 @@ class FiltersTest(ToolTest):
         for option in ("--exclude", "--only"):
             self.refuse(option, "1.0\n2.0\n", "line 1", "'1.0'", "'1'")
             self.refuse(option, "item\n1\n2.00\n", "line 3", "'2.00'")
+            self.refuse(option, "1\n002\n", "line 2", "'002'")
+            self.refuse(option, "1\n+2\n", "line 2", "'+2'")
+            self.refuse(option, "1,gone\n2.0,sold out\n", "line 2", "'2.0'")
+            self.refuse(option, "user,item\n001,1\n2,2\n", "no user '001'")
             self.refuse(option, "sku-1\nsku-2\n", "no item that the model has")
             self.refuse(option, "user,item\n1.0,1\n", "no user '1.0'")
             self.refuse(option, "user,item\nann,1\n", "no user that the model has")
             self.refuse(option, "user,item\n1,1\n,2\n", "others do not")
+
+    def test_lost_zeros_and_users_under_another_name_are_errors(self):
+        self.write("orders.csv", "user,item\nann,0451\nbob,1001\n")
+        self.run_tool("train", "orders.csv", "--model=popular", "--output=model")
+        self.refuse("--exclude", "451\n1001\n", "'451'", "'0451'")
+        self.refuse("--only", "login,item\nann,1001\n", "'ann' is a user")
 
     def test_an_item_that_is_merely_new_is_passed_over(self):
         self.write("sold-out.txt", "1\n99\n")
@@ -88,6 +98,14 @@ class FiltersTest(ToolTest):
         self.assertEqual(pairs("out/lists.csv"), {(name, name) for name in ODD_IDS})
         self.assertEqual(self.json("recommend", "odd", "--all", "--exclude=out/lists.csv"), [])
         self.assertEqual(self.json("recommend", "odd", "--all", "--exclude=out/v.csv"), [])
+
+    def test_ids_read_back_with_control_codes_and_without_their_quotes(self):
+        self.write("odd.csv", "user,item,rating\nc\x1bd,@x,5\n@y,e\x1bf,1\n")
+        self.run_tool("train", "odd.csv", "--model=baseline", "--output=odd")
+        lists = self.run_tool("recommend", "odd", "--all", "--format=csv").stdout
+        self.write("lists.csv", lists.replace('"', ""))
+        self.assertEqual([r["fallback"] for r in self.json("predict", "odd", "lists.csv")], [0, 0])
+        self.assertEqual(self.json("recommend", "odd", "--all", "--exclude=lists.csv"), [])
 
     def test_a_scale_that_misses_the_values_is_an_error(self):
         self.write(

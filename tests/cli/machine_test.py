@@ -50,7 +50,7 @@ class MachineTest(ToolTest):
         def limit():
             resource.setrlimit(resource.RLIMIT_AS, (800 << 20,) * 2)
 
-        options = {"preexec_fn": limit, "env": self.environment | {"OMP_NUM_THREADS": "2"}}
+        options = {"preexec_fn": limit, "env": self.environment | {"OMP_NUM_THREADS": "128"}}
         refusal = self.run_tool(
             "train", "ratings.csv", "--model=als:rank=4096", "--output=m", status=1, **options
         )

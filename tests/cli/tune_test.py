@@ -31,6 +31,10 @@ class TuneTest(ToolTest):
             evaluated = self.json("evaluate", "all.csv", "--model", report["model"])
             self.assertEqual(evaluated["results"][0]["model"], report["model"])
 
+    def test_a_switch_that_the_defaults_set_stays_for_every_trial(self):
+        for trial in self.tune("pure-svd", trials=4)["trials"]:
+            self.assertIn("shrink=true", trial["model"])
+
     def test_the_table_ends_with_the_spec(self):
         table = self.run_tool("tune", "all.csv", "--model", "svd", "--trials", 6).stdout
         self.assertEqual(table.splitlines()[-1], self.tune("svd")["model"])

@@ -49,24 +49,41 @@ class WritersTest(ToolTest):
         for name, command in writers.items():
             with self.subTest(name):
                 mine = self.write(name, MINE)
-                self.assert_fails((*command, name), 2, name, "--force")
+                self.assert_fails((*command, name), 1, name, "--force")
                 self.assertEqual(mine.read_text(), MINE)
                 self.run_tool(*command, name, "--force")
                 self.run_tool(*command, name)
                 self.assertNotEqual(mine.read_bytes(), MINE.encode())
-        self.assert_fails(("train", "a.csv", "--output=index"), 2, "not a sparserec model")
+        self.assert_fails(("train", "a.csv", "--output=index"), 1, "not a sparserec model")
 
     def test_real_ratings_under_the_generators_header_are_kept(self):
-        rows = "1,5,4,964982703\n1,7,4,964981247\n2,5,3,964982224\n"
+        rows = "1,5,4,1300000000\n1,7,4,1300001247\n2,5,3,1300002224\n"
         self.write("ratings.csv", "userId,movieId,rating,timestamp\n" + rows)
         self.assert_fails(
-            ("datasets", "generate", "--ratings=9", "--output=ratings.csv"), 2, "--force"
+            ("datasets", "generate", "--ratings=9", "--output=ratings.csv"), 1, "--force"
         )
 
     def test_the_input_is_kept_when_it_comes_as_standard_input(self):
         with self.data.open() as source:
             self.run_tool("train", "-", "--output=a.csv", stdin=source, status=2)
         self.assertEqual(self.data.read_text(), RATINGS)
+        self.run_tool("split", "a.csv", "--output=parts")
+        before = self.tables("parts")
+        with (self.scratch / "parts/train.csv").open() as source:
+            self.run_tool("split", "-", "--output=parts", stdin=source, status=1)
+        self.assertEqual(self.tables("parts"), before)
+
+    def test_a_bitmap_in_text_is_not_taken_for_our_own(self):
+        self.run_tool("image", "compress", "digit.txt", "--rank=1", "--output=small")
+        self.assert_fails(("image", "restore", "small", "--output=digit.txt"), 1, "--force")
+
+    def test_an_edited_file_is_neither_lost_nor_left_among_another_runs(self):
+        self.run_tool("split", "a.csv", "--split=kfold", "--output=parts")
+        edited = self.write("parts/test3.csv", MINE)
+        self.assert_fails(("split", "a.csv", "--output=parts"), 1, "test3.csv", "--force")
+        self.assertEqual(edited.read_text(), MINE)
+        self.run_tool("split", "a.csv", "--output=parts", "--force")
+        self.assertEqual(set(self.tables("parts")), {"train.csv", "test.csv"})
 
     def test_a_folder_keeps_its_users_own_files(self):
         self.write("items.csv", "item,title\ni1,Dune\n")

@@ -3,10 +3,8 @@ find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 add_executable(sparserec_bench driver.cpp)
 sparserec_compiler_options(sparserec_bench)
 
-# The linker cannot wrap a call within a shared library, so this takes the objects themselves.
-add_executable(sparserec_scale scale.cpp $<TARGET_OBJECTS:sparserec>)
+add_executable(sparserec_scale scale.cpp)
 sparserec_compiler_options(sparserec_scale)
-target_link_options(sparserec_scale PRIVATE LINKER:--wrap=GOMP_parallel)
 
 # These two are built for this very processor: one measures its peak, and the other is a peer.
 add_executable(sparserec_roofline roofline.cpp)

@@ -1,27 +1,33 @@
 // sparserec_scale FILE SPEC METRIC [SPLIT]: one run from file to metric. It reports the time, the
-// part of it outside parallel regions, and the longest wait that Ctrl-C could have met.
+// part of it in which one thread worked alone, and the longest wait that Ctrl-C could have met.
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <chrono>
+#include <ctime>
 
+#include "base/parallel.hpp"
 #include "sparserec/evaluate.hpp"
 #include "sparserec/read.hpp"
 #include "stopwatch.hpp"
 
 namespace {
-double parallel_seconds = 0;
+
+double cpu_seconds(clockid_t clock) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return time.tv_sec + 1e-9 * time.tv_nsec;
 }
 
-// The linker sends the library's calls of GCC's OpenMP runtime through here.
-extern "C" void __real_GOMP_parallel(void (*body)(void*), void* data, unsigned threads,
-                                     unsigned flags);
-extern "C" void __wrap_GOMP_parallel(void (*body)(void*), void* data, unsigned threads,
-                                     unsigned flags) {
-  parallel_seconds +=
-      sparserec::bench::seconds_of([&] { __real_GOMP_parallel(body, data, threads, flags); });
+/// Threads sleep when they have no work, so this is how long the others worked, on average.
+double parallel_seconds(std::size_t threads) {
+  const double others =
+      cpu_seconds(CLOCK_PROCESS_CPUTIME_ID) - cpu_seconds(CLOCK_THREAD_CPUTIME_ID);
+  return threads > 1 ? others / (threads - 1) : 0;
 }
+
+}  // namespace
 
 int main(int argc, char** argv) try {
   if (argc < 4) return 2;
@@ -42,8 +48,8 @@ int main(int argc, char** argv) try {
     result = evaluate(folds, {{argv[2]}, {argv[3]}}, context).results[0];
   });
   fmt::print(R"({{"seconds": {}, "quality": {}, "fit": {}, "serial": {}, "longest_wait": {}}})",
-             seconds, result.metrics[0].mean.value, result.fit_seconds, seconds - parallel_seconds,
-             longest_wait.count());
+             seconds, result.metrics[0].mean.value, result.fit_seconds,
+             seconds - parallel_seconds(worker_count(context)), longest_wait.count());
   return 0;
 } catch (const std::exception& error) {
   std::fputs(error.what(), stderr);

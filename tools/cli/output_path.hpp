@@ -15,8 +15,9 @@ inline Option force_option() {
 
 /// Ends the run if writing `output` would destroy the command's first argument.
 inline void require_not_input(const Call& call, const std::filesystem::path& output) {
-  if (std::error_code absent; equivalent(output, call.arguments()[0], absent)) {
-    bad_call("--output would overwrite the input, " + call.arguments()[0] + ". Name another");
+  const std::string& input = call.arguments()[0];
+  if (std::error_code absent; equivalent(output, input == "-" ? "/dev/stdin" : input, absent)) {
+    bad_call("--output would overwrite the input, " + input + ". Name another");
   }
 }
 
@@ -27,12 +28,15 @@ inline std::string output_path(const Call& call) {
   return output;
 }
 
-/// Prints what was written, unless that would land in the output itself.
-inline void print_written(const Call& call, const Record& record) {
+inline bool writes_to_standard_output(const Call& call) {
   std::error_code absent;
   const std::filesystem::path output = call.required("output");
-  if (output != "/dev/stdout" && !equivalent(output, "/dev/stdout", absent))
-    print_record(call.format(), record);
+  return output == "/dev/stdout" || equivalent(output, "/dev/stdout", absent);
+}
+
+/// Prints what was written, unless that would land in the output itself.
+inline void print_written(const Call& call, const Record& record) {
+  if (!writes_to_standard_output(call)) print_record(call.format(), record);
 }
 
 }  // namespace sparserec::cli

@@ -53,23 +53,22 @@ class OutputFile {
 /// in the folder are left alone.
 class OutputFolder {
  public:
-  /// A hidden file, ".sparserec-KIND", tells the files of a run. One that has changed since then is
-  /// its user's.
+  /// A manifest, by default the hidden file ".sparserec-KIND", lists the files of a run with their
+  /// hashes. Throws if one has changed since then, unless Context::force is set.
   OutputFolder(const std::filesystem::path& folder, const std::string& kind, const Readers& readers,
-               const Context& context);
-  /// The same for files that keep their own record.
-  OutputFolder(const std::filesystem::path& folder, const std::string& kind,
-               std::set<std::string> earlier, const Readers& readers, const Context& context);
+               const Context& context, const std::string& manifest = {});
 
-  bool had(const std::string& name) const { return earlier_.contains(name); }
+  /// The names of the earlier run's files.
+  const std::set<std::string>& earlier() const { return earlier_; }
   /// Throws if a file of the user's has this name, unless Context::force is set.
   void check(const std::string& name) const;
   OutputFile& add(const std::string& name);
-  void commit();
+  /// The manifest starts with the lines of `preamble`.
+  void commit(std::string_view preamble = {});
 
  private:
   std::filesystem::path folder_;
-  std::filesystem::path manifest_;
+  std::string manifest_;
   std::string kind_;
   Readers readers_;
   bool force_;

@@ -170,8 +170,7 @@ struct Fold {
   /// The test part with its repeats of training pairs, if it had any.
   std::optional<Ratings> with_repeats;
   /// The SPEC of the split, if the test part is the future. `evaluate` then hides from a model even
-  /// the
-  /// ids that only that part has.
+  /// the ids that only that part has.
   std::string cut_in_time;
 
   const Ratings& whole_test() const { return with_repeats ? *with_repeats : test; }

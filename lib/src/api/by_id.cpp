@@ -96,8 +96,12 @@ class NamedLister {
   ItemLists lists_of(std::string_view user) const {
     const auto items_in = [&](const ItemsByUser& lists) {
       const auto found = lists.find(user);
-      return found == lists.end() ? std::vector<Index>()
-                                  : filter_indices(model_.items(), found->second);
+      if (found != lists.end()) return filter_indices(model_.items(), found->second);
+      if (lists.empty()) return std::vector<Index>();
+      for (const std::string& spelling : spellings_of(user)) {
+        if (lists.contains(spelling)) refuse_lookalike(model_.users(), spelling, "user");
+      }
+      return std::vector<Index>();
     };
     if (!options_.only_for) return {std::nullopt, items_in(options_.exclude_for)};
     return {items_in(*options_.only_for), items_in(options_.exclude_for)};
@@ -171,8 +175,8 @@ std::vector<Prediction> estimate(const FittedModel& model, Estimator estimator,
   std::vector<Index> users(pairs.size());
   std::vector<Index> items(pairs.size());
   parallel_each(context, pairs.size(), 4096, [&](std::size_t p) {
-    users[p] = index_of(model.users(), pairs[p].user);
-    items[p] = index_of(model.items(), pairs[p].item);
+    users[p] = find_as_written(model.users(), pairs[p].user).value_or(no_index);
+    items[p] = find_as_written(model.items(), pairs[p].item).value_or(no_index);
   });
   std::vector<Prediction> predictions(pairs.size());
   const auto make = [&](std::size_t user, QueryStorage& storage) {

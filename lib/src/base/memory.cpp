@@ -15,21 +15,24 @@
 namespace sparserec {
 namespace {
 
-/// What `ulimit -v` and `ulimit -d` leave for data. They count what is merely mapped too: the
-/// program, and each thread's stack and heap.
+/// What a thread maps for its stack and its heap, all of which `ulimit -v` counts.
+constexpr double mapped_per_thread = 72 << 20;
+
+double resource_limit(auto resource) {
+  rlimit given{};
+  return getrlimit(resource, &given) == 0 && given.rlim_cur != RLIM_INFINITY ? given.rlim_cur
+                                                                             : INFINITY;
+}
+
+/// What `ulimit -v` leaves beside the program, as it was when first asked.
 double address_space() {
-  double pages = 0;
-  std::ifstream("/proc/self/statm") >> pages;
-  const double program = pages * sysconf(_SC_PAGESIZE);
-  constexpr double per_thread = 72 << 20;
-  const auto limit = [](auto resource) -> double {
-    rlimit given{};
-    return getrlimit(resource, &given) == 0 && given.rlim_cur != RLIM_INFINITY ? given.rlim_cur
-                                                                               : INFINITY;
-  };
-  const double space = limit(RLIMIT_AS);
-  return std::min(limit(RLIMIT_DATA),
-                  std::max(space / 4, space - program - per_thread * (worker_count({}) - 1)));
+  static const double space = [] {
+    double pages = 0;
+    std::ifstream("/proc/self/statm") >> pages;
+    const double whole = resource_limit(RLIMIT_AS);
+    return std::max(whole / 4, whole - pages * sysconf(_SC_PAGESIZE));
+  }();
+  return space;
 }
 
 }  // namespace
@@ -38,9 +41,12 @@ double memory_limit(const Context& context) {
   if (context.memory_limit > 0) return context.memory_limit;
   static const double available =
       std::min({static_cast<double>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE),
-                cgroup_limits().bytes, address_space()});
-  return available;
+                cgroup_limits().bytes, resource_limit(RLIMIT_DATA)});
+  const double threads = mapped_per_thread * (worker_count(context) - 1);
+  return std::min(available, std::max(address_space() / 4, address_space() - threads));
 }
+
+double affordable_threads() { return 1 + std::floor(address_space() / 3 / mapped_per_thread); }
 
 void require_memory(const Context& context, double bytes, std::string_view task) {
   if (bytes <= memory_limit(context)) return;

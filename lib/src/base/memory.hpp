@@ -11,6 +11,9 @@ namespace sparserec {
 /// `ulimit` allow.
 double memory_limit(const Context& context);
 
+/// As many as take a third of the address space under `ulimit -v`.
+double affordable_threads();
+
 /// Refuses `task` if it needs more than the limit. Sizes are doubles so that they cannot overflow.
 void require_memory(const Context& context, double bytes, std::string_view task);
 

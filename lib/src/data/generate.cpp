@@ -87,7 +87,8 @@ void generate_csv(const SyntheticShape& shape, const std::function<void(std::str
   write_in_order(context, full.users, user_grain(full), format, write, "generating ratings");
 }
 
-// Users count up from 1, and each one's times rise in equal steps, to the second.
+// Users count up from 1, and each one's times rise in equal steps, to the second. A few rows may do
+// that by chance.
 bool is_generated_csv(std::string_view start) {
   if (!start.starts_with(csv_header)) return false;
   std::istringstream rows{
@@ -95,6 +96,7 @@ bool is_generated_csv(std::string_view start) {
   std::int64_t last_user = 0;
   std::int64_t last_time = 0;
   std::int64_t step = -1;  // Until the user's second row.
+  std::size_t equal_steps = 0;
   char comma = 0;
   for (std::int64_t user = 0, item = 0, stars = 0, time = 0;
        rows >> user >> comma >> item >> comma >> stars >> comma >> time;) {
@@ -105,12 +107,14 @@ bool is_generated_csv(std::string_view start) {
       return false;
     } else if (step < 0) {
       step = time - last_time;
+    } else if (step > 0) {
+      ++equal_steps;
     }
     if (time < Generator::first_time || time >= Generator::last_time) return false;
     last_user = user;
     last_time = time;
   }
-  return rows.eof() && last_user > 0;
+  return rows.eof() && equal_steps >= 10;
 }
 
 Ratings generate_ratings(const SyntheticShape& shape, const Context& context) {

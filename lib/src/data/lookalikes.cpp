@@ -1,5 +1,6 @@
 #include "data/lookalikes.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <string>
 #include <vector>
@@ -32,14 +33,25 @@ std::optional<Index> find_as_written(const Ids& ids, std::string_view text) {
   return ids.find(unescaped(text.substr(is_guarded ? 1 : 0)));
 }
 
+std::vector<std::string> spellings_of(std::string_view id) {
+  constexpr std::size_t most_digits = 20;
+  const std::string_view bare = trim(id.substr(0, id.find_last_not_of("\r\n") + 1));
+  std::vector<std::string> spellings{std::string(bare)};
+  const std::optional<double> number = parse_number(bare);
+  if (!number) return spellings;
+
+  // A whole number stays text, since it may have more digits than a double.
+  std::string plain = bare.find_first_of(".eE") != npos ? fmt::format("{}", *number)
+                                                        : std::string(bare.substr(bare[0] == '+'));
+  plain.erase(0, std::min(plain.find_first_not_of('0'), plain.size() - 1));
+  spellings.insert(spellings.end(), {plain, plain + ".0", "+" + plain});
+  while (plain.size() < most_digits) spellings.push_back(plain.insert(0, 1, '0'));
+  return spellings;
+}
+
 void refuse_lookalike(const Ids& ids, std::string_view id, std::string_view role) {
   if (ids.find(id)) return;
-  const std::string_view bare = trim(id.substr(0, id.find_last_not_of("\r\n") + 1));
-  std::vector<std::string> spellings{std::string(bare), std::string(bare) + ".0"};
-  if (const std::optional<double> number = parse_number(bare); number && bare.find('.') != npos) {
-    spellings.push_back(fmt::format("{}", *number));
-  }
-  for (const std::string& spelling : spellings) {
+  for (const std::string& spelling : spellings_of(id)) {
     const std::optional<Index> known = find_as_written(ids, spelling);
     if (!known) continue;
     fail(ErrorCode::bad_data,

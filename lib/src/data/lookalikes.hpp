@@ -2,7 +2,9 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "sparserec/ids.hpp"
 
@@ -11,6 +13,10 @@ namespace sparserec {
 /// The id, perhaps as a CSV file showed it: behind the apostrophe that keeps a spreadsheet from
 /// running it, or with its control codes escaped.
 std::optional<Index> find_as_written(const Ids& ids, std::string_view text);
+
+/// What an id may have been, or may become, where it is taken for a number: "3", "3.0", "+3",
+/// "003".
+std::vector<std::string> spellings_of(std::string_view id);
 
 /// Throws if `id` is unknown and another spelling of it is not, as "3" is for "3.0". A filter that
 /// passed over it would let through what it is meant to stop. `role` is "user" or "item".

@@ -159,14 +159,14 @@ Evaluation evaluate_ranks(const Split& split, const std::string& metric,
   require_one_machine(context, "a sweep of ranks", "name each as a model");
   const Fold first = split.fold(0, context);
   const Shape shape = count_entries(first.train.matrix(), context).shape;
-  const char* const model = Metric::parse(metric).is_error() ? "svd" : "pure-svd";
+  const char* const model = Metric::parse(metric).is_error() ? "svd:" : "pure-svd:shrink=true,";
   EvaluationOptions sweep{.metrics = {metric},
                           .candidates = options.candidates,
                           .rank_among = options.rank_among,
                           .keep_seen = options.keep_seen};
   SvdMemo memo;
   for (std::size_t rank = 1; rank <= std::min({64.0, shape.users, shape.items}); rank *= 2) {
-    sweep.models.push_back(fmt::format("{}:rank={}", model, rank));
+    sweep.models.push_back(fmt::format("{}rank={}", model, rank));
     memo.set_width(rank);
   }
   return run(Split(first, split.spec()), sweep, &memo, context);

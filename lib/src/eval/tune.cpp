@@ -51,6 +51,10 @@ Metric choose_metric(const std::string& name, const Recipe& recipe, const Interp
   return metric;
 }
 
+void append_setting(std::string& spec, std::string_view key, const auto& value) {
+  spec += fmt::format("{}{}={}", spec.find(':') == std::string::npos ? ':' : ',', key, value);
+}
+
 /// Runs the trials of one model on the folds of one validation split.
 class Tuner {
  public:
@@ -66,8 +70,12 @@ class Tuner {
     }
     const Recipe usual = resolved(spec_, context);
     for (const Parameter& parameter : usual.definition().parameters) {
-      if (!parameter.search || spec_value(spec_, parameter.name)) continue;
-      axes_.emplace_back(parameter, parse_number(usual.settings().text(parameter.name)));
+      if (spec_value(spec_, parameter.name)) continue;
+      const std::string& value = usual.settings().text(parameter.name);
+      if (parameter.search) axes_.emplace_back(parameter, parse_number(value));
+      // A switch that follows from what is given would flip once a trial gives values.
+      if (parameter.default_value == "auto" && value == "true")
+        append_setting(spec_, parameter.name, value);
     }
   }
 
@@ -97,8 +105,7 @@ class Tuner {
     if (!values) return std::nullopt;
     std::string spec = spec_;
     for (std::size_t d = 0; d < axes_.size(); ++d) {
-      const char mark = spec.find(':') == std::string::npos ? ':' : ',';
-      spec += fmt::format("{}{}={}", mark, axes_[d].name(), (*values)[d]);
+      append_setting(spec, axes_[d].name(), (*values)[d]);
     }
     memo_.set_width(shared_rank(*values));
     return run(spec, context);

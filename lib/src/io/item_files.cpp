@@ -93,6 +93,7 @@ class ItemFileReader {
     if (lacks_year && header.year && !row[*header.year].empty()) {
       name += fmt::format(" ({})", row[*header.year]);
     }
+    if (kind_ == Kind::list && !header.user) refuse_unnamed_users(row, header.item);
     if (kind_ == Kind::list) return add_listed(name, header.user ? row[*header.user] : "");
     if (header.user && !user_) user_ = row[*header.user];
     if (header.user && user_ != row[*header.user]) {
@@ -124,12 +125,25 @@ class ItemFileReader {
     context.notify(*untimed_ + ", so the lines are taken as oldest first");
   }
 
+  /// Reading on would give each user the lists of all. A number may match a user by chance.
+  void refuse_unnamed_users(const Record& row, std::size_t item_field) const {
+    for (std::size_t field = 0; field < row.width(); ++field) {
+      if (field == item_field || is_number(row[field]) || !model_.users().find(row[field]))
+        continue;
+      row.fail(field, fmt::format("{} is a user. Name this column 'user' if each row holds for one "
+                                  "user, or else remove it",
+                                  excerpt(row[field])));
+    }
+  }
+
   void add_listed(std::string_view name, std::string_view user) {
     if (!file_.history.empty() && user.empty() != by_user_.empty())
       line_->fail("some rows name a user, and others do not. Name one in every row");
     const std::size_t known = file_.history.size();
     add(name);
     if (user.empty()) return;
+    if (const std::optional<Index> index = find_as_written(model_.users(), user))
+      user = model_.users()[*index];
     on_this_line([&] { refuse_lookalike(model_.users(), user, "user"); });
     std::vector<std::string>& items = by_user_[std::string(user)];
     if (file_.history.size() > known) items.push_back(file_.history.back().item);
@@ -220,7 +234,9 @@ class ItemFileReader {
     const bool is_prose = separator == Separator::spaces &&
                           !std::ranges::all_of(row.fields, is_known) &&
                           !std::ranges::all_of(row.fields, is_number);
-    if (is_prose || std::ranges::none_of(row.fields, is_known)) return false;
+    if (is_prose) return false;
+    if (!is_id(row[0])) on_this_line([&] { refuse_lookalike(model_.items(), row[0], "item"); });
+    if (std::ranges::none_of(row.fields, is_known)) return false;
     if (!is_one_line_ && !is_id(row[0])) return false;
     for (const std::string_view field :
          std::span(row.fields).first(is_one_line_ ? row.width() : 1)) {

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 #include <xxhash.h>
 
@@ -49,6 +50,8 @@ std::string first_bytes(const fs::path& path) {
   return start;
 }
 
+constexpr std::size_t hash_digits = 16;
+
 /// A line of a manifest, which tells a file from any other of its name.
 std::string fingerprint(const fs::path& path) {
   std::error_code error;
@@ -76,12 +79,15 @@ bool name_if_unnamed(std::FILE* file, const fs::path& name) {
 
 Readers Readers::of(const fs::path& path) {
   struct stat status{};
-  if ((path == "-" ? fstat(STDIN_FILENO, &status) : stat(path.c_str(), &status)) != 0) return {};
+  const char* const name = path == "-" ? "/dev/stdin" : path.c_str();
+  if (stat(name, &status) != 0) return {};
   const bool is_folder = S_ISDIR(status.st_mode);
   if ((!is_folder && !S_ISREG(status.st_mode)) ||
       (status.st_mode & (is_folder ? S_IXOTH : S_IROTH)) != 0)
     return {};
-  const bool group_reads = (status.st_mode & (is_folder ? S_IXGRP : S_IRGRP)) != 0;
+  // Under an access control list, the group's bits say what anyone on the list may do at most.
+  const bool group_reads = (status.st_mode & (is_folder ? S_IXGRP : S_IRGRP)) != 0 &&
+                           getxattr(name, "system.posix_acl_access", nullptr, 0) <= 0;
   return {false, group_reads ? std::optional(status.st_gid) : std::nullopt};
 }
 
@@ -94,7 +100,7 @@ OutputFile::OutputFile(const fs::path& path, const OutputOptions& options)
   } else {
     if (fs::exists(status) && !options.force && !fs::is_empty(path_, error) &&
         !options.is_of_kind(first_bytes(path_))) {
-      fail(ErrorCode::invalid_argument,
+      fail(ErrorCode::io,
            "{} exists, and is not {}. Choose another name, or give ⟦force⟧ to overwrite it",
            path.string(), options.kind);
     }
@@ -157,28 +163,33 @@ void OutputFile::fail_to_write() const {
   fail(ErrorCode::io, "cannot write {}: {}", path_.string(), cause);
 }
 
-OutputFolder::OutputFolder(const fs::path& folder, const std::string& kind,
-                           std::set<std::string> earlier, const Readers& readers,
-                           const Context& context)
+OutputFolder::OutputFolder(const fs::path& folder, const std::string& kind, const Readers& readers,
+                           const Context& context, const std::string& manifest)
     : folder_(folder),
+      manifest_(manifest.empty() ? ".sparserec-" + kind : manifest),
       kind_(kind),
       readers_(readers),
-      force_(context.force),
-      earlier_(std::move(earlier)) {
+      force_(context.force) {
   std::error_code error;
   fs::create_directories(folder, error);
   if (error) fail(ErrorCode::io, "cannot make the folder {}: {}", folder.string(), error.message());
-}
 
-OutputFolder::OutputFolder(const fs::path& folder, const std::string& kind, const Readers& readers,
-                           const Context& context)
-    : OutputFolder(folder, kind, {}, readers, context) {
-  manifest_ = folder / (".sparserec-" + kind);
-  std::ifstream manifest(manifest_);
-  for (std::string line; std::getline(manifest, line);) {
-    const std::string name = line.substr(line.find(' ') + 1);
-    if (!line.empty() && fingerprint(folder / name) == line) earlier_.insert(name);
+  std::ifstream lines(folder / manifest_);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.find(' ') != hash_digits || line.find_first_not_of("0123456789abcdef") != hash_digits)
+      continue;
+    const std::string name = fs::path(line.substr(hash_digits + 1)).filename();
+    // An edited file can neither go unasked, nor stay among those of another run.
+    if (!force_ && fs::is_regular_file(folder / name, error) &&
+        fingerprint(folder / name) != line) {
+      fail(ErrorCode::io,
+           "{} has changed since the earlier {} wrote it. Move it, choose another folder, or give "
+           "⟦force⟧ to discard it",
+           (folder / name).string(), kind_);
+    }
+    earlier_.insert(name);
   }
+  if (earlier_.empty()) check(manifest_);
 }
 
 void OutputFolder::check(const std::string& name) const {
@@ -186,7 +197,7 @@ void OutputFolder::check(const std::string& name) const {
   const fs::path path = folder_ / name;
   if (fs::is_directory(path, error))
     fail(ErrorCode::io, "cannot write {}: it is a folder", path.string());
-  if (force_ || had(name) || !fs::is_regular_file(path, error)) return;
+  if (force_ || earlier_.contains(name) || !fs::is_regular_file(path, error)) return;
   fail(ErrorCode::io,
        "{} exists, and is not part of an earlier {}. Choose another folder, or give ⟦force⟧ to "
        "overwrite it",
@@ -198,19 +209,18 @@ OutputFile& OutputFolder::add(const std::string& name) {
   return files_.try_emplace(name, folder_ / name, OutputOptions{.readers = readers_}).first->second;
 }
 
-void OutputFolder::commit() {
+void OutputFolder::commit(std::string_view preamble) {
   for (auto& [name, file] : files_) file.flush();
-  std::optional<OutputFile> manifest;
-  if (!manifest_.empty()) manifest.emplace(manifest_, OutputOptions{.readers = readers_});
+  OutputFile manifest(folder_ / manifest_, {.readers = readers_});
 
   std::error_code ignored;
   for (const std::string& name : earlier_) {
     if (!files_.contains(name)) fs::remove(folder_ / name, ignored);
   }
   for (auto& [name, file] : files_) file.commit();
-  if (!manifest) return;
-  for (const auto& [name, file] : files_) manifest->write(fingerprint(folder_ / name) + '\n');
-  manifest->commit();
+  manifest.write(preamble);
+  for (const auto& [name, file] : files_) manifest.write(fingerprint(folder_ / name) + '\n');
+  manifest.commit();
 }
 
 }  // namespace sparserec

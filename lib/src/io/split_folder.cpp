@@ -103,7 +103,7 @@ std::string SplitRecord::part_file(std::string_view part, std::size_t fold) cons
 }
 
 std::vector<std::string> SplitRecord::files() const {
-  std::vector<std::string> names{std::string(file)};
+  std::vector<std::string> names;
   if (has_items) names.emplace_back(items_file);
   for (std::size_t fold = 0; fold < folds; ++fold) {
     names.insert(names.end(), {part_file("train", fold), part_file("test", fold)});

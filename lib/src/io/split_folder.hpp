@@ -28,7 +28,7 @@ struct SplitRecord {
 
   /// "train.csv", or "train3.csv" for the fold numbered 2 among several.
   std::string part_file(std::string_view part, std::size_t fold) const;
-  /// Its own among them.
+  /// Apart from its own.
   std::vector<std::string> files() const;
 };
 

@@ -89,18 +89,11 @@ ValueOptions settled_values(const Ratings& ratings) {
   return values;
 }
 
-std::set<std::string> earlier_parts(const fs::path& folder) {
-  const std::optional<SplitFolder> earlier = SplitFolder::open(folder);
-  const std::vector<std::string> names =
-      earlier ? earlier->record().files() : std::vector<std::string>();
-  return {names.begin(), names.end()};
-}
-
 void require_other_source(const fs::path& folder, const std::set<std::string>& names,
                           const fs::path& source) {
   std::error_code ignored;
   for (const std::string& name : names) {
-    if (!fs::equivalent(folder / name, source, ignored)) continue;
+    if (!fs::equivalent(folder / name, source == "-" ? "/dev/stdin" : source, ignored)) continue;
     fail(ErrorCode::io,
          "the new parts would replace {}, which they come from. Choose another folder.",
          source.string());
@@ -121,8 +114,8 @@ std::vector<WrittenPart> write_split(const Split& split, const fs::path& folder,
                 fold.cut_in_time, settled_values(fold.train)};
       Readers readers = fold.train.provenance().readers;
       readers.restrict_to(fold.test.provenance().readers);
-      std::set<std::string> names = earlier_parts(folder);
-      files.emplace(folder, "split", names, readers, context);
+      files.emplace(folder, "split", readers, context, std::string(SplitRecord::file));
+      std::set<std::string> names = files->earlier();
       for (const std::string& name : record.files()) {
         files->check(name);
         names.insert(name);
@@ -140,8 +133,7 @@ std::vector<WrittenPart> write_split(const Split& split, const fs::path& folder,
     write_part("test", fold.whole_test());
     if (fold.histories) write_part("histories", *fold.histories);
   }
-  files->add(std::string(SplitRecord::file)).write(record.text());
-  files->commit();
+  files->commit(record.text());
   return written;
 }
 

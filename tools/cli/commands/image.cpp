@@ -88,6 +88,7 @@ void compare(const Call& call) {
   const RankComparison comparison =
       compare_ranks(image, ranks, threshold(call, image.shape), call.context());
   write_image(comparison.picture, output, call.context());
+  if (writes_to_standard_output(call)) return;
 
   std::vector<Column> columns{{"rank"}, {"numbers_stored"}, {"bytes"}, {"psnr", 2}};
   if (image.shape.is_bitmap()) columns.push_back({"wrong_pixels"});

@@ -121,10 +121,17 @@ ItemsFile items_in(const Call& call, const std::string& option, const Model& mod
   const auto is_known = [&](const auto& entry) {
     return model.users().find(entry.first) || entry.first == call.text("user");
   };
-  if (file.by_user && !call.has("history") && std::ranges::none_of(*file.by_user, is_known)) {
+  if (!file.by_user || call.has("history")) return file;
+  const std::size_t known = std::ranges::count_if(*file.by_user, is_known);
+  if (known == 0) {
     throw Error(ErrorCode::bad_data,
                 fmt::format("{} names no user that the model has: the first is '{}'",
                             call.required(option), file.by_user->begin()->first));
+  }
+  if (known < file.by_user->size()) {
+    call.notice(fmt::format("users in {} whom the model does not know: {}, such as '{}'",
+                            call.required(option), file.by_user->size() - known,
+                            std::ranges::find_if_not(*file.by_user, is_known)->first));
   }
   return file;
 }

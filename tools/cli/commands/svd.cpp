@@ -68,7 +68,7 @@ void write_factors(std::optional<OutputFolder>& folder, const Ratings& ratings, 
   }
 
   // Zeros when nothing was subtracted, so that no earlier run's means stay beside these factors.
-  if (!svd.means.empty() || folder->had("means.csv")) {
+  if (!svd.means.empty() || folder->earlier().contains("means.csv")) {
     OutputFile& means = folder->add("means.csv");
     means.write(csv_line({"item", "mean"}));
     for (Index item = 0; item < ratings.items().size(); ++item) {

@@ -195,7 +195,7 @@ ModelDefinition definition() {
         .domain = reals(0, 0.99),
         .default_value = "0.5",
         .search = linear_range(0, 0.99),
-        .help = "weight of the features' similarity; at 0 rated items are as in pure-svd"},
+        .help = "weight of the features' similarity; at 0 rated items are as in PureSVD"},
        {.name = "stored",
         .domain = integers(1, 1e6),
         .default_value = "10",
