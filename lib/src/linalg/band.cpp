@@ -4,8 +4,6 @@
 // bases cost little to keep orthogonal, and the count exposes a missed copy of a repeated value.
 #include "linalg/band.hpp"
 
-#include <Spectra/SymEigsSolver.h>
-
 #include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
@@ -13,11 +11,12 @@
 #include <iterator>
 #include <limits>
 #include <optional>
-#include <stdexcept>
+#include <span>
 
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
 #include "base/random.hpp"
+#include "linalg/spectra.hpp"
 
 namespace sparserec {
 namespace {
@@ -105,18 +104,16 @@ void deflate(const std::vector<RitzPair>& found, Eigen::Ref<Vector> x) {
 /// eigenvector.
 class ShiftInverse {
  public:
-  using Scalar = double;
-
   ShiftInverse(const SymmetricBand& band, double shift, double half_width,
                const std::vector<RitzPair>& found)
       : factor_(factorize(band, shift)), half_width_(half_width), found_(found) {}
 
   Eigen::Index rows() const { return static_cast<Eigen::Index>(factor_.size()) + 2; }
 
-  void perform_op(const double* input, double* output) const {
+  void operator()(std::span<const double> input, std::span<double> output) const {
     const Eigen::Index size = rows() - 2;
-    Eigen::Map<Vector> x(output, size);
-    x = half_width_ * as_vector(input, size);
+    Eigen::Map<Vector> x(output.data(), size);
+    x = half_width_ * as_vector(input.data(), size);
     deflate(found_, x);
     for (Eigen::Index j = 0; j < size; ++j) {
       const auto column = below(factor_, j);
@@ -137,21 +134,16 @@ class ShiftInverse {
   const std::vector<RitzPair>& found_;
 };
 
-/// Up to `count` eigenvectors of the values of largest size, as columns.
-Eigen::MatrixXd dominant_vectors(ShiftInverse inverse, Eigen::Index count, double accuracy,
-                                 Random random) {
-  constexpr Eigen::Index max_restarts = 300;
-  Vector start(inverse.rows());
+/// Up to `count` eigenvectors of the values of largest size.
+std::vector<std::vector<double>> dominant_vectors(const ShiftInverse& inverse, std::size_t count,
+                                                  double accuracy, Random random) {
+  std::vector<double> start(inverse.rows());
   for (double& value : start) value = random.uniform() - 0.5;
-  Spectra::SymEigsSolver<ShiftInverse> solver(inverse, count,
-                                              std::min(2 * count + 16, inverse.rows()));
-  try {
-    solver.init(start.data());
-    solver.compute(Spectra::SortRule::LargestMagn, max_restarts, accuracy);
-  } catch (const std::runtime_error&) {
-    return {};  // Its QR iteration failed. The caller tries another shift.
-  }
-  return solver.eigenvectors();
+  const EigenSearch search{.count = count,
+                           .basis = std::min(2 * count + 16, start.size()),
+                           .accuracy = accuracy,
+                           .by_size = true};
+  return spectra_eigenvectors(inverse, start, search);
 }
 
 /// Adds `y` to `found` if it is a new eigenvector of this slice.
@@ -190,11 +182,9 @@ std::vector<RitzPair> solve_slice(const SymmetricBand& band, const Slice& slice,
     const double shift = slice.low + half_width * (1 + failures * (random.uniform() - 0.5) / 16);
     const std::size_t asked =
         std::min(std::min(count - before, slice_size) + failures, band.size());
-    const Eigen::MatrixXd vectors =
-        dominant_vectors({band, shift, half_width, found}, static_cast<Eigen::Index>(asked),
-                         accuracy, random.at(before));
-    for (Eigen::Index i = 0; i < vectors.cols() && found.size() < count; ++i) {
-      admit(band, slice, vectors.col(i).head(band.size()), found);
+    for (const std::vector<double>& vector :
+         dominant_vectors({band, shift, half_width, found}, asked, accuracy, random.at(before))) {
+      if (found.size() < count) admit(band, slice, as_vector(vector.data(), band.size()), found);
     }
     failures = found.size() == before ? failures + 1 : 0;
   }

@@ -79,6 +79,11 @@ void Basis<T>::append(BasicMatrix<T> w) {
 }
 
 template <class T>
+void Basis<T>::extend_to(std::size_t count) {
+  while (size() < count) append({length_, std::min(line_floats, count - size())});
+}
+
+template <class T>
 bool Basis<T>::orthonormalize(BasicMatrix<T>& w) {
   const BasicMatrix<T> removed = project_out(0, w);
   BasicMatrix<T> gram(w.columns(), w.columns());

@@ -25,6 +25,8 @@ class Basis {
   /// Adds the Q of W = QR, for the part of W outside the basis. A column that depends on the others
   /// gives way to a random direction, so there must be room for them all.
   void append(BasicMatrix<T> w);
+  /// Adds random directions until there are `count` vectors.
+  void extend_to(std::size_t count);
   /// Replaces the blocks from `first` on with orthonormal combinations of them.
   void replace(std::size_t first, BasicMatrix<T> vectors);
 

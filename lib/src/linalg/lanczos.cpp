@@ -75,11 +75,9 @@ class BlockLanczos {
     // What is left is zero, and any orthogonal direction is a vector of it.
     const std::size_t rank =
         request_.energy ? std::max<std::size_t>(values_.size(), 1) : request_.rank;
-    while (values_.size() < rank) {
-      basis_.append({basis_.length(), std::min(line_floats, rank - values_.size())});
-      values_.resize(basis_.size());
-    }
-    return GramEigenpairs<T>{std::move(values_), std::move(basis_).join(), runs == 1};
+    basis_.extend_to(rank);
+    values_.resize(rank);
+    return GramEigenpairs<T>{std::move(values_), std::move(basis_).join(), runs == 1 && !is_double};
   }
 
  private:
@@ -250,15 +248,15 @@ class BlockLanczos {
 }  // namespace
 
 template <class T>
-std::optional<GramEigenpairs<T>> gram_eigenpairs(const LinearOperator& a, Transpose side,
-                                                 const SvdRequest& request,
-                                                 const Context& context) {
+std::optional<GramEigenpairs<T>> block_eigenpairs(const LinearOperator& a, Transpose side,
+                                                  const SvdRequest& request,
+                                                  const Context& context) {
   return BlockLanczos<T>(a, side, request, context).solve();
 }
 
-template std::optional<GramEigenpairs<float>> gram_eigenpairs(const LinearOperator&, Transpose,
-                                                              const SvdRequest&, const Context&);
-template std::optional<GramEigenpairs<double>> gram_eigenpairs(const LinearOperator&, Transpose,
+template std::optional<GramEigenpairs<float>> block_eigenpairs(const LinearOperator&, Transpose,
                                                                const SvdRequest&, const Context&);
+template std::optional<GramEigenpairs<double>> block_eigenpairs(const LinearOperator&, Transpose,
+                                                                const SvdRequest&, const Context&);
 
 }  // namespace sparserec

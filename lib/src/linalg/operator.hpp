@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <vector>
 
 #include "linalg/csr.hpp"
@@ -10,6 +11,10 @@
 namespace sparserec {
 
 enum class Transpose { no, yes };
+
+constexpr Transpose opposite(Transpose side) {
+  return side == Transpose::no ? Transpose::yes : Transpose::no;
+}
 
 class LinearOperator {
  public:
@@ -23,6 +28,11 @@ class LinearOperator {
   virtual void apply(Transpose side, MatrixView x, MatrixRef y, const Context& context) const = 0;
   virtual void apply(Transpose side, MatrixSpan<const double> x, MatrixSpan<double> y,
                      const Context& context) const = 0;
+  /// y = A x, or Aᵀ x. Unless overridden, it costs as much as a block of 16.
+  virtual void apply_to_vector(Transpose side, std::span<const double> x, std::span<double> y,
+                               const Context& context) const;
+  /// About how many multiplications a product takes for each vector.
+  virtual double entries() const { return 1.0 * rows() * columns(); }
 };
 
 /// An operator whose template `Derived::product` serves both precisions.
@@ -58,6 +68,9 @@ class SparseOperator final : public OperatorOf<SparseOperator> {
 
   std::size_t rows() const override { return matrix_.rows; }
   std::size_t columns() const override { return matrix_.columns; }
+  double entries() const override { return matrix_.entries(); }
+  void apply_to_vector(Transpose side, std::span<const double> x, std::span<double> y,
+                       const Context& context) const override;
 
   template <class T>
   void product(Transpose side, MatrixSpan<const T> x, MatrixSpan<T> y,
@@ -86,6 +99,11 @@ class PlusLowRank final : public OperatorOf<PlusLowRank> {
 
   std::size_t rows() const override { return base_.rows(); }
   std::size_t columns() const override { return base_.columns(); }
+  double entries() const override {
+    return base_.entries() + 1.0 * right_.columns * (rows() + columns());
+  }
+  void apply_to_vector(Transpose side, std::span<const double> x, std::span<double> y,
+                       const Context& context) const override;
 
   /// Y = A X + L (Rᵀ X), or Aᵀ X + R (Lᵀ X).
   template <class T>

@@ -1,6 +1,7 @@
 #include "linalg/products.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "base/all_reduce.hpp"
 #include "base/parallel.hpp"
@@ -11,6 +12,7 @@ namespace {
 
 /// A multiple of the height of every tile in the kernels.
 constexpr std::size_t dense_grain = 192;
+constexpr std::size_t vector_grain = 2048;
 
 template <class T>
 void sparse_product(SparseView a, MatrixSpan<const T> b, MatrixSpan<T> c, const Context& context,
@@ -100,6 +102,50 @@ void multiply_transposed(MatrixView a, MatrixView b, MatrixRef c, const Context&
 void multiply_transposed(MatrixSpan<const double> a, MatrixSpan<const double> b,
                          MatrixSpan<double> c, const Context& context) {
   transposed_product(a, b, c, context);
+}
+
+void add_product(SparseView a, std::span<const double> x, std::span<double> y,
+                 const Context& context) {
+  parallel_for(context, a.rows, row_grain(a), [&](Block block) {
+    for (std::size_t r = block.begin; r < block.end; ++r) {
+      const SparseRow row = a.row(r);
+      // Four sums, so that no addition waits for the one before.
+      std::array<double, 4> sums{};
+      std::size_t at = 0;
+      for (; at + 4 <= row.size(); at += 4) {
+        for (std::size_t i = 0; i < 4; ++i) sums[i] += row.values[at + i] * x[row.indices[at + i]];
+      }
+      for (; at < row.size(); ++at) sums[0] += row.values[at] * x[row.indices[at]];
+      y[r] += (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    }
+  });
+}
+
+void add_product(MatrixView a, std::span<const double> x, std::span<double> y,
+                 const Context& context) {
+  parallel_for(context, a.rows, vector_grain, [&](Block block) {
+    for (std::size_t r = block.begin; r < block.end; ++r) {
+      double sum = y[r];
+      for (std::size_t c = 0; c < a.columns; ++c) sum += a(r, c) * x[c];
+      y[r] = sum;
+    }
+  });
+}
+
+std::vector<double> multiply_transposed(MatrixView a, std::span<const double> x,
+                                        const Context& context) {
+  BasicMatrix<double> parts(block_count(a.rows, vector_grain), a.columns);
+  parallel_for(context, a.rows, vector_grain, [&](Block block) {
+    const std::span<double> part = parts.row(block.number);
+    for (std::size_t r = block.begin; r < block.end; ++r) {
+      for (std::size_t c = 0; c < a.columns; ++c) part[c] += a(r, c) * x[r];
+    }
+  });
+  std::vector<double> sums(a.columns);
+  for (std::size_t p = 0; p < parts.rows(); ++p) {
+    for (std::size_t c = 0; c < a.columns; ++c) sums[c] += parts(p, c);
+  }
+  return sums;
 }
 
 Matrix gram(MatrixView a, const Context& context) {

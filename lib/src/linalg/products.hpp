@@ -3,6 +3,8 @@
 #pragma once
 
 #include <algorithm>
+#include <span>
+#include <vector>
 
 #include "base/matrix.hpp"
 #include "kernels/products.hpp"
@@ -29,6 +31,15 @@ void multiply_by_transposed(MatrixView a, MatrixView b, MatrixRef c, const Conte
 void multiply_transposed(MatrixView a, MatrixView b, MatrixRef c, const Context& context);
 void multiply_transposed(MatrixSpan<const double> a, MatrixSpan<const double> b,
                          MatrixSpan<double> c, const Context& context);
+
+/// y += A x, for one vector without padding.
+void add_product(SparseView a, std::span<const double> x, std::span<double> y,
+                 const Context& context);
+void add_product(MatrixView a, std::span<const double> x, std::span<double> y,
+                 const Context& context);
+/// Aᵀ x
+std::vector<double> multiply_transposed(MatrixView a, std::span<const double> x,
+                                        const Context& context);
 
 /// AᵀA
 Matrix gram(MatrixView a, const Context& context);

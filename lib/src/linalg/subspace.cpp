@@ -64,11 +64,12 @@ std::vector<Index> column_components(SparseView matrix, const Context& context) 
   return all.roots();
 }
 
-SvdFactors SvdMemo::leading(SparseView matrix, std::size_t rank, const Context& context) {
+SvdFactors SvdMemo::leading(SparseView matrix, std::size_t rank, SvdSolver solver,
+                            const Context& context) {
   const double room = memory_limit(context) / 4;
   const bool fits = svd_memory(matrix.rows, matrix.columns, matrix.entries(), width_) <= room;
   const std::size_t width = fits ? std::max(rank, width_) : rank;
-  std::uint64_t key = width;
+  std::uint64_t key = width << 8 | static_cast<std::uint64_t>(solver);
   for (const auto bytes : {std::as_bytes(matrix.offsets), std::as_bytes(matrix.indices),
                            std::as_bytes(matrix.values)}) {
     key = XXH3_64bits_withSeed(bytes.data(), bytes.size(), key);
@@ -78,7 +79,8 @@ SvdFactors SvdMemo::leading(SparseView matrix, std::size_t rank, const Context& 
       kept_.clear();
       bytes_ = 0;
     }
-    SvdFactors factors = truncated_svd(SparseOperator(matrix, context), {.rank = width}, context);
+    SvdFactors factors =
+        truncated_svd(SparseOperator(matrix, context), {.rank = width, .solver = solver}, context);
     factors.left = {};
     bytes_ += 1.0 * sizeof(float) * matrix.columns * padded(factors.values.size());
     ++decompositions_;
@@ -96,7 +98,7 @@ SvdFactors SvdMemo::leading(SparseView matrix, std::size_t rank, const Context& 
 Matrix row_space(SparseView matrix, const SvdRequest& request, const Context& context,
                  SvdMemo* memo) {
   SvdFactors factors = memo != nullptr && !request.energy
-                           ? memo->leading(matrix, request.rank, context)
+                           ? memo->leading(matrix, request.rank, request.solver, context)
                            : truncated_svd(SparseOperator(matrix, context), request, context);
   const auto rank = std::ranges::find(factors.values, 0) - factors.values.begin();
 

@@ -15,18 +15,18 @@ namespace sparserec {
 std::vector<Index> column_components(SparseView matrix, const Context& context);
 
 /// Keeps decompositions, so that one serves every smaller rank. An answer depends on the matrix,
-/// the rank and the width alone, never on what was asked before.
+/// the rank, the solver and the width alone, never on what was asked before.
 class SvdMemo {
  public:
   /// Until the next call, a smaller rank is cut from a decomposition of this one, if that fits.
   void set_width(std::size_t rank) { width_ = rank; }
   /// V and the singular values.
-  SvdFactors leading(SparseView matrix, std::size_t rank, const Context& context);
+  SvdFactors leading(SparseView matrix, std::size_t rank, SvdSolver solver, const Context& context);
   std::size_t decompositions() const { return decompositions_; }
 
  private:
   std::size_t width_ = 0;
-  std::map<std::uint64_t, SvdFactors> kept_;  // By a hash of the matrix and the width.
+  std::map<std::uint64_t, SvdFactors> kept_;  // By a hash of the matrix, width and solver.
   double bytes_ = 0;
   std::size_t decompositions_ = 0;
 };

@@ -95,6 +95,7 @@ Svd decompose(const LinearOperator& a, SvdRequest request, std::optional<double>
   if (share) request.energy = *share * energy;
   const SvdFactors factors = truncated_svd(a, request, context);
   Svd svd{factors.values, unpadded(factors.left, context), unpadded(factors.right, context)};
+  svd.solver = factors.solver;
   double held = 0;
   for (const double value : factors.values) {
     held += value * value;
@@ -116,7 +117,8 @@ Svd truncated_svd(SparseView matrix, const SvdOptions& options, const Context& c
   const SparseOperator sparse(matrix, context);
   const SvdRequest request{.rank = options.rank.value_or(matrix.columns),
                            .tolerance = options.tolerance,
-                           .negligible = 1e-14 * std::sqrt(energy)};
+                           .negligible = 1e-14 * std::sqrt(energy),
+                           .solver = options.solver};
   if (!options.center) return decompose(sparse, request, options.energy, energy, context);
 
   const Centering centering(matrix, all_rows, context);

@@ -1,6 +1,6 @@
 // B is A or Aᵀ, whichever has fewer columns. Eigenvectors v of BᵀB are its right singular vectors,
 // and then σ = ‖Bv‖ and u = Bv / σ. Taken in double, this σ has the square of v's error. It also
-// checks the iteration: where single precision disagrees with it, all is done again in double.
+// checks the block solver: where single precision disagrees with it, all is done again in double.
 #include "linalg/truncated_svd.hpp"
 
 #include <algorithm>
@@ -14,9 +14,13 @@
 #include "base/memory.hpp"
 #include "base/parallel.hpp"
 #include "linalg/basis.hpp"
+#include "linalg/deflation.hpp"
+#include "linalg/lanczos.hpp"
 #include "linalg/products.hpp"
 #include "linalg/rows.hpp"
+#include "linalg/solver_choice.hpp"
 #include "linalg/top_k.hpp"
+#include "sparserec/error.hpp"
 
 namespace sparserec {
 namespace {
@@ -60,7 +64,7 @@ SvdFactors refine(const LinearOperator& a, Transpose side, GramEigenpairs<T>& pa
                   const Context& context) {
   const std::size_t rank = pairs.values.size();
   const std::size_t length = side == Transpose::no ? a.rows() : a.columns();
-  const bool is_orthogonal = pairs.is_one_run && std::is_same_v<T, float>;
+  const bool is_orthogonal = pairs.has_orthogonal_images;
   require_memory(context, (is_orthogonal ? 4.0 : 12.0) * (a.rows() + a.columns()) * padded(rank),
                  "the singular vectors");
   SvdFactors factors{{length, rank, context}};
@@ -114,17 +118,43 @@ bool confirms(std::span<const double> refined, std::span<const double> squares,
   return refined.size() == request.rank || energy >= request.energy.value_or(0) * (1 - 1e-9);
 }
 
-SvdFactors decompose(const LinearOperator& a, Transpose side, const SvdRequest& request,
+SvdFactors by_blocks(const LinearOperator& a, Transpose side, const SvdRequest& request,
                      const Context& context) {
   constexpr double single_precision_limit = 2e-7;
   if (request.tolerance >= single_precision_limit) {
-    if (auto pairs = gram_eigenpairs<float>(a, side, request, context)) {
+    if (auto pairs = block_eigenpairs<float>(a, side, request, context)) {
       SvdFactors factors = refine(a, side, *pairs, context);
       if (confirms(factors.values, pairs->values, request)) return factors;
     }
   }
-  GramEigenpairs<double> pairs = *gram_eigenpairs<double>(a, side, request, context);
+  GramEigenpairs<double> pairs = *block_eigenpairs<double>(a, side, request, context);
   return refine(a, side, pairs, context);
+}
+
+SvdFactors by_solver(SvdSolver solver, const LinearOperator& a, Transpose side,
+                     const SvdRequest& request, const Context& context) {
+  if (solver == SvdSolver::block) return by_blocks(a, side, request, context);
+  GramEigenpairs<double> pairs = spectra_eigenpairs(a, side, request, context);
+  SvdFactors factors = refine(a, side, pairs, context);
+  factors.solver = solver;
+  return factors;
+}
+
+/// Processes decide convergence on the same sums, so they all change solvers or none does.
+SvdFactors decompose(const LinearOperator& a, Transpose side, const SvdRequest& request,
+                     const Context& context) {
+  if (request.solver != SvdSolver::automatic) {
+    return by_solver(request.solver, a, side, request, context);
+  }
+  const SvdSolver first = faster_solver(sum_over_ranks(context, a.rows()), a.columns(),
+                                        sum_over_ranks(context, a.entries()), request);
+  try {
+    return by_solver(first, a, side, request, context);
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::numerical) throw;
+  }
+  const SvdSolver other = first == SvdSolver::block ? SvdSolver::spectra : SvdSolver::block;
+  return by_solver(other, a, side, request, context);
 }
 
 /// Sorts the triplets, of which refining may have swapped close ones, and fixes their signs.

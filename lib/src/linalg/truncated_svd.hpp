@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/matrix.hpp"
-#include "linalg/lanczos.hpp"
+#include "linalg/gram_eigenpairs.hpp"
 #include "linalg/operator.hpp"
 #include "sparserec/context.hpp"
 
@@ -15,6 +15,7 @@ struct SvdFactors {
   Matrix left;                 ///< U: rows × rank.
   std::vector<double> values;  ///< Largest first.
   Matrix right;                ///< V: columns × rank.
+  SvdSolver solver = SvdSolver::block;
 };
 
 /// Throws ErrorCode::numerical if it does not converge. Among several processes, `a`

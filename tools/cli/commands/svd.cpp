@@ -20,10 +20,13 @@ namespace sparserec::cli {
 namespace {
 
 SvdOptions svd_options(const Call& call) {
+  using enum SvdSolver;
   call.exactly_one_of({"rank", "energy"});
-  SvdOptions options{.rank = call.count("rank"),
-                     .energy = call.real("energy", 0, 1),
-                     .center = call.has("center")};
+  SvdOptions options{
+      .rank = call.count("rank"),
+      .energy = call.real("energy", 0, 1),
+      .center = call.has("center"),
+      .solver = call.choice<SvdSolver>("solver", {automatic, block, spectra}).value_or(automatic)};
   if (options.energy == 0) bad_call("--energy must be above 0; 0.9 is the usual share");
   return options;
 }
@@ -119,6 +122,7 @@ void run_svd(const Call& call) {
                              {"singular_values", svd.singular_values},
                              {"energy", svd.energy_curve.back()},
                              {"energy_curve", svd.energy_curve},
+                             {"solver", svd.solver == SvdSolver::block ? "block" : "spectra"},
                              {"seconds", elapsed.count()}});
   }
   print_curve(call.format(), svd);
@@ -143,6 +147,8 @@ Command svd_command() {
                   {{"rank", "K", "how many singular values to keep"},
                    {"energy", "SHARE", "keep the fewest that hold this share, such as 0.9"},
                    {"center", "", "subtract each column's mean first, for principal components"},
+                   {"solver", "auto|block|spectra",
+                    "default: auto, the faster, then the other if it does not converge"},
                    {"output", "DIR", "write u.csv, sigma.csv, v.csv and, if centred, means.csv"},
                    force_option()}},
                  data_options()},

@@ -13,6 +13,7 @@
 
 #include "linalg/truncated_svd.hpp"
 #include "recommend/scorers/weighted_mean.hpp"
+#include "recommend/svd_solver.hpp"
 
 namespace sparserec::models::classic_svd {
 namespace {
@@ -64,9 +65,12 @@ void normalize(std::span<float> vector, bool correlation) {
   for (float& x : vector) x = length > negligible_length ? static_cast<float>(x / length) : 0;
 }
 
+void resolve(Settings& settings, const TrainingData& /*data*/) { resolve_svd_solver(settings); }
+
 Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {
   const SparseOperator ratings(data.rated().matrix(), context);
-  const SvdFactors svd = truncated_svd(ratings, {.rank = settings.integer("rank")}, context);
+  const SvdFactors svd = truncated_svd(
+      ratings, {.rank = settings.integer("rank"), .solver = svd_solver(settings)}, context);
   // Past the matrix's own rank the vectors are arbitrary, and would tell identical items apart.
   const std::size_t rank = std::ranges::count_if(svd.values, [](double x) { return x > 0; });
 
@@ -91,7 +95,9 @@ ModelDefinition definition() {
           .explains = Explains::everyone,
           .parameters = {classic_similarity_parameter(),
                          rank_parameter("4", log_range(2, 100),
-                                        "singular vectors in which items are compared")},
+                                        "singular vectors in which items are compared"),
+                         svd_solver_parameter()},
+          .resolve = resolve,
           .train = train,
           .open = open_as<ClassicSvdScorer>};
 }

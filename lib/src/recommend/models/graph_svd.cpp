@@ -21,6 +21,7 @@
 #include "linalg/subspace.hpp"
 #include "recommend/model_definition.hpp"
 #include "recommend/scorers/graph_filter.hpp"
+#include "recommend/svd_solver.hpp"
 
 namespace sparserec::models::graph_svd {
 namespace {
@@ -92,7 +93,8 @@ void normalize(GraphFilter& filter, double damping, const Context& context) {
 
 /// V. Each component, however small, has a singular value as high as 1, so those whose share of the
 /// entries is not worth half a vector are left to the polynomial.
-Matrix top_vectors(const GraphFilter& filter, std::size_t rank, const Context& context) {
+Matrix top_vectors(const GraphFilter& filter, const Settings& settings, const Context& context) {
+  const std::size_t rank = settings.integer("rank");
   const SparseView graph = filter.by_user;
   const std::vector<Index> components = column_components(graph, context);
   std::vector<Offset> sizes(graph.columns);
@@ -101,7 +103,8 @@ Matrix top_vectors(const GraphFilter& filter, std::size_t rank, const Context& c
     return 2 * rank * sizes[components[graph.indices[at]]] >= graph.entries();
   });
   // At 1e-2, the fourth digit of a metric starts to move.
-  return row_space(large, {.rank = rank, .tolerance = 1e-3}, context);
+  return row_space(large, {.rank = rank, .tolerance = 1e-3, .solver = svd_solver(settings)},
+                   context);
 }
 
 /// h(P) S V, for a diagonal S, by Horner's rule.
@@ -135,7 +138,7 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
   filter.history_scales = degree_powers(filter.by_item, -gamma, damping);
   const double alpha = settings.real("svd_weight");
   for (float& scale : filter.history_scales) scale *= alpha;
-  filter.history_vectors = top_vectors(filter, settings.integer("rank"), context);
+  filter.history_vectors = top_vectors(filter, settings, context);
   if (h.size() > 1 || gamma != beta) {
     filter.item_vectors =
         filtered_vectors(filter, h, degree_powers(filter.by_item, gamma - beta, damping), context);
@@ -175,6 +178,7 @@ FilterDefaults defaults_of(std::string_view filter, const Shape& shape) {
 }
 
 void resolve(Settings& settings, const TrainingData& data) {
+  resolve_svd_solver(settings);
   const FilterDefaults defaults = defaults_of(settings.text("filter"), data.all_counts().shape);
   settings.resolve("rank", defaults.rank);
   settings.resolve("svd_weight", defaults.svd_weight);
@@ -239,7 +243,8 @@ ModelDefinition definition() {
             .domain = reals(0, 10),
             .default_value = "auto",
             .help = "how far to take the smoothest patterns back out"},
-           learn_parameter("liked")},
+           learn_parameter("liked"),
+           svd_solver_parameter()},
       .resolve = resolve,
       .memory = memory,
       .train = train,

@@ -24,6 +24,7 @@
 #include "linalg/truncated_svd.hpp"
 #include "recommend/models/pure_svd.hpp"
 #include "recommend/scorers/projection_fold_in.hpp"
+#include "recommend/svd_solver.hpp"
 #include "similarity/forest.hpp"
 #include "similarity/index.hpp"
 
@@ -37,6 +38,13 @@ class Product final : public OperatorOf<Product> {
 
   std::size_t rows() const override { return a_.rows(); }
   std::size_t columns() const override { return b_.columns(); }
+  double entries() const override { return a_.entries() + b_.entries(); }
+  void apply_to_vector(Transpose side, std::span<const double> x, std::span<double> y,
+                       const Context& context) const override {
+    std::vector<double> middle(a_.columns());
+    (side == Transpose::yes ? a_ : b_).apply_to_vector(side, x, middle, context);
+    (side == Transpose::yes ? b_ : a_).apply_to_vector(side, middle, y, context);
+  }
   template <class T>
   void product(Transpose side, MatrixSpan<const T> x, MatrixSpan<T> y,
                const Context& context) const {
@@ -84,11 +92,11 @@ struct Embedding {
   Matrix items;    ///< L^−ᵀ V, which is Rᵀ U Σ⁻¹
 };
 
-Embedding decompose(SparseView matrix, SparseView factor, std::size_t rank,
+Embedding decompose(SparseView matrix, SparseView factor, const SvdRequest& request,
                     const Context& context) {
   const SparseOperator r(matrix, context);
   const SparseOperator l(factor, context);
-  SvdFactors svd = truncated_svd(Product(r, l), {.rank = rank}, context);
+  SvdFactors svd = truncated_svd(Product(r, l), request, context);
   for (std::size_t user = 0; user < svd.left.rows(); ++user) {
     for (std::size_t k = 0; k < svd.values.size(); ++k) {
       svd.left(user, k) = svd.values[k] > 0 ? svd.left(user, k) / svd.values[k] : 0;
@@ -153,8 +161,9 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
                           context);
   const SparseMatrix factor =
       factor_of(similarity_of(features.rated(), settings, context), context);
-  Embedding embedding = decompose(pure_svd::scaled_positives(settings, data, context), factor,
-                                  settings.integer("rank"), context);
+  Embedding embedding =
+      decompose(pure_svd::scaled_positives(settings, data, context), factor,
+                {.rank = settings.integer("rank"), .solver = svd_solver(settings)}, context);
   features.place_unrated(embedding.weights, settings.real("reg"), context);
   features.place_unrated(embedding.items, settings.real("reg"), context);
 

@@ -14,11 +14,13 @@
 #include "linalg/csr.hpp"
 #include "linalg/subspace.hpp"
 #include "recommend/scorers/projection_fold_in.hpp"
+#include "recommend/svd_solver.hpp"
 
 namespace sparserec::models::pure_svd {
 namespace {
 
 void resolve(Settings& settings, const TrainingData& data) {
+  resolve_svd_solver(settings);
   const Shape shape = data.all_counts().shape;
   settings.resolve("rank", std::min(0.7 * std::sqrt(std::min(shape.users, shape.items)), 128.0));
 }
@@ -30,8 +32,8 @@ double memory(const Settings& settings, const TrainingData& data) {
 
 Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {
   const SparseMatrix matrix = scaled_positives(settings, data, context);
-  Factors factors{
-      .items = row_space(matrix, {.rank = settings.integer("rank")}, context, data.svd_memo())};
+  const SvdRequest request{.rank = settings.integer("rank"), .solver = svd_solver(settings)};
+  Factors factors{.items = row_space(matrix, request, context, data.svd_memo())};
   fold_in_users(*projection_fold_in(factors.items, factors.items), data, context, factors);
   return store_factors(std::move(factors), context);
 }
@@ -67,7 +69,8 @@ ModelDefinition definition() {
                           .default_value = "0",
                           .search = linear_range(0, 0.5),
                           .help = "divides each item's column by its count to this power"},
-                         learn_parameter("all")},
+                         learn_parameter("all"),
+                         svd_solver_parameter()},
           .resolve = resolve,
           .memory = memory,
           .train = train,

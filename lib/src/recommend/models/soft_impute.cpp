@@ -17,6 +17,7 @@
 #include "linalg/csr.hpp"
 #include "linalg/subspace.hpp"
 #include "recommend/scorers/ridge_fold_in.hpp"
+#include "recommend/svd_solver.hpp"
 #include "recommend/training/epochs.hpp"
 
 namespace sparserec::models::soft_impute {
@@ -92,7 +93,8 @@ class SoftImpute final : public Trainer {
                           .tolerance = 1e-3,
                           .start_left = current_.svd.left,
                           .start_right = current_.svd.right,
-                          .max_steps = 2},
+                          .max_steps = 2,
+                          .solver = svd_solver(settings_)},
                          context_);
   }
 
@@ -118,6 +120,7 @@ class SoftImpute final : public Trainer {
 /// Pure noise would have singular values up to about σ (√m + √n), with m and n the counts of the
 /// user and the item of an average rating. The penalty takes away most of that.
 void resolve(Settings& settings, const TrainingData& data) {
+  resolve_svd_solver(settings);
   const SparseView ratings = data.rated().matrix();
   const Shape& shape = data.shape();
   const double m = entry_pairs(row_sizes(ratings));
@@ -152,7 +155,8 @@ ModelDefinition definition() {
                       .domain = positive_reals(),
                       .default_value = "auto",
                       .search = log_range(2, 500),
-                      .help = "what each singular value loses, in the units of the ratings"}}),
+                      .help = "what each singular value loses, in the units of the ratings"},
+                     svd_solver_parameter()}),
           .resolve = resolve,
           .memory = memory,
           .train = train_by_epochs<SoftImpute>,

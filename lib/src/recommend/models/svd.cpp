@@ -11,6 +11,7 @@
 #include "linalg/subspace.hpp"
 #include "recommend/model_definition.hpp"
 #include "recommend/scorers/projection_fold_in.hpp"
+#include "recommend/svd_solver.hpp"
 
 namespace sparserec::models::svd {
 namespace {
@@ -18,6 +19,7 @@ namespace {
 bool is_by_energy(const Settings& settings) { return settings.text("energy") != "none"; }
 
 void resolve(Settings& settings, const TrainingData& data) {
+  resolve_svd_solver(settings);
   const Shape& shape = data.shape();
   const double most = std::min(shape.users, shape.items);
   const double by_size = std::min(0.7 * std::pow(shape.entries, 0.25), std::sqrt(most));
@@ -35,7 +37,7 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
   const SparseView ratings = data.rated().matrix();
   const Biases& biases = data.biases();
   const std::vector<float> errors = residuals(ratings, biases, context);
-  SvdRequest request{.rank = settings.integer("rank")};
+  SvdRequest request{.rank = settings.integer("rank"), .solver = svd_solver(settings)};
   if (is_by_energy(settings)) {
     const auto square = [](double e) { return e * e; };
     request.energy =
@@ -70,7 +72,8 @@ ModelDefinition definition() {
                          {.name = "energy",
                           .domain = positive_reals(1),
                           .default_value = "none",
-                          .help = "keep the fewest that hold this share of the squared residuals"}},
+                          .help = "keep the fewest that hold this share of the squared residuals"},
+                         svd_solver_parameter()},
           .resolve = resolve,
           .memory = memory,
           .train = train,

@@ -1,0 +1,34 @@
+#include "linalg/operator.hpp"
+
+#include <algorithm>
+
+namespace sparserec {
+
+void LinearOperator::apply_to_vector(Transpose side, std::span<const double> x, std::span<double> y,
+                                     const Context& context) const {
+  BasicMatrix<double> from(x.size(), 1, context);
+  BasicMatrix<double> to(y.size(), 1, context);
+  for (std::size_t i = 0; i < x.size(); ++i) from(i, 0) = x[i];
+  apply(side, from, to, context);
+  for (std::size_t i = 0; i < y.size(); ++i) y[i] = to(i, 0);
+}
+
+void SparseOperator::apply_to_vector(Transpose side, std::span<const double> x, std::span<double> y,
+                                     const Context& context) const {
+  std::ranges::fill(y, 0);
+  if (side == Transpose::no) return add_product(matrix_, x, y, context);
+  for (const SparseView stripe : stripes_) {
+    add_product(stripe, x.first(stripe.columns), y, context);
+    x = x.subspan(stripe.columns);
+  }
+}
+
+void PlusLowRank::apply_to_vector(Transpose side, std::span<const double> x, std::span<double> y,
+                                  const Context& context) const {
+  base_.apply_to_vector(side, x, y, context);
+  const std::vector<double> weights =
+      multiply_transposed(side == Transpose::no ? right_ : left_, x, context);
+  add_product(side == Transpose::no ? left_ : right_, weights, y, context);
+}
+
+}  // namespace sparserec
