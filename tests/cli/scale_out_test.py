@@ -139,6 +139,10 @@ class ScaleOutTest(ToolTest):
         data = self.write("lists.txt", "\ufeff" + "\r\n".join(rows))
         self.assert_as_alone([4], "svd", data, "--layout=lists", "--rank=3")
 
+    def test_spectra(self):
+        self.assert_as_alone([4], "svd", self.data, "--rank=3", "--center", "--solver=spectra")
+        self.assert_as_alone([2], "evaluate", self.data, "--model=svd:solver=spectra")
+
     def test_singular_values_and_vectors(self):
         def factors(name):
             with open(self.scratch / "out" / name, newline="") as file:

@@ -41,6 +41,15 @@ class SvdTest(ToolTest):
         self.assertEqual(report["rank"], 1)
         self.assertAlmostEqual(report["energy"], 50 / 54)
 
+    def test_solvers(self):
+        for solver, used in {"block": "block", "spectra": "spectra", "auto": "block"}.items():
+            report = self.json("svd", self.data, "--rank", 2, "--solver", solver)
+            self.assertEqual(report["solver"], used)
+            for found, expected in zip(report["singular_values"], [math.sqrt(50), 2], strict=True):
+                self.assertAlmostEqual(found, expected)
+        self.assertEqual(self.json("svd", self.data, "--rank", 1)["solver"], "spectra")
+        self.assert_fails(["svd", self.data, "--rank", 1, "--solver", "arpack"], 2, "spectra")
+
     def test_table_and_csv(self):
         self.assertRegex(
             self.run_tool("svd", self.data, "--rank", 1).stdout, r"7\.071068 +0\.9259 +#+"

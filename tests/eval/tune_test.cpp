@@ -82,6 +82,8 @@ TEST_CASE("one decomposition serves every smaller rank") {
   CHECK(memo.decompositions() == 1);
   row_space(random_sparse(60, 40, 0.3, 6), {.rank = 3}, {}, &memo);
   CHECK(memo.decompositions() == 2);
+  row_space(matrix, {.rank = 3, .solver = SvdSolver::spectra}, {}, &memo);
+  CHECK(memo.decompositions() == 3);
 }
 
 TEST_CASE("ids that only the test part has do not reach the search") {

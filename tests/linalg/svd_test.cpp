@@ -9,6 +9,7 @@
 
 #include "base/random.hpp"
 #include "kernels/instruction_sets.hpp"
+#include "linalg/solver_choice.hpp"
 #include "linalg/truncated_svd.hpp"
 #include "support/ranks.hpp"
 #include "support/testing.hpp"
@@ -109,15 +110,57 @@ void check_values(const Values& found, const Values& expected) {
   }
 }
 
+constexpr std::array solvers{SvdSolver::block, SvdSolver::spectra};
+
+/// Each solver against the expected values, and against the other.
 void check_svd(const SparseMatrix& a, std::size_t rank, const Values& expected,
                const Context& context = {}) {
   INFO(a.rows, " × ", a.columns, " at rank ", rank);
-  const Svd svd = truncated_svd(a, {.rank = rank}, context);
-  REQUIRE(svd.rank() == rank);
-  check_values(svd.singular_values, expected);
-  check_orthonormal(svd.u, rank);
-  check_orthonormal(svd.v, rank);
-  for (const std::size_t k : {std::size_t{0}, rank / 2, rank - 1}) check_triplet(a, svd, k);
+  Values others;
+  for (const SvdSolver solver : solvers) {
+    CAPTURE(solver);
+    const Svd svd = truncated_svd(a, {.rank = rank, .solver = solver}, context);
+    REQUIRE(svd.rank() == rank);
+    CHECK(svd.solver == solver);
+    check_values(svd.singular_values, expected);
+    if (!others.empty()) check_values(svd.singular_values, others);
+    others = svd.singular_values;
+    check_orthonormal(svd.u, rank);
+    check_orthonormal(svd.v, rank);
+    for (const std::size_t k : {std::size_t{0}, rank / 2, rank - 1}) check_triplet(a, svd, k);
+  }
+}
+
+double largest_difference(const std::vector<float>& a, const std::vector<float>& b) {
+  REQUIRE(a.size() == b.size());
+  double largest = 0;
+  for (std::size_t i = 0; i < a.size(); ++i)
+    largest = std::max<double>(largest, std::abs(a[i] - b[i]));
+  return largest;
+}
+
+/// Values that crowd below 1, the more tightly the higher the power.
+Values crowded(double power) {
+  return sequence(500, [&](double k) { return 1 - std::pow(k / 500, power); });
+}
+
+/// The SVD that two processes find, of which the first holds the rows before `cut`.
+Svd on_two_processes(SparseView a, Index cut, const SvdOptions& options,
+                     std::size_t memory = 1 << 30) {
+  const Dense whole = to_dense(a);
+  const std::array parts{to_sparse({whole.begin(), whole.begin() + cut}),
+                         to_sparse({whole.begin() + cut, whole.end()})};
+  std::array<Svd, 2> found;
+  on_two_ranks([&](int rank, Context context) {
+    if (rank == 1) context.memory_limit = memory;
+    found[rank] = truncated_svd(parts[rank], options, context);
+  });
+  CHECK(found[0].solver == found[1].solver);
+  CHECK(found[0].singular_values == found[1].singular_values);
+  CHECK(found[0].v == found[1].v);
+  found[0].u.insert(found[0].u.end(), found[1].u.begin(), found[1].u.end());
+  check_orthonormal(found[0].u, found[0].rank());
+  return found[0];
 }
 
 /// Counts the products that pass through it, by precision.
@@ -192,26 +235,106 @@ TEST_CASE("small singular values keep their accuracy beside large ones") {
     Dense dense = to_dense(a);
     check_svd(a, 6, dense_values(dense));
 
-    const Svd svd = truncated_svd(a, {.rank = 24, .center = true});
+    Values means(a.columns);
     for (Index c = 0; c < a.columns; ++c) {
-      double sum = 0;
-      for (const Values& row : dense) sum += row[c];
-      for (Values& row : dense) row[c] -= sum / a.rows;
-      CHECK(svd.means[c] == doctest::Approx(sum / a.rows).epsilon(1e-12));
+      for (const Values& row : dense) means[c] += row[c];
+      means[c] /= a.rows;
+      for (Values& row : dense) row[c] -= means[c];
     }
-    check_values(svd.singular_values, dense_values(dense));
-    CHECK(svd.energy_curve.back() == doctest::Approx(1).epsilon(1e-9));
+    for (const SvdSolver solver : solvers) {
+      const Svd svd = truncated_svd(a, {.rank = 24, .center = true, .solver = solver});
+      for (Index c = 0; c < a.columns; ++c)
+        CHECK(svd.means[c] == doctest::Approx(means[c]).epsilon(1e-12));
+      check_values(svd.singular_values, dense_values(dense));
+      CHECK(svd.energy_curve.back() == doctest::Approx(1).epsilon(1e-9));
+    }
   }
 }
 
 TEST_CASE("centring counts missing entries as zeros, and leaves nothing of constant columns") {
-  const Svd svd = truncated_svd(to_sparse({{4, 0}, {0, 0}}), {.rank = 2, .center = true});
-  CHECK(svd.means == Values{2, 0});
-  check_values(svd.singular_values, {std::sqrt(8), 0});
-
   const SparseMatrix constant = tabulate(70, 40, [](Index, Index c) { return 3.1 + c; });
-  CHECK(truncated_svd(constant, {.rank = 3, .center = true}).singular_values == Values(3));
-  CHECK(truncated_svd(constant, {.energy = 0.9, .center = true}).singular_values == Values(1));
+  for (const SvdSolver solver : solvers) {
+    SvdOptions options{.rank = 2, .center = true, .solver = solver};
+    const Svd svd = truncated_svd(to_sparse({{4, 0}, {0, 0}}), options);
+    CHECK(svd.means == Values{2, 0});
+    check_values(svd.singular_values, {std::sqrt(8), 0});
+
+    CHECK(truncated_svd(constant, options).singular_values == Values(2));
+    options = {.energy = 0.9, .center = true, .solver = solver};
+    CHECK(truncated_svd(constant, options).singular_values == Values(1));
+  }
+}
+
+TEST_CASE("the solvers give the same vectors, signs and all") {
+  for (const SparseMatrix& a : {random_sparse(150, 60, 0.2, 6), random_sparse(60, 150, 0.2, 7)}) {
+    const Svd block =
+        truncated_svd(a, {.rank = 12, .tolerance = 1e-10, .solver = SvdSolver::block});
+    const Svd spectra =
+        truncated_svd(a, {.rank = 12, .tolerance = 1e-10, .solver = SvdSolver::spectra});
+    const Values exact = dense_values(to_dense(a));
+    for (std::size_t k = 0; k < 12; ++k)
+      CHECK(spectra.singular_values[k] == doctest::Approx(exact[k]).epsilon(1e-10));
+    CHECK(largest_difference(block.u, spectra.u) < 1e-4);
+    CHECK(largest_difference(block.v, spectra.v) < 1e-4);
+  }
+}
+
+TEST_CASE("the SVD finds the value that each component of a graph repeats") {
+  // Five copies of a sparse matrix, of which one run of Spectra sees only some.
+  const Dense part = to_dense(random_sparse(50, 40, 0.2, 8));
+  const Values once = dense_values(part);
+  const SparseMatrix a =
+      tabulate(250, 200, [&](Index r, Index c) { return r % 5 == c % 5 ? part[r / 5][c / 5] : 0; });
+  const Values expected = sequence(200, [&](std::size_t k) { return once[k / 5]; });
+  for (const std::size_t rank : {1, 2, 5, 8, 23}) check_svd(a, rank, expected);
+  check_values(on_two_processes(a, 70, {.rank = 8, .solver = SvdSolver::spectra}).singular_values,
+               expected);
+}
+
+TEST_CASE("the default solver follows the rank and the density") {
+  const SparseMatrix sparse = random_sparse(200, 200, 0.05, 9);
+  const SparseMatrix dense = random_sparse(200, 200, 0.5, 9);
+  CHECK(truncated_svd(sparse, {.rank = 1}).solver == SvdSolver::spectra);
+  CHECK(truncated_svd(sparse, {.rank = 20}).solver == SvdSolver::block);
+  CHECK(truncated_svd(dense, {.rank = 1}).solver == SvdSolver::block);
+  // By its own rows, the first process would choose otherwise.
+  CHECK(on_two_processes(dense, 5, {.rank = 1}).solver == SvdSolver::block);
+}
+
+TEST_CASE("a solver that does not converge is an error, and the default then takes the other") {
+  constexpr std::size_t small_basis = 380'000;
+  const auto check = [&](const Values& values, std::size_t rank, std::size_t memory,
+                         SvdSolver first) {
+    const SparseMatrix a = diagonal(values);
+    REQUIRE(faster_solver(a.rows, a.columns, a.rows, {.rank = rank}) == first);
+    check_error(
+        [&] { truncated_svd(a, {.rank = rank, .solver = first}, {.memory_limit = small_basis}); },
+        ErrorCode::numerical, {"did not converge"});
+    for (const Svd& svd : {truncated_svd(a, {.rank = rank}, {.memory_limit = memory}),
+                           on_two_processes(a, 200, {.rank = rank}, memory)}) {
+      CHECK(svd.solver != first);
+      check_values(svd.singular_values, values);
+    }
+  };
+  check(crowded(2), 2, small_basis, SvdSolver::block);
+  check(crowded(4), 1, 1 << 30, SvdSolver::spectra);
+}
+
+TEST_CASE("the SVD can be cancelled at any point, and no other solver takes over") {
+  const SparseMatrix a = random_sparse(200, 150, 0.05, 10);
+  for (const SvdSolver solver : {SvdSolver::block, SvdSolver::spectra, SvdSolver::automatic}) {
+    int polls = 0;
+    int cancelled_at = 0;
+    const Context context{.threads = 1, .cancelled = [&] { return ++polls == cancelled_at; }};
+    const auto solve = [&] { truncated_svd(a, {.rank = 1, .solver = solver}, context); };
+    solve();
+    const int all = polls;
+    for (const int quarters : {1, 2, 3}) {
+      polls = 0;
+      cancelled_at = all * quarters / 4;
+      check_error(solve, ErrorCode::cancelled);
+    }
+  }
 }
 
 TEST_CASE("the SVD agrees with a dense one on random shapes, ranks and spectra") {
@@ -245,16 +368,26 @@ TEST_CASE("vectors stay orthogonal among many values that differ by rounding alo
 TEST_CASE("a full basis restarts, and too little memory is refused") {
   const Values values = sequence(2000, [](double k) { return 1 - k / 2000; });
   check_svd(diagonal(values), 5, values, {.memory_limit = 2'000'000});
-  check_error([&] { truncated_svd(diagonal(values), {.rank = 5}, {.memory_limit = 500'000}); },
-              ErrorCode::out_of_memory, {"basis"});
+  for (const SvdSolver solver : solvers) {
+    check_error(
+        [&] {
+          truncated_svd(diagonal(values), {.rank = 5, .solver = solver}, {.memory_limit = 500'000});
+        },
+        ErrorCode::out_of_memory, {"basis"});
+  }
 }
 
 TEST_CASE("a share of energy keeps the fewest values that hold it") {
   const auto rank = [](const Values& values, double share) {
-    const Svd svd = truncated_svd(diagonal(values), {.energy = share});
-    check_values(svd.singular_values, values);
-    CHECK(svd.energy_curve.back() >= share - 1e-9);
-    return svd.rank();
+    std::vector<std::size_t> ranks;
+    for (const SvdSolver solver : solvers) {
+      const Svd svd = truncated_svd(diagonal(values), {.energy = share, .solver = solver});
+      check_values(svd.singular_values, values);
+      CHECK(svd.energy_curve.back() >= share - 1e-9);
+      ranks.push_back(svd.rank());
+    }
+    CHECK(ranks.front() == ranks.back());
+    return ranks.front();
   };
   CHECK(rank({4, 3, 0}, 0.64) == 1);
   CHECK(rank({4, 3, 0}, 0.6400001) == 2);
@@ -266,13 +399,39 @@ TEST_CASE("a share of energy keeps the fewest values that hold it") {
 }
 
 TEST_CASE("the SVD has the same bits at any thread count") {
-  const SparseMatrix a = random_sparse(900, 500, 0.08, 3);
-  const Svd one = truncated_svd(a, {.rank = 20, .center = true}, {.threads = 1});
-  for (const int threads : {2, 7}) {
-    const Svd many = truncated_svd(a, {.rank = 20, .center = true}, {.threads = threads});
-    CHECK(many.singular_values == one.singular_values);
-    CHECK(many.u == one.u);
-    CHECK(many.v == one.v);
+  const SparseMatrix a = random_sparse(2500, 400, 0.04, 3);
+  for (const SvdSolver solver : solvers) {
+    const SvdOptions options{.rank = 20, .center = true, .solver = solver};
+    const Svd one = truncated_svd(a, options, {.threads = 1});
+    for (const int threads : {2, 7}) {
+      const Svd many = truncated_svd(a, options, {.threads = threads});
+      CHECK(many.singular_values == one.singular_values);
+      CHECK(many.u == one.u);
+      CHECK(many.v == one.v);
+    }
+  }
+}
+
+TEST_CASE("an operator's product with one vector is that with a block") {
+  const SparseMatrix matrix = random_sparse(2500, 30, 0.3, 11);
+  const SparseOperator sparse(matrix, Context{});
+  Random random(3, "test");
+  Matrix left(matrix.rows, 3);
+  Matrix right(matrix.columns, 3);
+  for (Matrix* factor : {&left, &right}) {
+    for (std::size_t at = 0; at < 3 * factor->rows(); ++at)
+      (*factor)(at / 3, at % 3) = random.normal();
+  }
+  const PlusLowRank sum(sparse, left, right);
+  for (const Transpose side : {Transpose::no, Transpose::yes}) {
+    const Values x = sequence(side == Transpose::no ? sum.columns() : sum.rows(),
+                              [&](double) { return random.normal(); });
+    Values found(sum.rows() + sum.columns() - x.size(), 1);
+    Values expected = found;
+    sum.apply_to_vector(side, x, found, {});
+    sum.LinearOperator::apply_to_vector(side, x, expected, {});
+    CHECK(std::ranges::equal(found, expected,
+                             [](double a, double b) { return std::abs(a - b) < 1e-10; }));
   }
 }
 
@@ -293,20 +452,13 @@ TEST_CASE("ratings need single precision only, and a warm start needs few produc
 }
 
 TEST_CASE("processes that each hold some rows find the SVD of the whole") {
-  const Dense whole = to_dense(random_sparse(20, 30, 0.3, 5));
-  const std::array parts{to_sparse({whole.begin(), whole.begin() + 6}),
-                         to_sparse({whole.begin() + 6, whole.end()})};
-
-  std::array<Svd, 2> found;
-  on_two_ranks([&](int rank, const Context& context) {
-    found[rank] = truncated_svd(parts[rank], {.rank = 20, .center = true}, context);
-  });
-
-  check_values(found[0].singular_values,
-               truncated_svd(to_sparse(whole), {.rank = 20, .center = true}).singular_values);
-  CHECK(found[0].v == found[1].v);
-  found[0].u.insert(found[0].u.end(), found[1].u.begin(), found[1].u.end());
-  check_orthonormal(found[0].u, 20);
+  const SparseMatrix a = random_sparse(20, 30, 0.3, 5);
+  const Values alone = truncated_svd(a, {.rank = 20, .center = true}).singular_values;
+  for (const SvdSolver solver : solvers) {
+    check_values(
+        on_two_processes(a, 6, {.rank = 20, .center = true, .solver = solver}).singular_values,
+        alone);
+  }
 }
 
 TEST_CASE("the SVD names what is wrong with a call") {

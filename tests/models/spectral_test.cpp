@@ -159,6 +159,29 @@ TEST_CASE("svd is the baseline plus the projection of its residuals") {
         1e-4);
 }
 
+TEST_CASE("a model is the same under either solver") {
+  for (const std::string spec :
+       {"svd:rank=4,min_support=1", "svd:energy=0.7,min_support=1", "pure-svd:rank=4",
+        "graph-svd:rank=4", "hybrid-svd:rank=4", "classic-svd:min_support=1",
+        "soft-impute:rank=16,reg=3,epochs=80,min_support=1"}) {
+    if (SPARSEREC_CHOLMOD == 0 && spec.starts_with("hybrid")) continue;
+    CAPTURE(spec);
+    const auto fit_with = [&](const std::string& solver) {
+      return fit_model(spec + ",solver=" + solver, small_ratings());
+    };
+    const FittedModel block = fit_with("block");
+    Dense scores = zeros;
+    for (Index user = 0; user < users; ++user) {
+      for (const Ranked& entry : list_for(block, user, items))
+        scores[user][entry.item] = entry.score;
+    }
+    const double difference = largest_error(fit_with("spectra"), scores);
+    CHECK(difference < 2e-3);
+    CHECK(difference > 0);  // Their rounding differs, unless the parameter is ignored.
+    CHECK(largest_error(fit_model(spec, small_ratings()), scores) == 0);
+  }
+}
+
 TEST_CASE("soft-impute reaches the fixed point of the plain iteration") {
   constexpr double reg = 3;
   const Biases biases = fit_biases(small_ratings().matrix(), {}, {});

@@ -16,6 +16,14 @@ class SpectralTest(ToolTest):
         self.assertAlmostEqual(on_u1, 0.94258, delta=1e-4)
         self.assertAlmostEqual(self.error_on_100k("svd:rank=20"), 0.92888, delta=1e-4)
 
+    def test_the_solvers_agree(self):
+        for data in ["ml-100k/u.data", "lastfm-2k/user_artists.dat"]:
+            block, spectra = (
+                self.json("svd", DATA / data, "--rank=40", "--solver", solver)["singular_values"]
+                for solver in ("block", "spectra")
+            )
+            self.assertLess(max(abs(a / b - 1) for a, b in zip(block, spectra, strict=True)), 1e-6)
+
     def test_models_of_ratings_reach_their_targets(self):
         self.assertLess(self.error_on_100k("svd"), 0.930)
         self.assertLess(self.error_on_100k("soft-impute"), 0.920)

@@ -72,6 +72,9 @@ def svd(rank: int, name: str, inputs: Inputs) -> Job:
         for s in ("propack", "arpack")
     ]
     peers.append(Contender("stock Spectra", stock, read))
+    peers += [
+        Contender(f"solver={s}", [[*ours, "--solver", s]], read) for s in ("block", "spectra")
+    ]
     return Job(Contender("sparserec", [ours], read), peers, lambda error, _: error <= 1e-6)
 
 
@@ -219,6 +222,13 @@ def on_sets(job: str, make: Callable[[str, Inputs], Job], *more: str) -> dict[st
 
 JOBS: dict[str, MakeJob] = {
     "read": read_csv,
+    "svd-1": partial(svd, 1, "ml-1m"),
+    **{
+        f"svd-{rank}-{name}": partial(svd, rank, name)
+        for name in ("gowalla", "book-crossing")
+        for rank in (1, 2)
+    },
+    "svd-8-gowalla": partial(svd, 8, "gowalla"),
     **on_sets("svd-50", partial(svd, 50)),
     "svd-200": partial(svd, 200, "ml-1m"),
     "svd-448-gowalla": partial(svd, 448, "gowalla"),

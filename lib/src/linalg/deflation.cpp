@@ -32,7 +32,7 @@ namespace {
 
 /// A basis holds two vectors for each value and some spare ones, more after a run that falls short.
 constexpr std::size_t least_spare = 12;
-constexpr std::size_t most_spare = 192;
+constexpr std::size_t most_spare = 768;
 /// Values below this share of a run's largest are left to a later run.
 constexpr double run_reach = 1e-6;
 /// The accuracy of vectors that are deflated ahead of far smaller values.
@@ -51,14 +51,15 @@ struct LockedPair {
 
 class Deflation {
  public:
-  Deflation(const LinearOperator& a, Transpose side, const SvdRequest& request, bool is_exact,
-            const Context& context)
+  Deflation(const LinearOperator& a, Transpose side, const SvdRequest& request,
+            Persistence persistence, bool is_exact, const Context& context)
       : a_(a),
         side_(side),
         request_(request),
         context_(context),
         length_(side == Transpose::no ? a.columns() : a.rows()),
         accuracy_(std::min(request.tolerance / 4, 1e-5)),
+        persistence_(persistence),
         is_exact_(is_exact),
         image_(side == Transpose::no ? a.rows() : a.columns()) {}
 
@@ -129,30 +130,39 @@ class Deflation {
     return std::min<double>({1.0 * missing, 8 + 1.5 * at_least, 8 + 2.0 * locked_.size()});
   }
 
-  /// The largest basis that fits. Spectra holds up to as much again while it restarts.
-  std::size_t affordable_basis() const {
+  /// While it restarts, Spectra holds up to two bases, and four square matrices of that size.
+  std::size_t affordable_basis(std::size_t wanted) const {
     const double vector = sizeof(double) * (length_ + 1.0);
     const double kept = request_.energy ? locked_.size() + 1 : request_.rank;
     const double fixed = vector * (2 * kept + 8) + sizeof(double) * image_.size();
     const std::size_t least = std::min(2 + least_spare, length_ + 1);
     require_memory(context_, fixed + 2 * vector * least, "the SVD's basis");
-    // A third, to leave room for the caller's own data. Processes must make the same runs.
-    const double own_room = (memory_limit(context_) - fixed) / 3 / vector;
+    // A third basis is room for the caller's own data.
+    const double own_room =
+        (memory_limit(context_) - fixed) / (3 * vector + 4 * sizeof(double) * wanted);
+    // Processes must make the same runs.
     const double room = std::ranges::min(all_gather<double>(context_, {own_room}));
-    return std::clamp<double>(room, least, length_ + 1);
+    return std::clamp<double>(room, least, wanted);
   }
 
   EigenSearch next_search() {
     std::size_t count = std::min(wanted_count(), length_ - locked_.size());
     is_checking_ = is_complete();
-    const std::size_t basis = std::min(2 * count + spare_, affordable_basis());
+    const std::size_t wanted = std::min(2 * count + spare_, length_ + 1);
+    const std::size_t basis = affordable_basis(wanted);
     if (basis <= length_) count = std::min(count, (basis - least_spare) / 2);
-    return {.count = count, .basis = basis, .accuracy = is_exact_ ? full_accuracy : accuracy_};
+    // Where memory forbids a larger basis, only more restarts can help.
+    const bool is_cramped = basis < wanted && persistence_ == Persistence::widen;
+    return {.count = count,
+            .basis = basis,
+            .accuracy = is_exact_ ? full_accuracy : accuracy_,
+            .max_restarts = is_cramped ? 1000U : 100U};
   }
 
+  /// After a run that fell short.
   void widen(const EigenSearch& last) {
     const bool has_room = spare_ < most_spare && last.basis == 2 * last.count + spare_;
-    if (has_room) {
+    if (has_room && persistence_ == Persistence::widen) {
       spare_ *= 4;
     } else if (gain_ == 0) {
       fail(ErrorCode::numerical,
@@ -267,6 +277,7 @@ class Deflation {
   const Context& context_;
   std::size_t length_;
   double accuracy_;  // The residual allowed, over the value. It bounds the value's error too.
+  Persistence persistence_;
   bool is_exact_;
   std::vector<double> image_;
   std::vector<LockedPair> locked_;  // Between runs, largest first.
@@ -281,9 +292,12 @@ class Deflation {
 }  // namespace
 
 GramEigenpairs<double> spectra_eigenpairs(const LinearOperator& a, Transpose side,
-                                          const SvdRequest& request, const Context& context) {
-  if (auto pairs = Deflation(a, side, request, false, context).solve()) return std::move(*pairs);
-  return *Deflation(a, side, request, true, context).solve();
+                                          const SvdRequest& request, Persistence persistence,
+                                          const Context& context) {
+  if (auto pairs = Deflation(a, side, request, persistence, false, context).solve()) {
+    return std::move(*pairs);
+  }
+  return *Deflation(a, side, request, persistence, true, context).solve();
 }
 
 }  // namespace sparserec

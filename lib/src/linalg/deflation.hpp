@@ -7,7 +7,11 @@
 
 namespace sparserec {
 
+/// What follows a run that converges on nothing: a larger basis, or at once an error.
+enum class Persistence { widen, give_up };
+
 GramEigenpairs<double> spectra_eigenpairs(const LinearOperator& a, Transpose side,
-                                          const SvdRequest& request, const Context& context);
+                                          const SvdRequest& request, Persistence persistence,
+                                          const Context& context);
 
 }  // namespace sparserec

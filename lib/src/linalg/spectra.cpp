@@ -23,14 +23,13 @@ struct SpectraOperator {
 
 Eigen::MatrixXd converged_columns(SpectraOperator matrix, const double* start,
                                   const EigenSearch& search) {
-  constexpr Eigen::Index max_restarts = 300;
   using Spectra::SortRule;
   Spectra::SymEigsSolver<SpectraOperator> solver(matrix, static_cast<Eigen::Index>(search.count),
                                                  static_cast<Eigen::Index>(search.basis));
   try {
     solver.init(start);
-    solver.compute(search.by_size ? SortRule::LargestMagn : SortRule::LargestAlge, max_restarts,
-                   search.accuracy);
+    solver.compute(search.by_size ? SortRule::LargestMagn : SortRule::LargestAlge,
+                   static_cast<Eigen::Index>(search.max_restarts), search.accuracy);
   } catch (const Error&) {
     throw;  // The product's own, such as a cancellation.
   } catch (const std::runtime_error&) {

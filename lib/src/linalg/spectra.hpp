@@ -18,6 +18,7 @@ struct EigenSearch {
   std::size_t basis = 0;  ///< The vectors that it holds, at most as many as they are long.
   double accuracy = 0;    ///< The residual allowed, over the value.
   bool by_size = false;   ///< A negative value counts by its size.
+  std::size_t max_restarts = 300;
 };
 
 /// Those eigenvectors of the `count` largest values that converged, largest first. Spectra may miss

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <optional>
 #include <span>
 #include <type_traits>
 #include <utility>
@@ -131,30 +132,39 @@ SvdFactors by_blocks(const LinearOperator& a, Transpose side, const SvdRequest& 
   return refine(a, side, pairs, context);
 }
 
-SvdFactors by_solver(SvdSolver solver, const LinearOperator& a, Transpose side,
-                     const SvdRequest& request, const Context& context) {
-  if (solver == SvdSolver::block) return by_blocks(a, side, request, context);
-  GramEigenpairs<double> pairs = spectra_eigenpairs(a, side, request, context);
+SvdFactors by_spectra(const LinearOperator& a, Transpose side, const SvdRequest& request,
+                      Persistence persistence, const Context& context) {
+  GramEigenpairs<double> pairs = spectra_eigenpairs(a, side, request, persistence, context);
   SvdFactors factors = refine(a, side, pairs, context);
-  factors.solver = solver;
+  factors.solver = SvdSolver::spectra;
   return factors;
 }
 
-/// Processes decide convergence on the same sums, so they all change solvers or none does.
-SvdFactors decompose(const LinearOperator& a, Transpose side, const SvdRequest& request,
-                     const Context& context) {
-  if (request.solver != SvdSolver::automatic) {
-    return by_solver(request.solver, a, side, request, context);
-  }
-  const SvdSolver first = faster_solver(sum_over_ranks(context, a.rows()), a.columns(),
-                                        sum_over_ranks(context, a.entries()), request);
+/// Processes judge convergence by the same sums, so they all change solvers or none does.
+std::optional<SvdFactors> if_converged(FunctionRef<SvdFactors()> solve) {
   try {
-    return by_solver(first, a, side, request, context);
+    return solve();
   } catch (const Error& error) {
     if (error.code() != ErrorCode::numerical) throw;
+    return std::nullopt;
   }
-  const SvdSolver other = first == SvdSolver::block ? SvdSolver::spectra : SvdSolver::block;
-  return by_solver(other, a, side, request, context);
+}
+
+SvdFactors decompose(const LinearOperator& a, Transpose side, const SvdRequest& request,
+                     const Context& context) {
+  const auto block = [&] { return by_blocks(a, side, request, context); };
+  if (request.solver == SvdSolver::block) return block();
+  if (request.solver == SvdSolver::automatic) {
+    const double all_rows = sum_over_ranks(context, a.rows());
+    const double all_entries = sum_over_ranks(context, a.entries());
+    // Spectra leads only while its smallest basis will do.
+    const auto brief = [&] { return by_spectra(a, side, request, Persistence::give_up, context); };
+    if (faster_solver(all_rows, a.columns(), all_entries, request) == SvdSolver::spectra) {
+      if (auto factors = if_converged(brief)) return std::move(*factors);
+    }
+    if (auto factors = if_converged(block)) return std::move(*factors);
+  }
+  return by_spectra(a, side, request, Persistence::widen, context);
 }
 
 /// Sorts the triplets, of which refining may have swapped close ones, and fixes their signs.
