@@ -166,16 +166,16 @@ TEST_CASE("a model is the same under either solver") {
         "soft-impute:rank=16,reg=3,epochs=80,min_support=1"}) {
     if (SPARSEREC_CHOLMOD == 0 && spec.starts_with("hybrid")) continue;
     CAPTURE(spec);
-    const auto fit_with = [&](const std::string& solver) {
-      return fit_model(spec + ",solver=" + solver, small_ratings());
+    const auto fit_with = [&](const char* solver) {
+      return fit_model(spec + solver, small_ratings());
     };
-    const FittedModel block = fit_with("block");
+    const FittedModel block = fit_with(",solver=block");
     Dense scores = zeros;
     for (Index user = 0; user < users; ++user) {
       for (const Ranked& entry : list_for(block, user, items))
         scores[user][entry.item] = entry.score;
     }
-    const double difference = largest_error(fit_with("spectra"), scores);
+    const double difference = largest_error(fit_with(",solver=spectra"), scores);
     CHECK(difference < 2e-3);
     CHECK(difference > 0);  // Their rounding differs, unless the parameter is ignored.
     CHECK(largest_error(fit_model(spec, small_ratings()), scores) == 0);

@@ -45,6 +45,7 @@ std::vector<std::vector<double>> spectra_eigenvectors(SymmetricProduct product,
                                                       const EigenSearch& search) {
   const Eigen::MatrixXd columns = converged_columns({product, start.size()}, start.data(), search);
   std::vector<std::vector<double>> vectors;
+  vectors.reserve(columns.cols());
   for (Eigen::Index i = 0; i < columns.cols(); ++i) {
     vectors.emplace_back(&columns(0, i), &columns(0, i) + columns.rows());
   }
