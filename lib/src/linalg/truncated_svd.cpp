@@ -1,11 +1,12 @@
 // B is A or Aᵀ, whichever has fewer columns. Eigenvectors v of BᵀB are its right singular vectors,
 // and then σ = ‖Bv‖ and u = Bv / σ. Taken in double, this σ has the square of v's error. It also
-// checks the iteration: where single precision disagrees with it, all is done again in double.
+// checks the block solver: where single precision disagrees with it, all is done again in double.
 #include "linalg/truncated_svd.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <optional>
 #include <span>
 #include <type_traits>
 #include <utility>
@@ -14,9 +15,13 @@
 #include "base/memory.hpp"
 #include "base/parallel.hpp"
 #include "linalg/basis.hpp"
+#include "linalg/deflation.hpp"
+#include "linalg/lanczos.hpp"
 #include "linalg/products.hpp"
 #include "linalg/rows.hpp"
+#include "linalg/solver_choice.hpp"
 #include "linalg/top_k.hpp"
+#include "sparserec/error.hpp"
 
 namespace sparserec {
 namespace {
@@ -60,7 +65,7 @@ SvdFactors refine(const LinearOperator& a, Transpose side, GramEigenpairs<T>& pa
                   const Context& context) {
   const std::size_t rank = pairs.values.size();
   const std::size_t length = side == Transpose::no ? a.rows() : a.columns();
-  const bool is_orthogonal = pairs.is_one_run && std::is_same_v<T, float>;
+  const bool is_orthogonal = pairs.has_orthogonal_images;
   require_memory(context, (is_orthogonal ? 4.0 : 12.0) * (a.rows() + a.columns()) * padded(rank),
                  "the singular vectors");
   SvdFactors factors{{length, rank, context}};
@@ -114,17 +119,52 @@ bool confirms(std::span<const double> refined, std::span<const double> squares,
   return refined.size() == request.rank || energy >= request.energy.value_or(0) * (1 - 1e-9);
 }
 
-SvdFactors decompose(const LinearOperator& a, Transpose side, const SvdRequest& request,
+SvdFactors by_blocks(const LinearOperator& a, Transpose side, const SvdRequest& request,
                      const Context& context) {
   constexpr double single_precision_limit = 2e-7;
   if (request.tolerance >= single_precision_limit) {
-    if (auto pairs = gram_eigenpairs<float>(a, side, request, context)) {
+    if (auto pairs = block_eigenpairs<float>(a, side, request, context)) {
       SvdFactors factors = refine(a, side, *pairs, context);
       if (confirms(factors.values, pairs->values, request)) return factors;
     }
   }
-  GramEigenpairs<double> pairs = *gram_eigenpairs<double>(a, side, request, context);
+  GramEigenpairs<double> pairs = *block_eigenpairs<double>(a, side, request, context);
   return refine(a, side, pairs, context);
+}
+
+SvdFactors by_spectra(const LinearOperator& a, Transpose side, const SvdRequest& request,
+                      Persistence persistence, const Context& context) {
+  GramEigenpairs<double> pairs = spectra_eigenpairs(a, side, request, persistence, context);
+  SvdFactors factors = refine(a, side, pairs, context);
+  factors.solver = SvdSolver::spectra;
+  return factors;
+}
+
+/// Processes judge convergence by the same sums, so they all change solvers or none does.
+std::optional<SvdFactors> if_converged(FunctionRef<SvdFactors()> solve) {
+  try {
+    return solve();
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::numerical) throw;
+    return std::nullopt;
+  }
+}
+
+SvdFactors decompose(const LinearOperator& a, Transpose side, const SvdRequest& request,
+                     const Context& context) {
+  const auto block = [&] { return by_blocks(a, side, request, context); };
+  if (request.solver == SvdSolver::block) return block();
+  if (request.solver == SvdSolver::automatic) {
+    const double all_rows = sum_over_ranks(context, a.rows());
+    const double all_entries = sum_over_ranks(context, a.entries());
+    // Spectra leads only while its smallest basis will do.
+    const auto brief = [&] { return by_spectra(a, side, request, Persistence::give_up, context); };
+    if (faster_solver(all_rows, a.columns(), all_entries, request) == SvdSolver::spectra) {
+      if (auto factors = if_converged(brief)) return std::move(*factors);
+    }
+    if (auto factors = if_converged(block)) return std::move(*factors);
+  }
+  return by_spectra(a, side, request, Persistence::widen, context);
 }
 
 /// Sorts the triplets, of which refining may have swapped close ones, and fixes their signs.

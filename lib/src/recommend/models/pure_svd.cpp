@@ -15,6 +15,7 @@
 #include "linalg/csr.hpp"
 #include "linalg/subspace.hpp"
 #include "recommend/scorers/projection_fold_in.hpp"
+#include "recommend/svd_solver.hpp"
 
 namespace sparserec::models::pure_svd {
 namespace {
@@ -58,7 +59,8 @@ double memory(const Settings& settings, const TrainingData& data) {
 
 Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {
   const SparseMatrix matrix = scaled_positives(settings, data, context);
-  SvdFactors svd = row_space(matrix, {.rank = settings.integer("rank")}, context, data.svd_memo());
+  const SvdRequest request{.rank = settings.integer("rank"), .solver = svd_solver(settings)};
+  SvdFactors svd = row_space(matrix, request, context, data.svd_memo());
   if (settings.flag("shrink")) {
     shrink(svd, data.positive_counts(settings).by_item, settings.real("scaling"));
   }
@@ -93,10 +95,12 @@ std::vector<Parameter> projection_parameters() {
            .default_value = "0",
            .search = linear_range(0, 0.5),
            .help = "divides each item's column by its count to this power"},
-          learn_parameter("all")};
+          learn_parameter("all"),
+          svd_solver_parameter()};
 }
 
 void resolve_projection(Settings& settings, const TrainingData& data) {
+  resolve_svd_solver(settings);
   const Shape shape = data.all_counts().shape;
   settings.resolve("rank", std::min(0.7 * std::sqrt(std::min(shape.users, shape.items)), 128.0));
 }
