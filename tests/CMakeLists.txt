@@ -17,10 +17,13 @@ target_include_directories(sparserec_tests PRIVATE .)
 target_link_libraries(sparserec_tests PRIVATE
   sparserec::image sparserec::workbench sparserec_internals doctest::doctest Eigen3::Eigen)
 
-# tools/fuzz builds the fuzzers. This target gives the linter their compile commands.
-add_library(sparserec_fuzzer OBJECT EXCLUDE_FROM_ALL fuzz/model_fuzzer.cpp fuzz/reader_fuzzer.cpp)
-sparserec_compiler_options(sparserec_fuzzer)
-target_include_directories(sparserec_fuzzer PRIVATE ../lib/include ../lib/src)
+# These link only with Clang, as tools/fuzz configures it.
+foreach(fuzzer IN ITEMS model_fuzzer reader_fuzzer)
+  add_executable(${fuzzer} EXCLUDE_FROM_ALL fuzz/${fuzzer}.cpp)
+  sparserec_compiler_options(${fuzzer})
+  target_link_options(${fuzzer} PRIVATE -fsanitize=fuzzer)
+  target_link_libraries(${fuzzer} PRIVATE sparserec_internals)
+endforeach()
 
 foreach(file IN LISTS unit_tests)
   string(REPLACE "_test.cpp" "" name ${file})

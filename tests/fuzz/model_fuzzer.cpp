@@ -41,7 +41,7 @@ Ratings small_ratings() {
   }
   return Ratings({.users = Ids::numbered(users, 0),
                   .items = Ids::numbered(matrix.columns, 0),
-                  .matrix = matrix,
+                  .merged = Events::owning(matrix),
                   .interpretation = {.scale = {1, 5}, .liked = 4},
                   .metadata = {{{"title", false, Texts(titles)}}}});
 }
@@ -152,9 +152,9 @@ Target target = nullptr;
 }  // namespace
 
 extern "C" int LLVMFuzzerInitialize(int* count, char*** arguments) {
-  const std::map<std::string, Target> targets{{"parser=model", fuzz_model},
-                                              {"parser=container", fuzz_container},
-                                              {"parser=requests", fuzz_requests}};
+  const std::map<std::string, Target> targets{{"--parser=model", fuzz_model},
+                                              {"--parser=container", fuzz_container},
+                                              {"--parser=requests", fuzz_requests}};
   for (const char* argument : std::span(*arguments, *count)) {
     if (targets.contains(argument)) target = targets.at(argument);
   }

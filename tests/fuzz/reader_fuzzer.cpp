@@ -108,9 +108,9 @@ Target target = nullptr;
 
 extern "C" int LLVMFuzzerInitialize(int* count, char*** arguments) {
   const std::map<std::string, Target> targets{
-      {"parser=rows", fuzz_rows},   {"parser=sheet", fuzz_sheet},
-      {"parser=lists", fuzz_lists}, {"parser=mtx", fuzz_matrix_market},
-      {"parser=items", fuzz_items}, {"parser=records", fuzz_records}};
+      {"--parser=rows", fuzz_rows},   {"--parser=sheet", fuzz_sheet},
+      {"--parser=lists", fuzz_lists}, {"--parser=mtx", fuzz_matrix_market},
+      {"--parser=items", fuzz_items}, {"--parser=records", fuzz_records}};
   for (const char* argument : std::span(*arguments, *count)) {
     if (targets.contains(argument)) target = targets.at(argument);
   }
