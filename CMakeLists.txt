@@ -9,6 +9,7 @@ option(SPARSEREC_BENCH "Build the benchmark's programs" OFF)
 option(SPARSEREC_CHOLMOD "Use CHOLMOD for sparse Cholesky factors" ON)
 option(SPARSEREC_QUICK_BUILD "Compile by folder, with precompiled headers" ON)
 option(SPARSEREC_WERROR "Treat warnings as errors" OFF)
+option(SPARSEREC_CHECK_VERSIONS "Refuse a compiler or library older than those tested" ON)
 set(SPARSEREC_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 option(SPARSEREC_LSI "Build sparserec::lsi" ${PROJECT_IS_TOP_LEVEL})

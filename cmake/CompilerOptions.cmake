@@ -10,7 +10,7 @@ function(sparserec_compiler_options target)
     target_compile_options(${target} PRIVATE -Wno-restrict) # It misfires on std::string's +.
   endif()
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-    # Without optimisation, fmt's pragmas break the vector intrinsics that are included after it.
+    # Up to fmt 11.0, this turns off the pragmas that QuickBuild.cmake has to work around.
     target_compile_options(${target} PRIVATE "-DFMT_GCC_PRAGMA(text)=")
   endif()
   if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)

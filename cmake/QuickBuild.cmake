@@ -19,10 +19,15 @@ endfunction()
 # sparserec_precompile_headers(TARGET HEADERS...): with those that nearly every file includes. It
 # pays for a target of more than a few units.
 function(sparserec_precompile_headers target)
-  if(SPARSEREC_QUICK_BUILD)
-    target_precompile_headers(${target} PRIVATE <algorithm> <cmath> <filesystem> <functional> <map>
-      <memory> <numeric> <optional> <span> <string> <variant> <vector> <base/fail.hpp> ${ARGN})
+  if(NOT SPARSEREC_QUICK_BUILD)
+    return()
   endif()
+  # Precompiled without optimisation, fmt's pragmas break the intrinsics that are included after it.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|i.86")
+    target_precompile_headers(${target} PRIVATE <immintrin.h>)
+  endif()
+  target_precompile_headers(${target} PRIVATE <algorithm> <cmath> <filesystem> <functional> <map>
+    <memory> <numeric> <optional> <span> <string> <variant> <vector> <base/fail.hpp> ${ARGN})
 endfunction()
 
 # For code that only parses, looks up and prints.

@@ -1,10 +1,11 @@
+include(Requirements)
+include(InstructionSets)
+
 # find_dependency is as strict as the search that it serves.
 set(CMAKE_FIND_PACKAGE_NAME sparserec)
 set(sparserec_FIND_REQUIRED ON)
 include(LinkedPackages)
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_path(BOOST_MATH_INCLUDE_DIR boost/math/distributions/students_t.hpp REQUIRED)
-find_path(SPECTRA_INCLUDE_DIR Spectra/SymEigsSolver.h REQUIRED)
 find_path(FAST_FLOAT_INCLUDE_DIR fast_float/fast_float.h REQUIRED)
 
 # sparserec_add_library(TARGET DESCRIPTION SOURCES...): sparserec_lsi is also sparserec::lsi.
@@ -55,8 +56,10 @@ endforeach()
 if(BUILD_SHARED_LIBS) # The other libraries call its internals.
   set_target_properties(sparserec PROPERTIES CXX_VISIBILITY_PRESET default)
 endif()
+# Linking Eigen's target would make the users of a static library look for it.
+get_target_property(eigen_include_dirs Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
 target_include_directories(sparserec SYSTEM PRIVATE
-  ${BOOST_MATH_INCLUDE_DIR} ${EIGEN3_INCLUDE_DIR} ${SPECTRA_INCLUDE_DIR} ${FAST_FLOAT_INCLUDE_DIR})
+  ${BOOST_MATH_INCLUDE_DIR} ${eigen_include_dirs} ${SPECTRA_INCLUDE_DIR} ${FAST_FLOAT_INCLUDE_DIR})
 
 target_compile_definitions(sparserec PRIVATE
   SPARSEREC_VERSION="${PROJECT_VERSION}"
@@ -65,9 +68,8 @@ target_compile_definitions(sparserec PRIVATE
   # those of a host that compiles Eigen with other flags.
   Eigen=sparserec_eigen
   Spectra=sparserec_spectra
-  EIGEN_DONT_PARALLELIZE
-  # x86 gets three builds of each kernel: AVX-512, AVX2 and plain. Arm gets NEON.
-  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+  EIGEN_DONT_PARALLELIZE)
+sparserec_choose_instruction_sets(sparserec)
 
 target_link_libraries(sparserec PRIVATE
   OpenMP::OpenMP_CXX

@@ -1,5 +1,5 @@
 find_package(doctest REQUIRED)
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(Eigen3 REQUIRED NO_MODULE)
 
 # Unit tests mirror lib/src, and CTest runs each file on its own.
 set(SPARSEREC_UNIT_TESTS */*_test.cpp CACHE STRING "Which unit tests to build")

@@ -44,6 +44,20 @@ missing_packages() {
   done
 }
 
+# Stops unless apt offers a Highway that cmake/Requirements.cmake accepts. That tells a system that
+# is too old, before anything is installed on it.
+require_recent_system() {
+  local oldest offered
+  oldest=$(sed -n 's/^sparserec_require_version(Highway .* \(.*\))$/\1/p' \
+    "$root/cmake/Requirements.cmake")
+  offered=$(LC_ALL=C apt-cache policy libhwy-dev | sed -n 's/^ *Candidate: \([0-9]\)/\1/p')
+  dpkg --compare-versions "$offered" lt "$oldest" || return 0
+  echo "sparserec needs libhwy-dev $oldest or later, and this system offers ${offered:-none}." \
+    "Nothing was installed. Use Debian 12 or a later system, or get newer libraries and run CMake" \
+    "yourself, as docs/installing.md says." >&2
+  exit 1
+}
+
 # Installs those of the given Debian packages that are missing. Other systems get their names.
 require_packages() {
   if ! command -v apt-get >/dev/null; then
@@ -54,9 +68,10 @@ require_packages() {
   local missing as_root=()
   mapfile -t missing < <(missing_packages "$@")
   ((${#missing[@]} > 0)) || return 0
-  echo "Installing: ${missing[*]}" >&2
   ((EUID == 0)) || as_root=(sudo)
   "${as_root[@]}" apt-get update -qq </dev/null >&2
+  require_recent_system
+  echo "Installing: ${missing[*]}" >&2
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -qq --yes --no-install-recommends --no-remove "${missing[@]}" </dev/null >&2
 }

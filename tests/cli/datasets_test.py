@@ -4,6 +4,7 @@ import hashlib
 import http.server
 import io
 import json
+import re
 import signal
 import stat
 import subprocess
@@ -11,6 +12,7 @@ import tarfile
 import threading
 import unittest
 import zipfile
+from pathlib import Path
 
 from tool import SPARSEREC, ToolTest
 
@@ -229,6 +231,77 @@ class FetchTest(ToolTest):
         self.offer(GOOD, contents=[{"file": "u.data"}])
         self.assert_refused("no u.data")
 
+    def offer_at(self, *paths, **download):
+        """A set with addresses of its own, all on our server, and no mirror."""
+        del self.environment["SPARSEREC_MIRROR"]
+        self.catalogue(
+            downloads=[{"url": [self.url + path for path in paths]} | download],
+            contents=[{"file": "ratings.csv", "lines": 4}],
+        )
+
+    def places_named(self):
+        """Where a failed fetch says to put the files."""
+        message = self.run_tool("datasets", "fetch", "tiny", status=1).stderr
+        places = [Path(place) for place in re.findall(r"save http\S+ as (.+)", message)]
+        places[0].parent.mkdir(parents=True, exist_ok=True)
+        return places
+
+    def test_addresses_are_tried_in_order_until_one_is_right(self):
+        paths = ["/absent.zip", "/page.zip", "/short.zip", "/good.zip", "/spare.zip"]
+        self.offer_at(*paths, unpack=True)
+        self.server.files = {
+            "/page.zip": b"<html>Sign in</html>",
+            "/short.zip": zip_of({"ratings.csv": b"user,item\n", "stray": b"x"}),
+        }
+        self.assert_refused("404", "damaged", "1 records", *(self.url + path for path in paths))
+        self.server.files |= {"/good.zip": GOOD, "/spare.zip": GOOD}
+        self.server.requests.clear()
+        self.run_tool("datasets", "fetch", "tiny")
+        self.assertEqual(self.server.requests, paths[:4])
+        kept = {path.name for path in (self.cache / "tiny").rglob("*")}
+        self.assertEqual(kept, {"ratings.csv", "docs", "README"})
+        listed = self.json("datasets", "list")[-1]
+        self.assertEqual(listed["other_urls"].split(), [self.url + path for path in paths[1:]])
+
+    def test_a_mirror_replaces_every_address(self):
+        self.offer_at("/a/tiny.zip", "/b/tiny.zip")
+        self.environment["SPARSEREC_MIRROR"] = self.url + "/mirror"
+        self.assert_refused("404")
+        self.assertEqual(self.server.requests, ["/mirror/tiny/tiny.zip"])
+
+    def test_an_archive_put_there_by_hand_is_verified_and_used(self):
+        cache = self.scratch / "100%20 of a caché #1?"
+        self.environment["XDG_CACHE_HOME"] = str(cache)
+        self.offer_at("/tiny.zip", unpack=True, md5=hashlib.md5(GOOD).hexdigest())
+        (place,) = self.places_named()
+        place.write_bytes(zip_of({"ratings.csv": RATINGS}))
+        self.assert_fails(["datasets", "fetch", "tiny"], 1, f"{place}: its MD5 checksum")
+        place.write_bytes(GOOD)
+        self.server.requests.clear()
+        self.assertEqual(self.json("inspect", "tiny")["ratings"], 3)
+        self.assertEqual((self.server.requests, place.read_bytes()), ([], GOOD))
+
+    def test_loose_files_may_come_by_hand_and_by_download(self):
+        self.catalogue(
+            downloads=[{"url": f"{self.url}/{name}"} for name in ("train.txt", "test.txt")],
+            contents=[{"file": "train.txt", "lines": 2}, {"file": "test.txt", "lines": 1}],
+        )
+        train, _ = self.places_named()
+        train.write_text("1 2\n")
+        self.server.files["/mirror/tiny/test.txt"] = b"1 3\n"
+        self.assert_fails(["datasets", "fetch", "tiny"], 1, f"{train}: train.txt has 1 records")
+        train.write_text("1 2\n2 3\n")
+        self.run_tool("datasets", "fetch", "tiny")
+        kept = {path.name: path.read_text() for path in (self.cache / "tiny").iterdir()}
+        self.assertEqual(kept, {"train.txt": "1 2\n2 3\n", "test.txt": "1 3\n"})
+
+    def test_several_downloads_must_hold_the_contents_between_them(self):
+        self.catalogue(
+            downloads=[{"url": f"{self.url}/{name}"} for name in "ab"], contents=[{"file": "c"}]
+        )
+        self.server.files = {"/mirror/tiny/a": b"1", "/mirror/tiny/b": b"2"}
+        self.assert_refused("it has no c")
+
     def test_two_runs_at_once_download_once(self):
         self.offer(GOOD, GOOD)
         self.server.may_answer.clear()
@@ -261,6 +334,8 @@ class FetchTest(ToolTest):
         self.assert_fails(["datasets", "list"], 1, "catalogue.json", "../up")
         self.catalogue(downloads=[download | {"md5sum": "0"}])
         self.assert_fails(["datasets", "list"], 1, "md5sum")
+        self.catalogue(downloads=[{"url": []}])
+        self.assert_fails(["datasets", "list"], 1, "empty list")
 
 
 class ListTest(ToolTest):

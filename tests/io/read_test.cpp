@@ -1,6 +1,6 @@
 #include "sparserec/read.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/sources/folder.hpp"
 #include "sparserec/evaluate.hpp"

@@ -1,4 +1,4 @@
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(Eigen3 REQUIRED NO_MODULE)
 
 add_executable(sparserec_bench driver.cpp)
 sparserec_compiler_options(sparserec_bench)

@@ -1,7 +1,7 @@
 // sparserec_bench JOB FILE [ARGUMENT]: times the library calls that the tool does not time, and
 // prints the result as JSON. OMP_NUM_THREADS sets the threads.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <fstream>

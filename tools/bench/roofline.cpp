@@ -1,7 +1,7 @@
 // Each hot kernel on one thread, against this machine's measured arithmetic peak and against the
 // bandwidth of a plain sum over as many bytes as the kernel's operand takes.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

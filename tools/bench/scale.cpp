@@ -1,7 +1,7 @@
 // sparserec_scale FILE SPEC METRIC [SPLIT]: one run from file to metric. It reports the time, the
 // part of it outside parallel regions, and the longest wait that Ctrl-C could have met.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>

@@ -2,6 +2,7 @@
 
 #include <Spectra/contrib/PartialSVDSolver.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <Eigen/SparseCore>
 #include <string>

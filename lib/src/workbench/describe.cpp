@@ -1,6 +1,6 @@
 #include "sparserec/workbench/describe.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "sparserec/workbench/records.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,6 +1,7 @@
 // Completion scripts, from the same declarations as parsing and --help.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
 #include <set>

@@ -22,15 +22,24 @@ std::string of_downloads(const Dataset& dataset, std::string Download::* propert
   return text;
 }
 
+std::string other_urls(const Dataset& dataset) {
+  std::string text;
+  for (const Download& download : dataset.downloads) {
+    for (const std::string& url : download.other_urls) text += (text.empty() ? "" : " ") + url;
+  }
+  return text;
+}
+
 void list(const Call& call) {
   std::vector<Column> columns{{"name"}, {"cached"}, {"summary"}};
   const bool is_brief = call.format() == Format::table;
-  if (!is_brief) columns.insert(columns.end(), {{"url"}, {"md5"}, {"citation"}, {"terms"}});
+  if (!is_brief)
+    columns.insert(columns.end(), {{"url"}, {"md5"}, {"citation"}, {"terms"}, {"other_urls"}});
   RowPrinter rows(call.format(), columns);
   for (const Dataset& dataset : catalogue()) {
     rows.add({dataset.name, is_cached(dataset), dataset.summary,
               of_downloads(dataset, &Download::url), of_downloads(dataset, &Download::md5),
-              dataset.citation, dataset.terms});
+              dataset.citation, dataset.terms, other_urls(dataset)});
   }
   rows.finish();
 }

@@ -1,6 +1,7 @@
 #include "sparserec/lsi.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 // The man page, in the macros of man(7), from the same declarations as --help.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

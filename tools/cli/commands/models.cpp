@@ -1,6 +1,6 @@
 #include "sparserec/models.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "command.hpp"
 #include "help.hpp"

@@ -1,6 +1,7 @@
 #include "sparserec/tune.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "command.hpp"
 #include "sparserec/workbench/loading.hpp"

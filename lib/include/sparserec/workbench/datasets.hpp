@@ -18,6 +18,7 @@ struct Download {
   std::string url;
   std::string md5;  ///< Empty when none is known.
   bool is_archive = false;
+  std::vector<std::string> other_urls;  ///< Of the same file, tried in order if `url` fails.
 
   std::string file_name() const { return url.substr(url.rfind('/') + 1); }
 };

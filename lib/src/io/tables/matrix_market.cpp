@@ -1,5 +1,6 @@
 // The Matrix Market exchange format (Boisvert, Pozo and Remington 1996), for real matrices.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <atomic>
@@ -27,8 +28,9 @@ Banner read_banner(const Record& row) {
     const std::string word = ascii_lower(row[field]);
     const std::size_t place = std::ranges::find(words, word) - words.begin();
     if (place == words.size()) {
-      row.fail(field, fmt::format("a Matrix Market banner needs {} here; got {}",
-                                  fmt::join(words, " or "), excerpt(row[field])));
+      row.fail(field,
+               fmt::format("a Matrix Market banner needs {} here; got {}",
+                           fmt::join(words.begin(), words.end(), " or "), excerpt(row[field])));
     }
     return place;
   };

@@ -4,7 +4,7 @@
 //   objective  Σ (r_ui + shift − p_u · q_i)² + Σ λ(n) |vector|²
 //   cost       O(ratings × rank) an epoch
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "recommend/training/descent.hpp"
 

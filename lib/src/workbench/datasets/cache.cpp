@@ -2,6 +2,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <cctype>
 #include <cerrno>
 #include <chrono>
 #include <fstream>
@@ -10,9 +11,11 @@
 #include <system_error>
 #include <thread>
 #include <utility>
+#include <vector>
 
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
+#include "base/strings.hpp"
 #include "sparserec/workbench/datasets.hpp"
 #include "workbench/datasets/sources.hpp"
 
@@ -66,23 +69,13 @@ class StagingFolder {
   }
 
   fs::path archive(const Download& part) const { return path_ / part.file_name(); }
+  /// For a folder of its own, which holds one source's files until they are verified.
+  fs::path attempt() const { return path_ / ".attempt"; }
   fs::path files() const { return path_ / ".files"; }
 
  private:
   fs::path path_;
 };
-
-/// A mirror has archives at its top, and loose files in a folder named after their set.
-std::string address(const Dataset& dataset, const Download& part) {
-  const std::optional<std::string> mirror = environment("SPARSEREC_MIRROR");
-  if (!mirror) return part.url;
-  if (mirror->find("://") == std::string::npos) {
-    fail(ErrorCode::invalid_argument,
-         "SPARSEREC_MIRROR must start with https://, http:// or file://; got '{}'", *mirror);
-  }
-  return fmt::format("{}{}{}{}", *mirror, mirror->ends_with('/') ? "" : "/",
-                     part.is_archive ? "" : dataset.name + "/", part.file_name());
-}
 
 /// Without the user name and password that a mirror's URL may hold.
 std::string without_password(std::string url) {
@@ -91,16 +84,46 @@ std::string without_password(std::string url) {
   return at == std::string::npos || at < host ? url : url.erase(host, at + 1 - host);
 }
 
-void fetch_part(const Dataset& dataset, const Download& part, const std::string& url,
-                const StagingFolder& staging, const Context& context) {
-  context.notify("downloading " + without_password(url));
-  const fs::path path =
-      part.is_archive ? staging.archive(part) : staging.files() / part.file_name();
-  const std::string md5 = download(url, path, dataset.max_bytes, context);
-  if (!part.md5.empty() && md5 != part.md5) {
-    fail(ErrorCode::bad_data, "its MD5 checksum is {}, where the catalogue has {}", md5, part.md5);
+/// Where a user may put a file that cannot be downloaded.
+fs::path by_hand(const Dataset& dataset, const Download& part, const fs::path& cache) {
+  return cache / ".by-hand" / dataset.name / part.file_name();
+}
+
+std::string file_url(const fs::path& path) {
+  std::string url = "file://";
+  for (const unsigned char c : fs::absolute(path).string()) {
+    url += std::isalnum(c) != 0 || c == '/' ? std::string(1, static_cast<char>(c))
+                                            : fmt::format("%{:02X}", c);
   }
-  if (part.is_archive) unpack(path, staging.files(), dataset.max_bytes, context);
+  return url;
+}
+
+struct PartSource {
+  std::string url;
+  std::string shown;
+};
+
+/// In the order to try them. A mirror replaces the catalogue's addresses. It has archives at its
+/// top, and loose files in a folder named after their set.
+std::vector<PartSource> sources_of(const Dataset& dataset, const Download& part,
+                                   const fs::path& cache) {
+  std::vector<PartSource> sources;
+  const auto add = [&](const std::string& url) { sources.push_back({url, without_password(url)}); };
+  const fs::path placed = by_hand(dataset, part, cache);
+  std::error_code absent;
+  if (fs::exists(placed, absent)) sources.push_back({file_url(placed), placed.string()});
+  const std::optional<std::string> mirror = environment("SPARSEREC_MIRROR");
+  if (!mirror) {
+    add(part.url);
+    for (const std::string& url : part.other_urls) add(url);
+  } else if (mirror->find("://") == std::string::npos) {
+    fail(ErrorCode::invalid_argument,
+         "SPARSEREC_MIRROR must start with https://, http:// or file://; got '{}'", *mirror);
+  } else {
+    add(fmt::format("{}{}{}{}", *mirror, mirror->ends_with('/') ? "" : "/",
+                    part.is_archive ? "" : dataset.name + "/", part.file_name()));
+  }
+  return sources;
 }
 
 /// Many archives wrap their files in one folder.
@@ -132,26 +155,80 @@ void verify(const fs::path& folder, const ExpectedFile& content) {
   check("fields", fields, content.fields.value_or(fields));
 }
 
+void move_files(const fs::path& from, const fs::path& to) {
+  for (const fs::path& path : std::vector<fs::path>(fs::recursive_directory_iterator(from), {})) {
+    const fs::path target = to / path.lexically_relative(from);
+    if (fs::is_directory(path)) {
+      fs::create_directory(target);
+    } else {
+      fs::rename(path, target);
+    }
+  }
+}
+
+/// Adds the part's files to `staging`, unless anything is wrong with them.
+void fetch_part_from(const std::string& url, const Dataset& dataset, const Download& part,
+                     const StagingFolder& staging, const Context& context) {
+  const StagingFolder attempt(staging.attempt());
+  const fs::path path =
+      part.is_archive ? attempt.archive(part) : attempt.files() / part.file_name();
+  const std::string md5 = download(url, path, dataset.max_bytes, context);
+  if (!part.md5.empty() && md5 != part.md5) {
+    fail(ErrorCode::bad_data, "its MD5 checksum is {}, where the catalogue has {}", md5, part.md5);
+  }
+  if (part.is_archive) unpack(path, attempt.files(), dataset.max_bytes, context);
+  const fs::path folder = unwrapped(attempt.files());
+  for (const ExpectedFile& content : dataset.contents) {
+    if (dataset.downloads.size() == 1 || fs::exists(folder / content.file)) verify(folder, content);
+  }
+  move_files(attempt.files(), staging.files());
+}
+
+/// Takes the part from the first source that has it right.
+void fetch_part(const Dataset& dataset, const Download& part, const fs::path& cache,
+                const StagingFolder& staging, const Context& context) {
+  std::vector<std::string> failures;
+  for (const PartSource& source : sources_of(dataset, part, cache)) {
+    if (!failures.empty()) context.notify("failed " + failures.back());
+    context.notify("downloading " + source.shown);
+    try {
+      return fetch_part_from(source.url, dataset, part, staging, context);
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::bad_data) throw;
+      failures.push_back(fmt::format("from {}: {}", source.shown, error.what()));
+    }
+  }
+  throw Error(ErrorCode::bad_data, join(failures, "; nor "));
+}
+
+void verify_all_parts(const Dataset& dataset, const fs::path& folder) try {
+  for (const ExpectedFile& content : dataset.contents) verify(folder, content);
+} catch (const Error& error) {
+  fail(error.code(), "from its {} downloads: {}", dataset.downloads.size(), error.what());
+}
+
 void install(const Dataset& dataset, const fs::path& cache, const Context& context) {
   if (!dataset.terms.empty()) context.notify(fmt::format("{}: {}", dataset.name, dataset.terms));
   if (!dataset.citation.empty()) context.notify("cite: " + dataset.citation);
   const StagingFolder staging(cache / fmt::format(".{}.partial", dataset.name));
-  std::string source;
   try {
     for (const Download& part : dataset.downloads) {
-      source = address(dataset, part);
-      fetch_part(dataset, part, source, staging, context);
+      fetch_part(dataset, part, cache, staging, context);
     }
-    if (dataset.downloads.size() > 1) source.erase(source.rfind('/'));
     const fs::path folder = unwrapped(staging.files());
-    for (const ExpectedFile& content : dataset.contents) verify(folder, content);
+    if (dataset.downloads.size() > 1) verify_all_parts(dataset, folder);
     fs::rename(folder, cache / dataset.name);
   } catch (const Error& error) {
     if (error.code() != ErrorCode::bad_data) throw;
+    std::string steps;
+    for (const Download& part : dataset.downloads) {
+      steps += fmt::format("\n  save {} as {}", without_password(part.url),
+                           by_hand(dataset, part, cache).string());
+    }
     fail(error.code(),
-         "cannot fetch {} from {}: {}. Nothing was kept. Try again, or set "
-         "SPARSEREC_MIRROR to another source.",
-         dataset.name, without_password(source), error.what());
+         "cannot fetch {} {}. Nothing was kept. Try again, or set SPARSEREC_MIRROR to another "
+         "source. Or do this by hand, making the folder first, and run this again:{}",
+         dataset.name, error.what(), steps);
   }
 }
 

@@ -41,8 +41,14 @@ std::optional<std::uint64_t> count(const Json& object, const char* key) {
 
 Download parse_download(const Json& entry) {
   allow_only(entry, {"url", "md5", "unpack"});
-  Download download{entry.at("url"), ascii_lower(entry.value("md5", "")),
-                    entry.value("unpack", false)};
+  const Json& url = entry.at("url");
+  const auto urls =
+      url.is_array() ? url.get<std::vector<std::string>>() : std::vector{url.get<std::string>()};
+  if (urls.empty()) throw std::runtime_error("a download's 'url' is an empty list");
+  Download download{urls.front(),
+                    ascii_lower(entry.value("md5", "")),
+                    entry.value("unpack", false),
+                    {urls.begin() + 1, urls.end()}};
   plain_name(download.file_name());
   return download;
 }

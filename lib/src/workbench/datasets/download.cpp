@@ -2,6 +2,7 @@
 #define CURL_DISABLE_DEPRECATION
 #include <curl/curl.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <openssl/evp.h>
 
 #include <array>
