@@ -8,6 +8,8 @@ function(sparserec_link_flags result)
   foreach(target IN LISTS ARGN)
     if(target STREQUAL "OpenMP::OpenMP_CXX")
       set(files ${OpenMP_CXX_LIBRARIES})
+    elseif(target STREQUAL "Iconv::Iconv")
+      set(files ${Iconv_LIBRARIES}) # None where it is part of the C library.
     else()
       get_target_property(files ${target} LOCATION)
     endif()

@@ -75,6 +75,7 @@ target_link_libraries(sparserec PRIVATE
   OpenMP::OpenMP_CXX
   hwy::hwy
   xxHash::xxhash
+  Iconv::Iconv
   LibArchive::LibArchive
   Snowball::stemmer
   utf8proc::utf8proc
