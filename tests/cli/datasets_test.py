@@ -239,12 +239,13 @@ class FetchTest(ToolTest):
             contents=[{"file": "ratings.csv", "lines": 4}],
         )
 
-    def places_named(self):
-        """Where a failed fetch says to put the files."""
+    def folder_named(self, *files):
+        """Makes the folder in which a failed fetch says to put these files."""
         message = self.run_tool("datasets", "fetch", "tiny", status=1).stderr
-        places = [Path(place) for place in re.findall(r"save http\S+ as (.+)", message)]
-        places[0].parent.mkdir(parents=True, exist_ok=True)
-        return places
+        urls, folder = re.search(r"Or get (.+) by hand, .* you make: (.+)", message).groups()
+        self.assertEqual(urls.split(" and "), [f"{self.url}/{file}" for file in files])
+        Path(folder).mkdir(parents=True)
+        return Path(folder)
 
     def test_addresses_are_tried_in_order_until_one_is_right(self):
         paths = ["/absent.zip", "/page.zip", "/short.zip", "/good.zip", "/spare.zip"]
@@ -273,7 +274,7 @@ class FetchTest(ToolTest):
         cache = self.scratch / "100%20 of a caché #1?"
         self.environment["XDG_CACHE_HOME"] = str(cache)
         self.offer_at("/tiny.zip", unpack=True, md5=hashlib.md5(GOOD).hexdigest())
-        (place,) = self.places_named()
+        place = self.folder_named("tiny.zip") / "tiny.zip"
         place.write_bytes(zip_of({"ratings.csv": RATINGS}))
         self.assert_fails(["datasets", "fetch", "tiny"], 1, f"{place}: its MD5 checksum")
         place.write_bytes(GOOD)
@@ -286,7 +287,7 @@ class FetchTest(ToolTest):
             downloads=[{"url": f"{self.url}/{name}"} for name in ("train.txt", "test.txt")],
             contents=[{"file": "train.txt", "lines": 2}, {"file": "test.txt", "lines": 1}],
         )
-        train, _ = self.places_named()
+        train = self.folder_named("train.txt", "test.txt") / "train.txt"
         train.write_text("1 2\n")
         self.server.files["/mirror/tiny/test.txt"] = b"1 3\n"
         self.assert_fails(["datasets", "fetch", "tiny"], 1, f"{train}: train.txt has 1 records")

@@ -84,9 +84,9 @@ std::string without_password(std::string url) {
   return at == std::string::npos || at < host ? url : url.erase(host, at + 1 - host);
 }
 
-/// Where a user may put a file that cannot be downloaded.
-fs::path by_hand(const Dataset& dataset, const Download& part, const fs::path& cache) {
-  return cache / ".by-hand" / dataset.name / part.file_name();
+/// Where a user may put the files that cannot be downloaded.
+fs::path by_hand(const Dataset& dataset, const fs::path& cache) {
+  return cache / ".by-hand" / dataset.name;
 }
 
 std::string file_url(const fs::path& path) {
@@ -109,7 +109,7 @@ std::vector<PartSource> sources_of(const Dataset& dataset, const Download& part,
                                    const fs::path& cache) {
   std::vector<PartSource> sources;
   const auto add = [&](const std::string& url) { sources.push_back({url, without_password(url)}); };
-  const fs::path placed = by_hand(dataset, part, cache);
+  const fs::path placed = by_hand(dataset, cache) / part.file_name();
   std::error_code absent;
   if (fs::exists(placed, absent)) sources.push_back({file_url(placed), placed.string()});
   const std::optional<std::string> mirror = environment("SPARSEREC_MIRROR");
@@ -220,15 +220,13 @@ void install(const Dataset& dataset, const fs::path& cache, const Context& conte
     fs::rename(folder, cache / dataset.name);
   } catch (const Error& error) {
     if (error.code() != ErrorCode::bad_data) throw;
-    std::string steps;
-    for (const Download& part : dataset.downloads) {
-      steps += fmt::format("\n  save {} as {}", without_password(part.url),
-                           by_hand(dataset, part, cache).string());
-    }
+    std::vector<std::string> urls;
+    for (const Download& part : dataset.downloads) urls.push_back(without_password(part.url));
     fail(error.code(),
          "cannot fetch {} {}. Nothing was kept. Try again, or set SPARSEREC_MIRROR to another "
-         "source. Or do this by hand, making the folder first, and run this again:{}",
-         dataset.name, error.what(), steps);
+         "source. Or get {} by hand, and run this again with {} in a folder that you make: {}",
+         dataset.name, error.what(), join(urls, " and "), urls.size() > 1 ? "them" : "it",
+         by_hand(dataset, cache).string());
   }
 }
 
