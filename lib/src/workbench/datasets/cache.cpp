@@ -221,6 +221,7 @@ void install(const Dataset& dataset, const fs::path& cache, const Context& conte
   } catch (const Error& error) {
     if (error.code() != ErrorCode::bad_data) throw;
     std::vector<std::string> urls;
+    urls.reserve(dataset.downloads.size());
     for (const Download& part : dataset.downloads) urls.push_back(without_password(part.url));
     fail(error.code(),
          "cannot fetch {} {}. Nothing was kept. Try again, or set SPARSEREC_MIRROR to another "
