@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -22,6 +23,9 @@ struct SimilarityOptions {
   Between between = Between::items;
   std::string measure = "cosine";
   std::size_t count = 10;  ///< The most neighbours that one item or user gets.
+  /// For all_neighbors: a user with more items, or between users an item with more users, counts
+  /// by a sample of this many. 0 takes all. Without it only outliers are capped, with a notice.
+  std::optional<std::size_t> max_links;
 };
 
 struct Neighbor {
@@ -34,7 +38,8 @@ struct Neighbor {
 SparseMatrix all_neighbors(const Ratings& ratings, const SimilarityOptions& options = {},
                            const Context& context = {});
 
-/// One row of all_neighbors, up to rounding, most similar first and without the cost of the others.
+/// One row of all_neighbors with no cap, up to rounding, most similar first and without the cost of
+/// the others.
 std::vector<Neighbor> neighbors_of(const Ratings& ratings, std::string_view id,
                                    const SimilarityOptions& options = {},
                                    const Context& context = {});

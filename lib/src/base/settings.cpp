@@ -114,6 +114,10 @@ Settings::Settings(std::string_view spec, std::span<const Parameter> parameters)
   }
 }
 
+bool Settings::has(std::string_view key) const {
+  return std::ranges::find(parameters_, key, &Parameter::name) != parameters_.end();
+}
+
 std::size_t Settings::integer(std::string_view key) const {
   return static_cast<std::size_t>(real(key));
 }

@@ -41,6 +41,7 @@ class Settings {
   Settings(std::string_view spec, std::span<const Parameter> parameters);
 
   const std::string& name() const { return name_; }
+  bool has(std::string_view key) const;
   std::size_t integer(std::string_view key) const;
   double real(std::string_view key) const;
   bool flag(std::string_view key) const { return text(key) == "true"; }

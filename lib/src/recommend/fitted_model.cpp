@@ -11,6 +11,7 @@
 #include "base/strings.hpp"
 #include "recommend/catalogue.hpp"
 #include "recommend/models/table.hpp"
+#include "recommend/outliers.hpp"
 
 namespace sparserec {
 
@@ -65,6 +66,7 @@ FittedModel FittedModel::fit(Recipe recipe, const TrainingData& data, const Cont
   require_cluster_support(recipe, context);
   recipe.resolve(data);
   require_room(recipe, data, context);
+  report_caps(recipe.settings(), data, context);
   checkpoint(context);
   Arrays arrays;
   arrays.put_folder("model", recipe.train(data, context));

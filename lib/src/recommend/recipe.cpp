@@ -5,6 +5,7 @@
 
 #include "base/fail.hpp"
 #include "data/interpret.hpp"
+#include "recommend/outliers.hpp"
 
 namespace sparserec {
 namespace {
@@ -58,6 +59,7 @@ void Recipe::resolve(const TrainingData& data) {
   if ((learns_ratings ? data.rated_counts() : data.all_counts()).shape.entries == 0) {
     fail(ErrorCode::bad_data, "{} has no ratings to learn from", definition_->name);
   }
+  resolve_caps(settings_, data);
   if (definition_->resolve != nullptr) definition_->resolve(settings_, data);
   if (definition_->task == Task::ratings && settings_.is_auto("min_support")) {
     settings_.resolve("min_support", default_min_support(data));

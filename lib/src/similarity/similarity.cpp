@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "base/fail.hpp"
 #include "base/memory.hpp"
@@ -9,6 +10,7 @@
 #include "base/strings.hpp"
 #include "data/interpret.hpp"
 #include "linalg/csr.hpp"
+#include "similarity/caps.hpp"
 #include "similarity/index.hpp"
 
 namespace sparserec {
@@ -91,7 +93,14 @@ Measure Measure::parse(std::string_view spec) {
 SparseMatrix all_neighbors(const Ratings& ratings, const SimilarityOptions& options,
                            const Context& context) {
   const Measure measure = Measure::parse(options.measure);
-  return row_neighbors(rows_to_compare(ratings, options.between, measure, context), measure,
+  SparseMatrix rows = rows_to_compare(ratings, options.between, measure, context);
+  const bool of_items = options.between == Between::items;
+  const std::vector<Index> sizes = column_sizes(rows, context);
+  const std::size_t cap = options.max_links.value_or(outlier_cap(sizes));
+  report_cap(sizes, cap, of_items ? Between::users : Between::items,
+             of_items ? ratings.users() : ratings.items(), "finding neighbours", "⟦max_links=0⟧",
+             context);
+  return row_neighbors(cap_columns(std::move(rows), cap, context), measure,
                        {options.count, TopK::any_score}, context);
 }
 

@@ -12,6 +12,8 @@
 #include <utility>
 
 #include "recommend/model_definition.hpp"
+#include "recommend/outliers.hpp"
+#include "similarity/caps.hpp"
 #include "similarity/co_occurrence.hpp"
 #include "similarity/forest.hpp"
 
@@ -164,7 +166,8 @@ class TreeScorer final : public Scorer {
 };
 
 Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {
-  const CoOccurrence counts(data.positives(settings), settings.integer("min_support"), context);
+  const CoOccurrence counts(cap_rows(data.positives(settings), max_history(settings)),
+                            settings.integer("min_support"), context);
   const std::vector<Link> candidates =
       links_of(candidate_links(counts, settings.integer("stored"), context));
   SparseMatrix links =
@@ -211,7 +214,8 @@ ModelDefinition definition() {
                           .help = "the chance that a history lacks an item that its user wants"},
                          stored_parameter("50", {},
                                           "candidate links for each item, the most informative"),
-                         learn_parameter("liked")},
+                         learn_parameter("liked"),
+                         max_history_parameter()},
           .resolve = resolve,
           .memory = memory,
           .train = train,

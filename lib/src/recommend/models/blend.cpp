@@ -20,6 +20,7 @@
 #include "linalg/top_k.hpp"
 #include "metrics/metric.hpp"
 #include "recommend/models/table.hpp"
+#include "recommend/outliers.hpp"
 #include "recommend/scorers/blend.hpp"
 #include "recommend/training/epochs.hpp"
 
@@ -263,6 +264,7 @@ std::vector<BlendWeights> learn_weights(std::span<const Recipe> recipes, const F
 
 Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {
   const std::vector<Recipe> recipes = recipes_of(settings);
+  for (const Recipe& recipe : recipes) report_caps(recipe.settings(), data, context);
   const std::optional<Fold> fold = cut_validation(data.all(), settings.real("validation"), context);
   const std::vector<BlendWeights> weights =
       fold ? learn_weights(recipes, *fold, data.uses(), context) : equal_weights(recipes, data);

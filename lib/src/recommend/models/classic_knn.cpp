@@ -9,7 +9,9 @@
 #include <utility>
 
 #include "linalg/csr.hpp"
+#include "recommend/outliers.hpp"
 #include "recommend/scorers/weighted_mean.hpp"
+#include "similarity/caps.hpp"
 #include "similarity/index.hpp"
 
 namespace sparserec::models::classic_knn {
@@ -37,8 +39,9 @@ Measure classic_measure(const std::string& name) {
 
 Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {
   const Measure measure = classic_measure(settings.text("similarity"));
-  SparseMatrix pairs = row_neighbors(transpose(data.rated().matrix(), context), measure,
-                                     {data.items(), TopK::any_score}, context);
+  SparseMatrix pairs = row_neighbors(
+      cap_columns(transpose(data.rated().matrix(), context), max_history(settings), context),
+      measure, {data.items(), TopK::any_score}, context);
   if (measure.kind != Measure::Kind::euclidean) {
     for (float& similarity : pairs.values) similarity = 0.5F + 0.5F * similarity;
   }
@@ -60,7 +63,7 @@ ModelDefinition definition() {
           .summary = "The textbook's similarity-weighted mean of a user's ratings, for study",
           .task = Task::ratings,
           .explains = Explains::everyone,
-          .parameters = {classic_similarity_parameter()},
+          .parameters = {classic_similarity_parameter(), max_history_parameter()},
           .memory = memory,
           .train = train,
           .open = open_as<ClassicKnnScorer>};

@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "linalg/truncated_svd.hpp"
+#include "recommend/outliers.hpp"
 #include "recommend/scorers/weighted_mean.hpp"
 
 namespace sparserec::models::classic_svd {
@@ -91,7 +92,8 @@ ModelDefinition definition() {
           .explains = Explains::everyone,
           .parameters = {classic_similarity_parameter(),
                          rank_parameter("4", log_range(2, 100),
-                                        "singular vectors in which items are compared")},
+                                        "singular vectors in which items are compared"),
+                         max_history_parameter()},
           .train = train,
           .open = open_as<ClassicSvdScorer>};
 }

@@ -11,7 +11,9 @@
 
 #include "linalg/csr.hpp"
 #include "recommend/models/knn.hpp"
+#include "recommend/outliers.hpp"
 #include "recommend/scorers/item_item.hpp"
+#include "similarity/caps.hpp"
 #include "similarity/index.hpp"
 
 namespace sparserec::models::item_knn {
@@ -53,18 +55,21 @@ class ItemKnnScorer final : public Scorer {
   NeighborMean mean_;
 };
 
-SparseMatrix rating_neighbors(const KnnRatings& knn, SparseView ratings, const Context& context) {
+SparseMatrix rating_neighbors(const KnnRatings& knn, SparseView ratings, std::size_t cap,
+                              const Context& context) {
   SparseMatrix items =
       knn.compares_deviations
           ? transpose(ratings.with_values(knn.deviations(ratings, context)), context)
           : transpose(ratings, context);
-  return row_neighbors(std::move(items), knn.measure, {knn.stored}, context);
+  return row_neighbors(cap_columns(std::move(items), cap, context), knn.measure, {knn.stored},
+                       context);
 }
 
 SparseMatrix list_neighbors(const Settings& settings, const TrainingData& data,
                             const Context& context) {
   const KnnLists knn(settings);
-  SparseMatrix items = transpose(data.positives(settings), context);
+  SparseMatrix items =
+      transpose(cap_rows(data.positives(settings), max_history(settings)), context);
   std::ranges::transform(items.values, items.values.begin(), knn.weight);
   return row_neighbors(std::move(items), knn.measure, {knn.neighbors}, context);
 }
@@ -83,9 +88,9 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
     const Arrays center = fit_knn_center(settings, data, Between::items, context);
     arrays.put_folder("center", center);
     const KnnRatings knn(settings, Baseline::open(center, data.items()));
-    arrays.put("neighbors", data.uses().ratings
-                                ? rating_neighbors(knn, data.rated().matrix(), context)
-                                : no_neighbors());
+    arrays.put("neighbors", data.uses().ratings ? rating_neighbors(knn, data.rated().matrix(),
+                                                                   max_history(settings), context)
+                                                : no_neighbors());
   }
   arrays.put("list_neighbors",
              data.uses().lists ? list_neighbors(settings, data, context) : no_neighbors());

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "linalg/csr.hpp"
+#include "recommend/outliers.hpp"
 
 namespace sparserec {
 namespace {
@@ -126,7 +127,8 @@ std::vector<Parameter> knn_parameters() {
        .domain = integers(0, 1e9),
        .default_value = "auto",
        .help = "neighbours summed in lists; or 0, as on implicit data, to follow neighbors"},
-      learn_parameter("liked")};
+      learn_parameter("liked"),
+      max_history_parameter()};
 }
 
 void resolve_knn(Settings& settings, const TrainingData& data, const KnnDefaults& defaults) {

@@ -13,7 +13,9 @@
 
 #include "linalg/csr.hpp"
 #include "recommend/model_definition.hpp"
+#include "recommend/outliers.hpp"
 #include "recommend/scorers/item_item.hpp"
+#include "similarity/caps.hpp"
 #include "similarity/product.hpp"
 
 namespace sparserec::models::rp3beta {
@@ -39,7 +41,7 @@ SparseMatrix limit_columns(SparseView matrix, std::size_t count, const Context& 
 }
 
 Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {
-  SparseMatrix by_user = data.positives(settings);
+  SparseMatrix by_user = cap_rows(data.positives(settings), max_history(settings));
   SparseMatrix by_item = transpose(by_user, context);
   const std::vector<float> start = degree_powers(by_item, -settings.real("alpha"));
   const std::vector<float> through = degree_powers(by_user, -settings.real("alpha"));
@@ -101,7 +103,8 @@ ModelDefinition definition() {
                           .domain = integers(0, 1e9),
                           .default_value = "0",
                           .help = "then keep only this many weights into each item; 0 keeps all"},
-                         learn_parameter("liked")},
+                         learn_parameter("liked"),
+                         max_history_parameter()},
           .resolve = resolve,
           .memory = memory,
           .train = train,

@@ -12,7 +12,9 @@
 #include <utility>
 
 #include "recommend/model_definition.hpp"
+#include "recommend/outliers.hpp"
 #include "recommend/scorers/item_item.hpp"
+#include "similarity/caps.hpp"
 #include "similarity/co_occurrence.hpp"
 
 namespace sparserec::models::rules {
@@ -59,7 +61,8 @@ void store_measures(SparseView rules, bool by_lift, const CoOccurrence& counts,
 }
 
 Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {
-  const CoOccurrence counts(data.positives(settings), settings.integer("min_support"), context);
+  const CoOccurrence counts(cap_rows(data.positives(settings), max_history(settings)),
+                            settings.integer("min_support"), context);
   SparseMatrix rules = mine(settings, counts, context);
   Arrays arrays;
   store_measures(rules, settings.text("measure") == "lift", counts, context, arrays);
@@ -109,7 +112,8 @@ ModelDefinition definition() {
                           .help = "the least lift of a rule; at 1 its items are independent"},
                          stored_parameter("100", log_range(10, 1000),
                                           "rules kept from each item, the heaviest"),
-                         learn_parameter("liked")},
+                         learn_parameter("liked"),
+                         max_history_parameter()},
           .resolve = resolve,
           .memory = memory,
           .train = train,

@@ -12,6 +12,8 @@
 
 #include "linalg/csr.hpp"
 #include "recommend/model_definition.hpp"
+#include "recommend/outliers.hpp"
+#include "similarity/caps.hpp"
 
 namespace sparserec::models::slope_one {
 namespace {
@@ -71,10 +73,17 @@ class SlopeOneScorer final : public Scorer {
     for (std::size_t i = 0; i < items.size(); ++i) {
       double sum = 0;
       std::size_t count = 0;
-      for (const Index other : query.rated.indices) {
-        const std::optional<float> d = difference(items[i], other);
+      const auto add = [&](std::optional<float> d) {
         sum += d.value_or(0);
         count += d.has_value();
+      };
+      // The shorter of the two leads, so that a long history does not slow each of its predictions.
+      if (const SparseRow row = differences_.row(items[i]); row.size() < query.rated.size()) {
+        for (std::size_t j = 0; j < row.size(); ++j) {
+          if (find_entry(query.rated, row.indices[j])) add(row.values[j]);
+        }
+      } else {
+        for (const Index other : query.rated.indices) add(difference(items[i], other));
       }
       ratings[i] = count == 0 ? no_estimate : static_cast<float>(mean + sum / count);
     }
@@ -122,8 +131,9 @@ double memory(const Settings& /*settings*/, const TrainingData& data) {
   return 8 * data.shape().entries + 24 * std::min(pairs, std::pow(data.shape().items, 2));
 }
 
-Arrays train(const Settings& /*settings*/, const TrainingData& data, const Context& context) {
-  const SparseView ratings = data.rated().matrix();
+Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {
+  const SparseMatrix ratings =
+      cap_rows(copy_of(data.rated().matrix(), context), max_history(settings));
   const SparseMatrix by_item = transpose(ratings, context);
   PerWorker<ItemMeans> scratch(context);
   const auto compare = [&](Index item, Block block) {
@@ -147,6 +157,7 @@ ModelDefinition definition() {
           .summary = "Mean differences between the ratings of pairs of items",
           .task = Task::ratings,
           .explains = Explains::everyone,
+          .parameters = {max_history_parameter()},
           .memory = memory,
           .train = train,
           .open = open_as<SlopeOneScorer>};

@@ -11,9 +11,12 @@
 #include <algorithm>
 #include <cmath>
 #include <mutex>
+#include <utility>
 
 #include "linalg/csr.hpp"
 #include "recommend/models/knn.hpp"
+#include "recommend/outliers.hpp"
+#include "similarity/caps.hpp"
 #include "similarity/index.hpp"
 
 namespace sparserec::models::user_knn {
@@ -36,7 +39,9 @@ SparseRow nearest_users(const SimilarityIndex& users, SparseRow history, std::op
 class RatingSide {
  public:
   explicit RatingSide(const StoredModel& model)
-      : knn_(model.settings, model.folder("center").baseline()), seen_(model.catalogue.seen) {}
+      : settings_(model.settings),
+        knn_(model.settings, model.folder("center").baseline()),
+        seen_(model.catalogue.seen) {}
 
   SparseRow nearest(const Query& query) const {
     std::call_once(built_, [&] { build(); });
@@ -52,14 +57,18 @@ class RatingSide {
 
  private:
   void build() const {
-    const SparseMatrix rated =
+    SparseMatrix rated =
         filter_entries(seen_, one_thread, [&](Offset at) { return is_rated(seen_.values[at]); });
-    const std::vector<float> values = knn_.deviations(rated, one_thread);
-    const SparseView deviations = rated.view().with_values(values);
-    item_deviations_ = transpose(deviations, one_thread);
-    users_.emplace(knn_.compares_deviations ? deviations : rated.view(), knn_.measure, one_thread);
+    std::vector<float> deviations = knn_.deviations(rated, one_thread);
+    item_deviations_ = cap_rows(transpose(rated.view().with_values(deviations), one_thread),
+                                max_raters(settings_));
+    if (knn_.compares_deviations) rated.values = std::move(deviations);
+    rated = cap_rows(std::move(rated), max_history(settings_));
+    users_.emplace(cap_columns(std::move(rated), max_raters(settings_), one_thread), knn_.measure,
+                   one_thread);
   }
 
+  Settings settings_;
   KnnRatings knn_;
   SparseView seen_;
   mutable std::once_flag built_;
@@ -94,10 +103,16 @@ class ListSide {
 
  private:
   void build() const {
-    positives_ =
-        positive_entries(catalogue_.seen, catalogue_.interpretation, settings_, one_thread);
+    positives_ = cap_rows(
+        positive_entries(catalogue_.seen, catalogue_.interpretation, settings_, one_thread),
+        max_history(settings_));
     std::ranges::transform(positives_.values, positives_.values.begin(), knn_.weight);
-    users_.emplace(positives_, knn_.measure, one_thread);
+    // An item's cap limits whom it links. Every neighbour who has the item still votes for it.
+    if (const std::size_t cap = max_raters(settings_); cap > 0) {
+      users_.emplace(cap_columns(positives_, cap, one_thread), knn_.measure, one_thread);
+    } else {
+      users_.emplace(positives_, knn_.measure, one_thread);
+    }
     std::ranges::fill(positives_.values, 1.0F);
     votes_ = ProductIndex(positives_, kernels::Formula::dot, kernels::plain_product, one_thread);
   }
@@ -160,10 +175,12 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
 }  // namespace
 
 ModelDefinition definition() {
+  std::vector<Parameter> parameters = knn_parameters();
+  parameters.push_back(max_raters_parameter());
   return {.name = "user-knn",
           .summary = "What the most similar users think",
           .task = Task::both,
-          .parameters = knn_parameters(),
+          .parameters = std::move(parameters),
           .resolve = resolve,
           .memory = knn_memory,
           .train = train,

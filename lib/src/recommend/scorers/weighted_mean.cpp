@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "recommend/outliers.hpp"
+#include "similarity/caps.hpp"
+
 namespace sparserec {
 namespace {
 
@@ -18,7 +21,8 @@ struct WeightedMean {
 
 }  // namespace
 
-WeightedMeanScorer::WeightedMeanScorer(const StoredModel& model) : items_(model.catalogue.items) {
+WeightedMeanScorer::WeightedMeanScorer(const StoredModel& model)
+    : items_(model.catalogue.items), max_history_(max_history(model.settings)) {
   const std::size_t min_support = model.settings.integer("min_support");
   for (Index item = 0; item < items_; ++item) {
     if (model.catalogue.ratings[item] > 0) rated_items_.push_back(item);
@@ -42,10 +46,12 @@ void WeightedMeanScorer::for_each_term(SparseRow rated, Index item, std::vector<
 
 void WeightedMeanScorer::predict(const Query& query, std::span<const Index> items,
                                  std::span<float> ratings) const {
+  RowSampler sample(max_history_);
+  const SparseRow rated = sample(query.rated);
   std::vector<float> scratch;
   for (std::size_t i = 0; i < items.size(); ++i) {
     WeightedMean mean;
-    for_each_term(query.rated, items[i], scratch, [&](Index /*j*/, float similarity, float rating) {
+    for_each_term(rated, items[i], scratch, [&](Index /*j*/, float similarity, float rating) {
       mean.add(similarity, rating);
     });
     ratings[i] = mean.value();
@@ -56,9 +62,10 @@ void WeightedMeanScorer::predict(const Query& query, std::span<const Index> item
 void WeightedMeanScorer::rank(std::span<const Query> queries,
                               std::span<ScoreSink* const> sinks) const {
   std::vector<WeightedMean> means(items_);
+  RowSampler sample(max_history_);
   std::vector<float> scratch;
   for (std::size_t q = 0; q < queries.size(); ++q) {
-    const SparseRow rated = queries[q].rated;
+    const SparseRow rated = sample(queries[q].rated);
     for (const Index item : listed_items_) means[item] = {};
     for (std::size_t j = 0; j < rated.size(); ++j) {
       const SparseRow row = similarities(rated.indices[j], listed_items_, scratch);
@@ -78,10 +85,12 @@ std::optional<Explanation> WeightedMeanScorer::explain(const Query& query, Index
   Explanation explanation;
   double weight = 0;
   std::vector<float> scratch;
-  for_each_term(query.rated, item, scratch, [&](Index other, double similarity, float rating) {
-    if (similarity > 0) explanation.terms.push_back({other, similarity * rating});
-    weight += similarity;
-  });
+  RowSampler sample(max_history_);
+  for_each_term(sample(query.rated), item, scratch,
+                [&](Index other, double similarity, float rating) {
+                  if (similarity > 0) explanation.terms.push_back({other, similarity * rating});
+                  weight += similarity;
+                });
   for (Explanation::Term& term : explanation.terms) term.contribution /= weight;
   return explanation;
 }

@@ -31,6 +31,7 @@ class WeightedMeanScorer : public Scorer {
                      const Visit& visit) const;
 
   Index items_;
+  std::size_t max_history_;
   std::vector<Index> rated_items_;
   std::vector<Index> listed_items_;  // Those with the support that a list asks for.
 };

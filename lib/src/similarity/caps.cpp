@@ -1,0 +1,93 @@
+#include "similarity/caps.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <numeric>
+#include <utility>
+
+#include "base/random.hpp"
+#include "linalg/csr.hpp"
+
+namespace sparserec {
+
+std::size_t outlier_cap(std::span<const Index> sizes) {
+  const double root = std::sqrt(std::accumulate(sizes.begin(), sizes.end(), 0.0));
+  const double harmless = std::max(10'000.0, 20 * root);
+  std::vector<Index> long_rows;
+  double pairs = 0;
+  double longest = std::max(1000.0, root);
+  const auto accept = [&](double size) {
+    pairs += size * size;
+    longest = std::max(longest, size);
+  };
+  for (const Index size : sizes) {
+    if (size > harmless) {
+      long_rows.push_back(size);
+    } else {
+      accept(size);
+    }
+  }
+  std::ranges::sort(long_rows);
+  for (const double size : long_rows) {
+    if (size * size > pairs) return static_cast<std::size_t>(longest);
+    accept(size);
+  }
+  return 0;
+}
+
+void report_cap(std::span<const Index> sizes, std::size_t cap, Between rows, const Ids& ids,
+                std::string_view task, std::string_view remedy, const Context& context) {
+  const auto count = std::ranges::count_if(sizes, [&](Index size) { return size > cap; });
+  if (cap == 0 || count == 0) return;
+  const Index longest = std::ranges::max_element(sizes) - sizes.begin();
+  const auto [row, column] =
+      rows == Between::users ? std::pair("user", "item") : std::pair("item", "user");
+  context.notify(
+      fmt::format("{0} samples {1} {2}s of each {3} that has more. Such {3}s: {4}; the largest is "
+                  "'{5}', with {6}. To use them whole, give {7}",
+                  task, cap, column, row, count, ids[longest], sizes[longest], remedy));
+}
+
+SparseRow RowSampler::operator()(SparseRow row) {
+  if (cap_ == 0 || row.size() <= cap_) return row;
+  std::vector<std::uint64_t> hashes(row.size());
+  std::ranges::transform(row.indices, hashes.begin(), scramble);
+  std::ranges::nth_element(hashes, hashes.begin() + cap_);
+  indices_.clear();
+  values_.clear();
+  for (std::size_t i = 0; i < row.size(); ++i) {
+    if (scramble(row.indices[i]) >= hashes[cap_]) continue;
+    indices_.push_back(row.indices[i]);
+    values_.push_back(row.values[i]);
+  }
+  return {indices_, values_};
+}
+
+SparseMatrix cap_rows(SparseMatrix matrix, std::size_t cap) {
+  if (cap == 0) return matrix;
+  RowSampler sample(cap);
+  Offset end = 0;
+  for (Index r = 0; r < matrix.rows; ++r) {
+    const SparseRow row = sample(matrix.row(r));
+    matrix.offsets[r] = end;
+    for (std::size_t i = 0; i < row.size(); ++i, ++end) {
+      matrix.indices[end] = row.indices[i];
+      matrix.values[end] = row.values[i];
+    }
+  }
+  matrix.offsets.back() = end;
+  matrix.indices.resize(end);
+  matrix.values.resize(end);
+  return matrix;
+}
+
+SparseMatrix cap_columns(SparseMatrix matrix, std::size_t cap, const Context& context) {
+  if (cap == 0) return matrix;
+  matrix = transpose(matrix, context);
+  return transpose(cap_rows(std::move(matrix), cap), context);
+}
+
+}  // namespace sparserec
