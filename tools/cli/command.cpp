@@ -1,6 +1,7 @@
 #include "command.hpp"
 
 #include <fmt/core.h>
+#include <malloc.h>
 
 #include <algorithm>
 #include <boost/program_options/options_description.hpp>
@@ -74,6 +75,17 @@ std::uint64_t parse_bytes(const std::string& text) {
   bad_call(fmt::format("--memory must be a size such as 500M or 8G; got '{}'", text));
 }
 
+/// Makes the limit one on the whole process.
+void limit_memory(std::uint64_t bytes, Context& context) {
+  context.memory_limit = bytes;
+  context.memory_held = 20'000'000;  // The program's own code and libraries.
+#ifdef __GLIBC__
+  // Otherwise freed arrays of up to 32 MB stay resident, to be used again.
+  mallopt(M_MMAP_THRESHOLD, 1 << 19);
+  mallopt(M_TRIM_THRESHOLD, 1 << 21);
+#endif
+}
+
 }  // namespace
 
 std::string description(const Option& option) {
@@ -121,7 +133,7 @@ Call::Call(const Command& command, std::span<const std::string> words)
 
   context_.threads = static_cast<int>(integer("threads", 1, 4096).value_or(0));
   context_.seed = integer("seed", 0, std::numeric_limits<std::uint64_t>::max()).value_or(0);
-  if (has("memory")) context_.memory_limit = parse_bytes(required("memory"));
+  if (has("memory")) limit_memory(parse_bytes(required("memory")), context_);
   if (!has("quiet") && is_root_rank()) {
     context_.progress = show_progress;
     context_.notice = [](const Message& message) { print_message(with_flags(message)); };

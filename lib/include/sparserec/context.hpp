@@ -35,6 +35,9 @@ struct Context {
   bool force = false;
   /// The processes that share the users: see cluster.hpp. One process leaves it null.
   Transport* cluster = nullptr;
+  /// Bytes of `memory_limit` that are taken already, by the program and by data other than the
+  /// call's.
+  std::uint64_t memory_held = 0;
 
   void notify(const Message& message) const {
     if (notice) notice(message);

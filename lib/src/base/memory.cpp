@@ -10,7 +10,9 @@
 
 #include "base/cgroups.hpp"
 #include "base/fail.hpp"
+#include "base/matrix.hpp"
 #include "base/parallel.hpp"
+#include "sparserec/sparse_matrix.hpp"
 
 namespace sparserec {
 namespace {
@@ -42,10 +44,25 @@ double memory_limit(const Context& context) {
   return available;
 }
 
+double memory_left(const Context& context) { return memory_limit(context) - context.memory_held; }
+
+Context holding(Context context, double bytes) {
+  context.memory_held = static_cast<std::uint64_t>(std::min(context.memory_held + bytes, 1e19));
+  return context;
+}
+
 void require_memory(const Context& context, double bytes, std::string_view task) {
-  if (bytes <= memory_limit(context)) return;
+  if (bytes <= memory_left(context)) return;
   fail(ErrorCode::out_of_memory, "{} needs about {}, and the memory limit is {}", task,
-       format_bytes(bytes), format_bytes(memory_limit(context)));
+       format_bytes(context.memory_held + bytes), format_bytes(memory_limit(context)));
+}
+
+double sparse_bytes(double rows, double entries) {
+  return sizeof(Offset) * rows + (sizeof(Index) + sizeof(float)) * entries;
+}
+
+double dense_bytes(double rows, double columns) {
+  return sizeof(float) * rows * padded(static_cast<std::size_t>(columns));
 }
 
 void release_free_memory() {

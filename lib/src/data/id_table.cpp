@@ -114,6 +114,12 @@ IdTable::Sorted IdTable::sorted() const {
   return {Ids(Texts(texts)), std::move(index_of_code)};
 }
 
+std::size_t IdTable::sorting_bytes() const {
+  constexpr std::size_t per_id =
+      sizeof(Slot) + sizeof(std::string_view) + sizeof(Index) + sizeof(Offset);
+  return starts_.size() * per_id + texts_.size();
+}
+
 std::size_t IdTable::bytes() const {
   return slots_.size() * sizeof(Slot) + texts_.size() + starts_.size() * sizeof(Offset);
 }

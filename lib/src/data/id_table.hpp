@@ -28,6 +28,8 @@ class IdTable {
   Index insert(std::string_view id);
   Sorted sorted() const;
   std::size_t bytes() const;
+  /// What sorted() takes besides, which is also more than growing does.
+  std::size_t sorting_bytes() const;
 
  private:
   struct Slot {

@@ -17,6 +17,9 @@ Texts pack(std::span<const Text> texts) {
     std::vector<Offset> ends;
   };
   const auto storage = std::make_shared<Storage>();
+  std::size_t bytes = 0;
+  for (const Text& text : texts) bytes += text.size();
+  storage->bytes.reserve(bytes);
   storage->ends.reserve(texts.size());
   for (const Text& text : texts) {
     storage->bytes += text;

@@ -6,6 +6,7 @@
 #include "base/fail.hpp"
 #include "base/memory.hpp"
 #include "data/counts.hpp"
+#include "data/footprint.hpp"
 #include "data/interpret.hpp"
 #include "data/repeats.hpp"
 
@@ -34,7 +35,9 @@ Ratings::Contents merge(Log log, const ValueOptions& options, const Context& con
   contents.metadata = std::move(log.metadata);
   contents.provenance = std::move(log.provenance);
   const auto require_room_for_copy = [&] {
-    require_memory(context, (log.events.times.empty() ? 16.0 : 24.0) * log.events.entries.entries(),
+    require_memory(context,
+                   footprint(log.users.texts()) + footprint(log.items.texts()) +
+                       (contents.log ? 3 : 2) * footprint(log.events.view()),
                    "merging the repeats");
   };
   if (options.ordered) {

@@ -52,7 +52,7 @@ void grow(std::vector<T>& column, Offset size, std::optional<double> expected,
                             : 2 * now);
   }
   const double ahead = std::min(
-      {(now + expected.value_or(now)) / 2, 16 * now, memory_limit(context) / peak_bytes_per_entry});
+      {(now + expected.value_or(now)) / 2, 16 * now, memory_left(context) / peak_bytes_per_entry});
   resize_large(column, std::clamp<Offset>(ahead, size, column.capacity()), context);
 }
 
@@ -123,8 +123,8 @@ void LogBuilder::add(std::span<const RawEntries> batches, const Progress& progre
     has_times_ &= batch.times.size() == batch.values.size();
   }
   size_ = starts.back();
-  require_memory(context_, peak_bytes_per_entry * size_ + user_ids_.bytes() + item_ids_.bytes(),
-                 fmt::format("reading {} ratings or more", size_));
+  largest_batch_ = std::max(largest_batch_, size_ - starts.front());
+  require_room();
   std::optional<double> expected;
   if (progress.done > 0 && progress.total > 0) {
     expected = earlier_inputs_ + 1.0 * (size_ - earlier_inputs_) * progress.total / progress.done;
@@ -146,6 +146,18 @@ void LogBuilder::add(std::span<const RawEntries> batches, const Progress& progre
   });
   insert(user_ids_, new_users);
   insert(item_ids_, new_items);
+  require_room();
+}
+
+// The peak comes while a batch is parsed, while a table of ids is sorted, or while a column is
+// grouped by user.
+void LogBuilder::require_room() const {
+  constexpr double bytes_in_batch = 96;  // An entry's text, its RawEntries and a NewId.
+  const double columns = (has_times_ ? 16.0 : 12.0) * size_;
+  const double sorting = std::max(user_ids_.sorting_bytes(), item_ids_.sorting_bytes());
+  const double passing = std::max(sorting, 4.0 * size_) + bytes_in_batch * largest_batch_;
+  require_memory(context_, columns + user_ids_.bytes() + item_ids_.bytes() + passing,
+                 fmt::format("reading {} ratings or more", size_));
 }
 
 Log LogBuilder::finish(Feedback feedback) && {

@@ -53,11 +53,14 @@ class LogBuilder {
   Log finish(Feedback feedback) &&;
 
  private:
+  void require_room() const;
+
   const Context& context_;
   IdTable user_ids_;
   IdTable item_ids_;
   Offset size_ = 0;
   Offset earlier_inputs_ = 0;
+  Offset largest_batch_ = 0;
   bool has_times_ = true;
   // Until the end, these may be longer than size_.
   std::vector<Index> users_;

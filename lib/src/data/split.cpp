@@ -10,6 +10,7 @@
 #include "base/settings.hpp"
 #include "base/strings.hpp"
 #include "data/counts.hpp"
+#include "data/footprint.hpp"
 #include "data/log.hpp"
 #include "data/split_rules.hpp"
 #include "data/time.hpp"
@@ -40,11 +41,9 @@ std::string resolved_spec(const Settings& settings) {
 }
 
 void require_memory_for_fold(const Ratings& ratings, const Context& context) {
-  // The whole and its parts, and two flags an entry.
-  const std::size_t entry =
-      sizeof(Index) + sizeof(float) + (ratings.times().empty() ? 0 : sizeof(Time));
-  const double entries = ratings.size() + (ratings.contents().log ? ratings.events().size() : 0);
-  require_memory(context, entries * (2 * entry + 2), "splitting");
+  // The whole, its parts with their offsets, and two flags an event.
+  const double parts = entry_footprint(ratings) + sparse_bytes(ratings.users().size(), 0);
+  require_memory(context, footprint(ratings) + parts + 2.0 * ratings.events().size(), "splitting");
 }
 
 std::vector<std::uint8_t> flags_of(const Parts& parts, Part wanted, const Context& context) {

@@ -7,6 +7,8 @@
 #include <utility>
 
 #include "base/fail.hpp"
+#include "base/memory.hpp"
+#include "data/footprint.hpp"
 #include "linalg/csr.hpp"
 
 namespace sparserec {
@@ -113,14 +115,37 @@ Measurement measure(const Metric& metric, const Lists& lists, const Protocol& pr
   return accuracy(metric, lists, protocol, context);
 }
 
+double judging_memory(const Fold& fold, Uses wanted, std::size_t list_length, std::size_t tallies) {
+  const SparseView test = fold.whole_test().matrix();
+  double tested_users = 0;
+  for (Index user = 0; user < test.rows; ++user) tested_users += test.row_size(user) > 0;
+  double parts = entry_footprint(fold.test);
+  if (fold.histories) parts += entry_footprint(*fold.histories);
+  // The whole has the entries of all the parts, and offsets of its own.
+  double bytes = 2 * parts + entry_footprint(fold.train) - sparse_bytes(test.rows, 0);
+  if (fold.with_repeats) bytes += entry_footprint(*fold.with_repeats);
+  if (!fold.cut_in_time.empty()) bytes += footprint(fold.train);  // The model gets a narrowed copy.
+  if (wanted.ratings) bytes += 1.0 * sizeof(Prediction) * test.entries();
+  if (wanted.lists) {
+    constexpr double per_list = 48;  // Its vector, its block of the heap and its user.
+    const double length = std::min<double>(list_length, test.columns);
+    bytes += sparse_bytes(test.rows, test.entries()) +
+             tested_users * (per_list + length * sizeof(Ranked));
+  }
+  // A tally has an influence for each user, and a measurement three numbers for each tested one.
+  return bytes + (4.0 + 8.0 * tallies) * test.rows + 28 * tested_users;
+}
+
 Answers fit_and_ask(const Recipe& recipe, const Protocol& protocol, Uses wanted,
                     std::size_t list_length, SvdMemo* memo, const Context& context) {
   const Ratings train = training_part(protocol.fold(), recipe.definition().scores_unrated_items,
                                       protocol.among(), context);
   const Uses uses{wanted.ratings && recipe.predicts_ratings(train.interpretation()), wanted.lists};
   const Stopwatch stopwatch;
-  const FittedModel model =
-      FittedModel::fit(recipe, TrainingData(train, uses, context, memo), context);
+  const FittedModel model = [&] {
+    const TrainingData data(train, uses, context, memo);
+    return FittedModel::fit(recipe, data, holding(context, recipe.query_memory(data)));
+  }();
   Answers answers{.fit_seconds = stopwatch.seconds()};
   if (uses.ratings) answers.estimates = protocol.predict(model, context);
   if (uses.lists) answers.lists = protocol.recommend(model, list_length, context);

@@ -30,6 +30,10 @@ struct Answers {
   double test_seconds = 0;
 };
 
+/// About what judging a fold holds beside a model and its training data: the whole ratings, the
+/// test part, the answers, and `tallies` of them.
+double judging_memory(const Fold& fold, Uses wanted, std::size_t list_length, std::size_t tallies);
+
 /// Fits on the protocol's training part, and gives the kinds of answer that are wanted. `memo` may
 /// be null.
 Answers fit_and_ask(const Recipe& recipe, const Protocol& protocol, Uses wanted,

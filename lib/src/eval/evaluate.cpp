@@ -129,7 +129,8 @@ Evaluation run(const Split& split, const EvaluationOptions& options, SvdMemo* me
             plan, protocol, user_numbers, context, contestants[plan.recipes.size() + t]);
     }
     for (std::size_t r = 0; r < plan.recipes.size(); ++r) {
-      judge(fit_and_ask(plan.recipes[r], protocol, plan.uses(), plan.list_length(), memo, context),
+      judge(fit_and_ask(plan.recipes[r], protocol, plan.uses(), plan.list_length(), memo,
+                        holding(context, plan.memory)),
             plan, protocol, user_numbers, context, contestants[r]);
     }
   }

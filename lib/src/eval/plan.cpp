@@ -8,6 +8,7 @@
 #include "base/loops.hpp"
 #include "base/memory.hpp"
 #include "data/interpret.hpp"
+#include "eval/answers.hpp"
 #include "eval/outside_scores.hpp"
 #include "recommend/fitted_model.hpp"
 #include "recommend/models/table.hpp"
@@ -54,7 +55,8 @@ std::vector<Recipe> usual_recipes(const TrainingData& data, RankAmong among,
     Recipe recipe = find_recipe(name);
     recipe.resolve(data);
     // The first stays, so that a limit too small for any model is reported.
-    if (recipes.empty() || recipe.memory(data) <= memory_limit(context)) {
+    if (recipes.empty() ||
+        recipe.memory(data) + recipe.query_memory(data) <= memory_left(context)) {
       recipes.push_back(std::move(recipe));
     }
   }
@@ -118,11 +120,16 @@ Plan make_plan(const EvaluationOptions& options, const Fold& first, RankAmong am
         "let them, read it with ⟦keep_unrated_items⟧");
   }
   const TrainingData data(training_part(first, has_content, among, context), wanted, context);
-  if (predicts.empty()) plan.recipes = usual_recipes(data, among, context);
+  const std::size_t models = predicts.empty()
+                                 ? default_comparison(data, among == RankAmong::cold).size()
+                                 : predicts.size();
+  plan.memory = judging_memory(first, wanted, plan.list_length(), models * plan.metrics.size());
+  const Context judging = holding(context, plan.memory);
+  if (predicts.empty()) plan.recipes = usual_recipes(data, among, judging);
   for (Recipe& recipe : plan.recipes) {
     require_cluster_support(recipe, context);
     recipe.resolve(data);
-    require_room(recipe, data, context);
+    require_room(recipe, data, holding(judging, recipe.query_memory(data)));
   }
   return plan;
 }

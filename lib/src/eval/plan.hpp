@@ -13,6 +13,7 @@ struct Plan {
   std::vector<Recipe> recipes;  ///< Resolved.
   std::vector<Metric> metrics;
   std::vector<Uses> score_uses;  ///< What each ScoreTable is judged as.
+  double memory = 0;             ///< What evaluation holds beside a model and its training data.
 
   Uses uses() const;
   /// The largest cut-off.

@@ -5,7 +5,6 @@
 
 #include "base/all_reduce.hpp"
 #include "base/fail.hpp"
-#include "base/memory.hpp"
 #include "base/random.hpp"
 #include "data/reindex.hpp"
 #include "linalg/csr.hpp"
@@ -195,8 +194,6 @@ Lists Protocol::recommend(const FittedModel& model, std::size_t count,
                           const Context& context) const {
   const Renumbering users(model.users(), fold_.train.users());
   const Renumbering items(model.items(), fold_.train.items());
-  const double longest = std::min<double>(count, model.items().size());
-  require_memory(context, longest * listed_users_.size() * sizeof(Ranked), "holding the lists");
   Lists lists(listed_users_.size());
   const auto recommend_block = [&](Block block) {
     std::vector<QueryStorage> storage(block.size());

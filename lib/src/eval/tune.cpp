@@ -5,7 +5,9 @@
 #include <utility>
 
 #include "base/fail.hpp"
+#include "base/memory.hpp"
 #include "base/strings.hpp"
+#include "data/footprint.hpp"
 #include "data/interpret.hpp"
 #include "data/reindex.hpp"
 #include "eval/answers.hpp"
@@ -61,6 +63,11 @@ class Tuner {
       const Fold fold = validation.fold(f, context);
       protocols_.emplace_back(fold, plan_.uses(), std::span<const CandidateList>(), context,
                               choose_rank_among({}, validation), options.keep_seen);
+      // All the folds stay. So do the data and the training part that they were cut from.
+      if (f == 0)
+        plan_.memory =
+            judging_memory(fold, plan_.uses(), plan_.list_length(), 1) + footprint(fold.train);
+      plan_.memory += entry_footprint(fold.train) + 2 * entry_footprint(fold.test);
       if (f == 0 && options.keep_seen && !fold.with_repeats) context.notify(no_repeats_notice);
       if (plan_.uses().lists) require_relevant_items(protocols_.back(), "validation", context);
     }
@@ -142,8 +149,8 @@ class Tuner {
       Tally tally;
       UserNumbers numbering;
       for (const Protocol& protocol : protocols_) {
-        const Answers answers =
-            fit_and_ask(recipe, protocol, plan_.uses(), plan_.list_length(), &memo_, context);
+        const Answers answers = fit_and_ask(recipe, protocol, plan_.uses(), plan_.list_length(),
+                                            &memo_, holding(context, plan_.memory));
         tally.add(*measure(plan_.metrics[0], answers, protocol, context),
                   numbering.of(protocol.fold().test.users()));
       }

@@ -96,7 +96,7 @@ class BlockLanczos {
     const double least = std::min(length, 2 * rank + 6 * width_);
     require_memory(context_, fixed + least * length * sizeof(T), "the SVD's basis");
     // Half, to leave room for Ritz vectors beyond those counted, and for the caller's own data.
-    const double own_room = (memory_limit(context_) - fixed) / 2 / (length * sizeof(T));
+    const double own_room = (memory_left(context_) - fixed) / 2 / (length * sizeof(T));
     // Processes must restart at the same step.
     const double room = std::ranges::min(all_gather<double>(context_, {own_room}));
     return std::max(least, std::min(room, 6.0 * request_.rank + 1024));

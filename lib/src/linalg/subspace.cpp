@@ -65,7 +65,7 @@ std::vector<Index> column_components(SparseView matrix, const Context& context) 
 }
 
 SvdFactors SvdMemo::leading(SparseView matrix, std::size_t rank, const Context& context) {
-  const double room = memory_limit(context) / 4;
+  const double room = memory_left(context) / 4;
   const bool fits = svd_memory(matrix.rows, matrix.columns, matrix.entries(), width_) <= room;
   const std::size_t width = fits ? std::max(rank, width_) : rank;
   std::uint64_t key = width;
@@ -78,7 +78,8 @@ SvdFactors SvdMemo::leading(SparseView matrix, std::size_t rank, const Context& 
       kept_.clear();
       bytes_ = 0;
     }
-    SvdFactors factors = truncated_svd(SparseOperator(matrix, context), {.rank = width}, context);
+    SvdFactors factors =
+        truncated_svd(SparseOperator(matrix, context), {.rank = width}, holding(context, bytes_));
     factors.left = {};
     bytes_ += 1.0 * sizeof(float) * matrix.columns * padded(factors.values.size());
     ++decompositions_;
@@ -95,9 +96,11 @@ SvdFactors SvdMemo::leading(SparseView matrix, std::size_t rank, const Context& 
 
 Matrix row_space(SparseView matrix, const SvdRequest& request, const Context& context,
                  SvdMemo* memo) {
+  const Context inner =
+      holding(context, sparse_bytes(1.0 * matrix.rows + matrix.columns, 2.0 * matrix.entries()));
   SvdFactors factors = memo != nullptr && !request.energy
-                           ? memo->leading(matrix, request.rank, context)
-                           : truncated_svd(SparseOperator(matrix, context), request, context);
+                           ? memo->leading(matrix, request.rank, inner)
+                           : truncated_svd(SparseOperator(matrix, context), request, inner);
   const auto rank = std::ranges::find(factors.values, 0) - factors.values.begin();
 
   // The squares of a component's rows add up to the number of vectors that lie in it.
@@ -116,9 +119,16 @@ Matrix row_space(SparseView matrix, const SvdRequest& request, const Context& co
 
 double svd_memory(double rows, double columns, double entries, double rank) {
   const double shorter = std::min(rows, columns);
-  const double width = std::min(rank, shorter) + line_floats;
-  const double basis = shorter * std::min(shorter, 4 * width + 128);
-  return 8 * entries + sizeof(float) * (basis + (rows + columns) * width);
+  rank = std::min(rank, shorter);
+  // Flat spectra take about four vectors for each value. The Ritz vectors and a few blocks are
+  // held beside them.
+  const double basis = std::min(shorter, 4 * rank + 6 * line_floats);
+  const double iterating = dense_bytes(shorter, basis) +
+                           dense_bytes(shorter, rank + 3 * line_floats) +
+                           dense_bytes(std::max(rows, columns), line_floats);
+  // U and V, and a block of each in double precision.
+  const double refining = dense_bytes(rows + columns, rank + 2 * line_floats);
+  return sparse_bytes(columns, entries) + std::max(iterating, refining);
 }
 
 }  // namespace sparserec

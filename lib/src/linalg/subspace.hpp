@@ -37,7 +37,8 @@ class SvdMemo {
 Matrix row_space(SparseView matrix, const SvdRequest& request, const Context& context,
                  SvdMemo* memo = nullptr);
 
-/// About the most bytes that truncated_svd holds for a sparse matrix.
+/// About the most bytes that truncated_svd holds for a sparse matrix, with its transpose
+/// and the result. Every model that decomposes takes its estimate from here.
 double svd_memory(double rows, double columns, double entries, double rank);
 
 }  // namespace sparserec

@@ -60,8 +60,16 @@ SvdFactors refine(const LinearOperator& a, Transpose side, GramEigenpairs<T>& pa
                   const Context& context) {
   const std::size_t rank = pairs.values.size();
   const std::size_t length = side == Transpose::no ? a.rows() : a.columns();
-  const bool is_orthogonal = pairs.is_one_run && std::is_same_v<T, float>;
-  require_memory(context, (is_orthogonal ? 4.0 : 12.0) * (a.rows() + a.columns()) * padded(rank),
+  // One run's images are orthogonal up to rounding times the spread of the values. A run in single
+  // precision ends before that is large.
+  const bool is_orthogonal =
+      pairs.is_one_run &&
+      (std::is_same_v<T, float> || pairs.values.back() > 1e-8 * pairs.values.front());
+  const double rows = a.rows() + a.columns();
+  require_memory(context,
+                 dense_bytes(rows, rank + 2 * line_floats) +
+                     dense_bytes(is_orthogonal ? 0 : 2.0 * length, rank) +
+                     dense_bytes(std::is_same_v<T, float> ? 0 : 2 * (rows - length), rank),
                  "the singular vectors");
   SvdFactors factors{{length, rank, context}};
   Basis<double> images(length, context);
@@ -71,6 +79,7 @@ SvdFactors refine(const LinearOperator& a, Transpose side, GramEigenpairs<T>& pa
     const std::vector<double> ones(std::min(line_floats, rank - first), 1);
     if (v.columns() != ones.size()) {
       v = {pairs.vectors.rows(), ones.size()};
+      u = {};  // Or both would be held at once.
       u = {length, ones.size(), context};
     }
     copy_scaled(column_range(pairs.vectors.view(), first, rank), ones, v.ref(), context);

@@ -5,7 +5,9 @@
 #include <utility>
 
 #include "base/fail.hpp"
+#include "base/memory.hpp"
 #include "base/parallel.hpp"
+#include "recommend/sizes.hpp"
 
 namespace sparserec {
 namespace {
@@ -16,6 +18,16 @@ std::vector<Index> sorted_set(std::span<const Index> items) {
   std::ranges::sort(set);
   set.erase(std::unique(set.begin(), set.end()), set.end());
   return set;
+}
+
+/// Only under a limit that was given, since the sum takes as long as a quick query.
+void require_room_to_answer(const FittedModel& model, Uses uses, std::size_t batches,
+                            const Context& context) {
+  if (context.memory_limit == 0) return;
+  const Sizes sizes(model.catalogue().seen, std::min(worker_count(context), batches));
+  double bytes = model.recipe().query_memory(sizes, uses);
+  for (const auto& [name, array] : model.arrays().all()) bytes += array.bytes.size();
+  require_memory(context, bytes, "answering from " + model.recipe().definition().name);
 }
 
 [[noreturn]] void fail_without_notion(const FittedModel& model, std::string_view rows) {
@@ -40,6 +52,7 @@ Lister::Lister(const FittedModel& model, const BatchOptions& options)
 
 void Lister::list(std::size_t queries, MakeQuery make, Take take, const Context& context,
                   std::span<const ItemLists> own) const {
+  require_room_to_answer(model_, {.ratings = false}, block_count(queries, batch_size()), context);
   const Filter common{.excluded = for_all_.excluded, .only = for_all_.only};
   parallel_for(context, queries, batch_size(), [&](Block batch) {
     std::vector<QueryStorage> storage(batch.size());
@@ -67,6 +80,8 @@ std::size_t Lister::batch_size() const {
 void estimate_pairs(const FittedModel& model, Estimator estimator, const IndexPairs& pairs,
                     MakeQuery make, FunctionRef<void(std::size_t, Prediction)> take,
                     const Context& context) {
+  const bool rates = model.predicts_ratings();
+  require_room_to_answer(model, {rates, !rates}, block_count(pairs.items.size(), 16), context);
   std::vector<std::tuple<Index, Index, std::size_t>> order(pairs.items.size());
   for (std::size_t p = 0; p < order.size(); ++p) order[p] = {pairs.users[p], pairs.items[p], p};
   std::ranges::sort(order);

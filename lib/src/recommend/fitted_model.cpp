@@ -12,6 +12,7 @@
 #include "recommend/catalogue.hpp"
 #include "recommend/models/table.hpp"
 #include "recommend/outliers.hpp"
+#include "recommend/sizes.hpp"
 
 namespace sparserec {
 
@@ -46,7 +47,7 @@ void require_room(const Recipe& recipe, const TrainingData& data, const Context&
   const double needed = recipe.memory(data);
   // A process of a cluster cannot weigh the other models on its own.
   if (is_distributed(context)) require_memory(context, needed, recipe.definition().name);
-  if (needed <= memory_limit(context)) return;
+  if (needed <= memory_left(context)) return;
   std::vector<std::string> smaller;
   for (const ModelDefinition& model : all_models()) {
     Recipe other(model, model.name);
@@ -54,10 +55,11 @@ void require_room(const Recipe& recipe, const TrainingData& data, const Context&
         (model.task == Task::ratings) == (recipe.definition().task == Task::ratings);
     if (!is_alike || model.scores_unrated_items) continue;
     other.resolve(data);
-    if (other.memory(data) <= memory_limit(context)) smaller.push_back(model.name);
+    if (other.memory(data) <= memory_left(context)) smaller.push_back(model.name);
   }
   fail(ErrorCode::out_of_memory, "{} needs about {} on this data, and the memory limit is {}. {}",
-       recipe.definition().name, format_bytes(needed), format_bytes(memory_limit(context)),
+       recipe.definition().name, format_bytes(context.memory_held + needed),
+       format_bytes(memory_limit(context)),
        smaller.empty() ? "No model would fit; raise ⟦memory⟧."
                        : "At their default settings these would fit: " + join(smaller, ", ") + ".");
 }
@@ -68,8 +70,9 @@ FittedModel FittedModel::fit(Recipe recipe, const TrainingData& data, const Cont
   require_room(recipe, data, context);
   report_caps(recipe.settings(), data, context);
   checkpoint(context);
+  if (context.memory_limit > 0) release_free_memory();
   Arrays arrays;
-  arrays.put_folder("model", recipe.train(data, context));
+  arrays.put_folder("model", recipe.train(data, holding(context, shared_memory(data))));
   arrays.readers = data.all().provenance().readers;
   arrays.put_text("spec", recipe.settings().spec());
   arrays.put("user.ids", data.all().users().texts());

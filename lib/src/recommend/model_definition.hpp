@@ -12,6 +12,8 @@
 
 namespace sparserec {
 
+struct Sizes;
+
 struct ModelDefinition {
   std::string name;
   std::string summary;
@@ -30,8 +32,11 @@ struct ModelDefinition {
   /// Resolves each "auto" by a rule on the data's size and scale. The result stands for all the
   /// folds of an evaluation, so what is learnt on a validation part belongs in `train`.
   void (*resolve)(Settings&, const TrainingData&) = nullptr;
-  /// About the most bytes that `train` will hold.
+  /// About the most bytes that `train` and `open` will hold, beside shared_memory(). It may be up
+  /// to twice too high, but not too low.
   double (*memory)(const Settings&, const TrainingData&) = nullptr;
+  /// What the scorer adds once all threads ask it, if that is more than a few numbers an item.
+  double (*query_memory)(const Settings&, const Sizes&, Uses) = nullptr;
   /// An array with a row for each user has a name that starts with "user.": a model saved without
   /// its users drops those, and opens with Catalogue::users = 0.
   Arrays (*train)(const Settings&, const TrainingData&, const Context&) = nullptr;

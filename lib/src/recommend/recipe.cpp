@@ -6,6 +6,7 @@
 #include "base/fail.hpp"
 #include "data/interpret.hpp"
 #include "recommend/outliers.hpp"
+#include "recommend/sizes.hpp"
 
 namespace sparserec {
 namespace {
@@ -67,8 +68,25 @@ void Recipe::resolve(const TrainingData& data) {
 }
 
 double Recipe::memory(const TrainingData& data) const {
-  const double ratings = 8.0 * data.all().size();
-  return ratings + (definition_->memory != nullptr ? definition_->memory(settings_, data) : 0);
+  return shared_memory(data) + own_memory(data);
+}
+
+double Recipe::own_memory(const TrainingData& data) const {
+  const bool stops_early = settings_.has("patience") && settings_.integer("patience") > 0;
+  return (stops_early ? validation_memory(data) : 0) +
+         (definition_->memory != nullptr ? definition_->memory(settings_, data) : 0);
+}
+
+double Recipe::query_memory(const TrainingData& data) const {
+  Sizes sizes(data);
+  sizes.entries = data.all().size();
+  return query_memory(
+      sizes, {data.uses().ratings && predicts_ratings(data.interpretation()), data.uses().lists});
+}
+
+double Recipe::query_memory(const Sizes& sizes, Uses uses) const {
+  const auto own = definition_->query_memory;
+  return 16 * sizes.items * sizes.threads + (own != nullptr ? own(settings_, sizes, uses) : 0);
 }
 
 Arrays Recipe::train(const TrainingData& data, const Context& context) const {

@@ -21,7 +21,12 @@ class Recipe {
   void resolve(const TrainingData& data);
 
   // These take a resolved recipe.
+  /// The peak of fitting: shared_memory(), and the model's own.
   double memory(const TrainingData& data) const;
+  double own_memory(const TrainingData& data) const;
+  /// What asking the fitted model adds.
+  double query_memory(const TrainingData& data) const;
+  double query_memory(const Sizes& sizes, Uses uses) const;
   Arrays train(const TrainingData& data, const Context& context) const;
   std::unique_ptr<Scorer> open(const Arrays& arrays, const Catalogue& catalogue,
                                const DeclareTable& declare = ignore_tables) const;

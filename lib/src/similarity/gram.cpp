@@ -118,20 +118,37 @@ class TileScorer {
   std::vector<Panel> panels_;
 };
 
-/// Each thread holds a tile's sums and scores for every row, so memory may allow fewer threads.
+bool is_dense_gram(double rows, double multiplications) {
+  return multiplications > 2 * rows * rows;
+}
+
+/// Each thread holds a tile's sums and scores for every row.
+double bytes_of_thread(double rows, kernels::Formula formula) {
+  return rows * tile_rows * (kernels::sum_count(formula) + 2) * sizeof(float);
+}
+
 Context with_affordable_threads(Context context, Index rows, kernels::Formula formula) {
-  const double bytes = 1.0 * rows * tile_rows * (kernels::sum_count(formula) + 2) * sizeof(float);
+  const double bytes = bytes_of_thread(rows, formula);
   require_memory(context, bytes, "comparing rows");
   const double most = worker_count(context);
-  context.threads = static_cast<int>(std::clamp(memory_limit(context) / 4 / bytes, 1.0, most));
+  context.threads = static_cast<int>(std::clamp(memory_left(context) / 4 / bytes, 1.0, most));
   return context;
 }
 
 }  // namespace
 
 bool has_dense_gram(const Schedule& schedule) {
-  const double rows = schedule.work.size();
-  return std::accumulate(schedule.work.begin(), schedule.work.end(), 0.0) > 2 * rows * rows;
+  return is_dense_gram(schedule.work.size(),
+                       std::accumulate(schedule.work.begin(), schedule.work.end(), 0.0));
+}
+
+double gram_memory(double rows, double multiplications, std::size_t kept, const Context& context) {
+  if (!is_dense_gram(rows, multiplications)) return 0;
+  const double one = bytes_of_thread(rows, kernels::Formula::counted_dot);
+  const double threads = std::clamp(memory_left(context) / 4, one, one * worker_count(context));
+  const double count = std::min<double>(kept, rows);
+  const double held = std::min<double>(Selector::capacity(count), rows) + count;
+  return threads + sparse_bytes(rows, held * rows) + sizeof(Selector) * rows;
 }
 
 SparseMatrix top_k_gram(SparseMatrix rows, const Schedule& schedule, kernels::Formula formula,

@@ -13,6 +13,9 @@ namespace sparserec {
 /// Whether scoring every pair costs little beside the multiplications themselves.
 bool has_dense_gram(const Schedule& schedule);
 
+/// About what top_k_gram holds beside its rows, or 0 if so few multiplications do not call for it.
+double gram_memory(double rows, double multiplications, std::size_t kept, const Context& context);
+
 /// `rescore` must go by a rule that is the same for both rows of a pair.
 SparseMatrix top_k_gram(SparseMatrix rows, const Schedule& schedule, kernels::Formula formula,
                         const kernels::Support& support, TopK top, const Context& context,

@@ -69,7 +69,6 @@ RowScores SimilarityIndex::compare(SparseRow row, Workspace& workspace) const {
 SparseMatrix row_neighbors(SparseMatrix rows, const Measure& measure, TopK top,
                            const Context& context) {
   const Schedule schedule(rows, column_sizes(rows, context), rows.rows, context);
-  schedule.require_room(top, context);
   if (is_correlation(measure)) {
     const SimilarityIndex index(rows, measure, context);
     PerWorker<SimilarityIndex::Workspace> workspaces(context);

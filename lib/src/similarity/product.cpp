@@ -131,7 +131,6 @@ SparseMatrix Schedule::select(TopK top, const Context& context,
 SparseMatrix top_k_product(SparseView left, SparseView right, TopK top, const Context& context,
                            Rescore rescore) {
   const Schedule schedule(left, row_sizes(right), right.columns, context);
-  schedule.require_room(top, context);
   const ProductIndex index(right, kernels::Formula::dot, kernels::plain_product, context);
   return top_k_product(left, index, schedule, top, context, rescore);
 }

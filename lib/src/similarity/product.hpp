@@ -91,7 +91,7 @@ inline constexpr auto keep_scores = [](Index /*row*/, RowScores /*scores*/) {};
 /// The best entries of each row of left × right, off the diagonal.
 SparseMatrix top_k_product(SparseView left, SparseView right, TopK top, const Context& context,
                            Rescore rescore = keep_scores);
-/// The same under any formula, where the schedule is known to fit in memory.
+/// The same under any formula.
 SparseMatrix top_k_product(SparseView left, const ProductIndex& right, const Schedule& schedule,
                            TopK top, const Context& context, Rescore rescore);
 

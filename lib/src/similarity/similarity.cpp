@@ -8,6 +8,7 @@
 #include "base/memory.hpp"
 #include "base/settings.hpp"
 #include "base/strings.hpp"
+#include "data/footprint.hpp"
 #include "data/interpret.hpp"
 #include "linalg/csr.hpp"
 #include "similarity/caps.hpp"
@@ -52,7 +53,11 @@ std::vector<Parameter> declare(const Measure& measure) {
 SparseMatrix rows_to_compare(const Ratings& ratings, Between between, const Measure& measure,
                              const Context& context) {
   require_no_doubts(ratings);
-  require_memory(context, 16.0 * ratings.size(), "comparing rows");
+  require_memory(
+      context,
+      footprint(ratings) +
+          sparse_bytes(1.0 * ratings.users().size() + ratings.items().size(), 2.0 * ratings.size()),
+      "comparing rows");
   const Ratings usable = measure.kind == Kind::jaccard ? ratings : ratings.rated(context);
   if (between == Between::items) return transpose(usable.matrix(), context);
   return copy_of(usable.matrix(), context);
@@ -100,8 +105,14 @@ SparseMatrix all_neighbors(const Ratings& ratings, const SimilarityOptions& opti
   report_cap(sizes, cap, of_items ? Between::users : Between::items,
              of_items ? ratings.users() : ratings.items(), "finding neighbours", "⟦max_links=0⟧",
              context);
-  return row_neighbors(cap_columns(std::move(rows), cap, context), measure,
-                       {options.count, TopK::any_score}, context);
+  rows = cap_columns(std::move(rows), cap, context);
+  const Context inner =
+      holding(context, footprint(ratings) +
+                           sparse_bytes(1.0 * rows.rows + rows.columns, 2.0 * rows.entries()));
+  const TopK top{options.count, TopK::any_score};
+  if (2 * sparse_bytes(0, 1.0 * rows.rows * top.count) > memory_left(inner))
+    Schedule(rows, column_sizes(rows, context), rows.rows, context).require_room(top, inner);
+  return row_neighbors(std::move(rows), measure, top, inner);
 }
 
 std::vector<Neighbor> neighbors_of(const Ratings& ratings, std::string_view id,
@@ -112,9 +123,10 @@ std::vector<Neighbor> neighbors_of(const Ratings& ratings, std::string_view id,
   if (!row) fail(ErrorCode::bad_data, "the ratings have no {} '{}'", of_item ? "item" : "user", id);
 
   const SparseMatrix rows = rows_to_compare(ratings, options.between, measure, context);
+  const Context inner = holding(
+      context, footprint(ratings) + sparse_bytes(2.0 * (rows.rows + rows.columns), rows.entries()));
   SimilarityIndex::Workspace workspace;
-  const RowScores scores =
-      SimilarityIndex(rows, measure, context).compare(rows.row(*row), workspace);
+  const RowScores scores = SimilarityIndex(rows, measure, inner).compare(rows.row(*row), workspace);
   scores.exclude(*row);
   Selector selector({options.count, TopK::any_score});
   selector.offer(scores.values, scores.rows);

@@ -13,6 +13,7 @@
 
 #include "recommend/model_definition.hpp"
 #include "recommend/outliers.hpp"
+#include "recommend/sizes.hpp"
 #include "similarity/caps.hpp"
 #include "similarity/co_occurrence.hpp"
 #include "similarity/forest.hpp"
@@ -186,9 +187,16 @@ void resolve(Settings& settings, const TrainingData& data) {
 }
 
 double memory(const Settings& settings, const TrainingData& data) {
-  const double entries = data.all().size();
-  const double nodes = std::min<double>(data.items(), entries / settings.real("min_support"));
-  return 24 * entries + 32 * nodes * std::min(settings.real("stored"), nodes);
+  const Sizes n(data, settings);
+  const double least = settings.real("min_support");
+  const double nodes = std::ranges::count_if(data.positive_counts(settings).by_item,
+                                             [&](Index count) { return count >= least; });
+  const std::size_t stored = settings.integer("stored");
+  const ProductMemory product = positive_product(settings, data, stored);
+  const double links = std::min(product.result, sparse_bytes(0, nodes * stored));
+  // The candidates are held as a matrix and as a list of links, which is sorted.
+  const double linking = product.peak - 2 * product.result + 4 * links + 8 * n.users + 16 * n.items;
+  return n.by_user() + n.by_item() + std::max(n.by_user() + n.transposing(), linking);
 }
 
 }  // namespace

@@ -22,6 +22,7 @@
 #include "recommend/models/table.hpp"
 #include "recommend/outliers.hpp"
 #include "recommend/scorers/blend.hpp"
+#include "recommend/sizes.hpp"
 #include "recommend/training/epochs.hpp"
 
 namespace sparserec::models::blend {
@@ -313,10 +314,18 @@ bool has_predictor(const Settings& settings) {
          });
 }
 
-double memory(const Settings& settings, const TrainingData& data) {
+double query_memory(const Settings& settings, const Sizes& n, Uses uses) {
+  const double scores = uses.lists ? n.threads * dense_bytes(n.items, blend_batch) : 0;
   double bytes = 0;
-  for (const Recipe& recipe : recipes_of(settings)) bytes += recipe.memory(data);
+  for (const Recipe& recipe : recipes_of(settings)) bytes += scores + recipe.query_memory(n, uses);
   return bytes;
+}
+
+double memory(const Settings& settings, const TrainingData& data) {
+  // The parts' arrays stay while the next is fitted.
+  double bytes = validation_memory(data);
+  for (const Recipe& recipe : recipes_of(settings)) bytes += recipe.own_memory(data);
+  return bytes + query_memory(settings, Sizes(data), data.uses());
 }
 
 }  // namespace
@@ -336,6 +345,7 @@ ModelDefinition definition() {
           .predicts_ratings = has_predictor,
           .resolve = resolve,
           .memory = memory,
+          .query_memory = query_memory,
           .train = train,
           .open = open};
 }

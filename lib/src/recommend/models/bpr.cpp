@@ -14,6 +14,7 @@
 #include "kernels/vector.hpp"
 #include "linalg/csr.hpp"
 #include "recommend/scorers/factors.hpp"
+#include "recommend/sizes.hpp"
 #include "recommend/training/epochs.hpp"
 #include "recommend/training/preferences.hpp"
 #include "recommend/training/random_factors.hpp"
@@ -142,9 +143,10 @@ void resolve(Settings& settings, const TrainingData& data) {
 }
 
 double memory(const Settings& settings, const TrainingData& data) {
-  const double vectors = data.users() + 2.0 * data.items();
-  return vectors * sizeof(float) * padded(settings.integer("rank")) +
-         (8.0 + 2 * sizeof(kernels::Preference)) * data.all().size();
+  const Sizes n(data, settings);
+  // The cells of preferences grow by doubling.
+  return n.by_user() + n.factors(settings.real("rank")) +
+         1.5 * sizeof(kernels::Preference) * n.entries + (8 + n.threads) * n.items;
 }
 
 }  // namespace

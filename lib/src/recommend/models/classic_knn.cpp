@@ -11,6 +11,7 @@
 #include "linalg/csr.hpp"
 #include "recommend/outliers.hpp"
 #include "recommend/scorers/weighted_mean.hpp"
+#include "recommend/sizes.hpp"
 #include "similarity/caps.hpp"
 #include "similarity/index.hpp"
 
@@ -50,10 +51,9 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
   return arrays;
 }
 
-double memory(const Settings& /*settings*/, const TrainingData& data) {
-  const SparseView ratings = data.rated().matrix();
-  const double pairs = entry_pairs(row_sizes(ratings));
-  return 12.0 * ratings.entries() + 16 * std::min(pairs, data.shape().items * data.shape().items);
+double memory(const Settings& settings, const TrainingData& data) {
+  return row_neighbors_memory(Sizes(data), rated_product(settings, data, data.items()),
+                              data.items(), settings, data);
 }
 
 }  // namespace

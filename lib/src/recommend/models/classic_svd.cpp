@@ -11,9 +11,11 @@
 #include <numeric>
 #include <utility>
 
+#include "linalg/subspace.hpp"
 #include "linalg/truncated_svd.hpp"
 #include "recommend/outliers.hpp"
 #include "recommend/scorers/weighted_mean.hpp"
+#include "recommend/sizes.hpp"
 
 namespace sparserec::models::classic_svd {
 namespace {
@@ -67,7 +69,8 @@ void normalize(std::span<float> vector, bool correlation) {
 
 Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {
   const SparseOperator ratings(data.rated().matrix(), context);
-  const SvdFactors svd = truncated_svd(ratings, {.rank = settings.integer("rank")}, context);
+  const SvdFactors svd = truncated_svd(ratings, {.rank = settings.integer("rank")},
+                                       holding(context, Sizes(data).by_item()));
   // Past the matrix's own rank the vectors are arbitrary, and would tell identical items apart.
   const std::size_t rank = std::ranges::count_if(svd.values, [](double x) { return x > 0; });
 
@@ -83,6 +86,11 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
   return arrays;
 }
 
+double memory(const Settings& settings, const TrainingData& data) {
+  const Sizes n(data);
+  return svd_memory(n.users, n.items, n.entries, settings.real("rank"));
+}
+
 }  // namespace
 
 ModelDefinition definition() {
@@ -94,6 +102,7 @@ ModelDefinition definition() {
                          rank_parameter("4", log_range(2, 100),
                                         "singular vectors in which items are compared"),
                          max_history_parameter()},
+          .memory = memory,
           .train = train,
           .open = open_as<ClassicSvdScorer>};
 }

@@ -12,6 +12,7 @@
 
 #include "base/random.hpp"
 #include "recommend/scorers/factors.hpp"
+#include "recommend/sizes.hpp"
 #include "recommend/training/epochs.hpp"
 
 namespace sparserec::models::co_clustering {
@@ -189,7 +190,9 @@ class ClusterFoldIn final : public FoldIn {
 };
 
 double memory(const Settings& settings, const TrainingData& data) {
-  return 8 * data.shape().entries + 8.0 * data.items() * padded(settings.integer("item_clusters"));
+  const Sizes n(data);
+  return n.by_item() + n.transposing() + 8 * (n.users + n.items) +
+         2 * dense_bytes(n.items, settings.real("item_clusters"));
 }
 
 }  // namespace

@@ -15,6 +15,7 @@
 #include "linalg/inverse.hpp"
 #include "recommend/model_definition.hpp"
 #include "recommend/scorers/item_item.hpp"
+#include "recommend/sizes.hpp"
 
 namespace sparserec::models::ease {
 namespace {
@@ -103,14 +104,23 @@ void resolve(Settings& settings, const TrainingData& data) {
 }
 
 double memory(const Settings& settings, const TrainingData& data) {
+  const Sizes n(data, settings);
   const Shape shape = data.positive_counts(settings).shape;
-  const double through_users = shape.users < shape.items ? shape.users * shape.users : 0;
-  return sizeof(float) * (shape.items * shape.items + through_users) + 3 * 8 * shape.entries;
+  const double through_users =
+      shape.users < shape.items ? dense_bytes(shape.users, shape.users + 128 * n.threads) : 0;
+  return n.by_user() + n.by_item() +
+         std::max(n.by_user() + n.transposing(),
+                  dense_bytes(shape.items, shape.items + 256) + through_users);
 }
 
 std::unique_ptr<Scorer> open(const StoredModel& model) {
   const DenseWeights weights = model.dense_weights("weights", "items");
   return item_item_scorer(weights.matrix, weights.items);
+}
+
+/// Each thread sums the scores of a batch of histories.
+double query_memory(const Settings& /*settings*/, const Sizes& n, Uses /*uses*/) {
+  return n.threads * dense_bytes(n.items, 32);
 }
 
 }  // namespace
@@ -128,6 +138,7 @@ ModelDefinition definition() {
                          learn_parameter("liked")},
           .resolve = resolve,
           .memory = memory,
+          .query_memory = query_memory,
           .train = train,
           .open = open};
 }

@@ -21,6 +21,7 @@
 #include "linalg/subspace.hpp"
 #include "recommend/model_definition.hpp"
 #include "recommend/scorers/graph_filter.hpp"
+#include "recommend/sizes.hpp"
 
 namespace sparserec::models::graph_svd {
 namespace {
@@ -101,7 +102,9 @@ Matrix top_vectors(const GraphFilter& filter, std::size_t rank, const Context& c
     return 2 * rank * sizes[components[graph.indices[at]]] >= graph.entries();
   });
   // At 1e-2, the fourth digit of a metric starts to move.
-  return row_space(large, {.rank = rank, .tolerance = 1e-3}, context);
+  return row_space(
+      large, {.rank = rank, .tolerance = 1e-3},
+      holding(context, sparse_bytes(1.0 * graph.rows + graph.columns, 2.0 * graph.entries())));
 }
 
 /// h(P) S V, for a diagonal S, by Horner's rule.
@@ -187,10 +190,16 @@ void resolve(Settings& settings, const TrainingData& data) {
 }
 
 double memory(const Settings& settings, const TrainingData& data) {
-  const double entries = data.all().size();
-  const double rank = std::min<double>(settings.real("rank"), std::min(data.users(), data.items()));
-  return svd_memory(data.users(), data.items(), entries, rank) + 24 * entries +
-         sizeof(float) * rank * data.items();
+  const Sizes n(data, settings);
+  const double rank = std::min({settings.real("rank"), n.users, n.items});
+  const double filtering = n.vectors(rank) + dense_bytes(n.items, rank);
+  return 2 * n.by_user() + n.by_item() + 28 * n.items +
+         std::max(svd_memory(n.users, n.items, n.entries, rank), filtering);
+}
+
+/// Each thread filters a panel of histories.
+double query_memory(const Settings& /*settings*/, const Sizes& n, Uses /*uses*/) {
+  return n.threads * n.vectors(2 * line_floats);
 }
 
 }  // namespace
@@ -242,6 +251,7 @@ ModelDefinition definition() {
            learn_parameter("liked")},
       .resolve = resolve,
       .memory = memory,
+      .query_memory = query_memory,
       .train = train,
       .open = graph_filter_scorer};
 }

@@ -24,6 +24,7 @@
 #include "linalg/truncated_svd.hpp"
 #include "recommend/models/pure_svd.hpp"
 #include "recommend/scorers/projection_fold_in.hpp"
+#include "recommend/sizes.hpp"
 #include "similarity/forest.hpp"
 #include "similarity/index.hpp"
 
@@ -73,8 +74,13 @@ SparseMatrix similarity_of(const SparseMatrix& features, const Settings& setting
 /// The Cholesky factor, with its rows back in the order of the items.
 SparseMatrix factor_of(const SparseMatrix& similarity, const Context& context) {
   const std::vector<double> values(similarity.values.begin(), similarity.values.end());
-  const SparseCholesky cholesky(similarity, values, context);
-  const SparseMatrix lower = transpose(cholesky.upper_factor(), context);
+  const SparseCholesky cholesky(
+      similarity, values,
+      holding(context, 2 * sparse_bytes(similarity.rows, similarity.entries())));
+  SparseMatrix lower = cholesky.upper_factor();
+  // The factor in double precision, and two copies.
+  require_memory(context, 4 * sparse_bytes(lower.rows, lower.entries()), "the items' similarity");
+  lower = transpose(lower, context);
   return stack_rows(lower.rows, lower.columns, cholesky.permutation(), context,
                     [&](Index place) { return lower.row(place); });
 }
@@ -88,7 +94,11 @@ Embedding decompose(SparseView matrix, SparseView factor, std::size_t rank,
                     const Context& context) {
   const SparseOperator r(matrix, context);
   const SparseOperator l(factor, context);
-  SvdFactors svd = truncated_svd(Product(r, l), {.rank = rank}, context);
+  // Both matrices and their transposes, and the product's middle in double precision.
+  const double held =
+      2 * sparse_bytes(1.0 * matrix.rows + factor.rows, matrix.entries() + factor.entries()) +
+      dense_bytes(factor.rows, 2 * line_floats);
+  SvdFactors svd = truncated_svd(Product(r, l), {.rank = rank}, holding(context, held));
   for (std::size_t user = 0; user < svd.left.rows(); ++user) {
     for (std::size_t k = 0; k < svd.values.size(); ++k) {
       svd.left(user, k) = svd.values[k] > 0 ? svd.left(user, k) / svd.values[k] : 0;
@@ -151,10 +161,10 @@ class Features {
 Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {
   const Features features(item_features(settings, data.all(), context), data.all_counts().by_item,
                           context);
-  const SparseMatrix factor =
-      factor_of(similarity_of(features.rated(), settings, context), context);
+  const Context inner = holding(context, feature_memory(data.all()));
+  const SparseMatrix factor = factor_of(similarity_of(features.rated(), settings, inner), inner);
   Embedding embedding = decompose(pure_svd::scaled_positives(settings, data, context), factor,
-                                  settings.integer("rank"), context);
+                                  settings.integer("rank"), inner);
   features.place_unrated(embedding.weights, settings.real("reg"), context);
   features.place_unrated(embedding.items, settings.real("reg"), context);
 
@@ -170,13 +180,15 @@ void resolve(Settings& settings, const TrainingData& data) {
   pure_svd::definition().resolve(settings, data);
 }
 
+/// How far the factor fills in depends on the features, so its own steps watch that.
 double memory(const Settings& settings, const TrainingData& data) {
-  const double items = data.items();
-  const double links = std::min(settings.real("stored"), items);
-  const double fill = std::min(settings.real("group"), items) / 2;
-  const double rank = std::min(settings.real("rank"), items);
-  return pure_svd::definition().memory(settings, data) + 2 * feature_memory(data.all()) +
-         items * (48 * links + 32 * fill + 16 * rank);
+  const Sizes n(data);
+  const double links = n.items * std::min(settings.real("stored"), n.items);
+  const double rank = std::min(settings.real("rank"), n.items);
+  const double decomposing = pure_svd::definition().memory(settings, data) + 16 * links +
+                             dense_bytes(n.items, 2 * line_floats) + dense_bytes(2 * n.items, rank);
+  return feature_memory(data.all()) +
+         std::max(feature_memory(data.all()) + 48 * links, decomposing);
 }
 
 std::unique_ptr<Scorer> open(const StoredModel& model) {

@@ -12,6 +12,7 @@
 
 #include "base/loops.hpp"
 #include "kernels/vector.hpp"
+#include "recommend/sizes.hpp"
 #include "recommend/training/implicit_als.hpp"
 #include "recommend/training/random_factors.hpp"
 
@@ -157,6 +158,10 @@ std::unique_ptr<Scorer> open(const StoredModel& model) {
   return factor_scorer(model, std::make_unique<ImplicitFoldIn>(model.settings, items));
 }
 
+double memory(const Settings& settings, const TrainingData& data) {
+  return alternating_memory(settings, data) + Sizes(data, settings).by_user();
+}
+
 }  // namespace
 
 ModelDefinition definition() {
@@ -188,7 +193,7 @@ ModelDefinition definition() {
             .help = "a positive weighs 1 + confidence × log(count)"},
            learn_parameter("liked")}),
       .resolve = resolve,
-      .memory = alternating_memory,
+      .memory = memory,
       .train = train_by_epochs<IalsTrainer>,
       .open = open};
 }

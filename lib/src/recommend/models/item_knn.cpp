@@ -13,6 +13,7 @@
 #include "recommend/models/knn.hpp"
 #include "recommend/outliers.hpp"
 #include "recommend/scorers/item_item.hpp"
+#include "recommend/sizes.hpp"
 #include "similarity/caps.hpp"
 #include "similarity/index.hpp"
 
@@ -97,6 +98,21 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
   return arrays;
 }
 
+double memory(const Settings& settings, const TrainingData& data) {
+  ProductMemory ratings;
+  double peak = 0;
+  if (data.interpretation().is_explicit() && data.uses().ratings) {
+    const std::size_t stored = settings.integer("stored");
+    ratings = rated_product(settings, data, stored);
+    peak = row_neighbors_memory(Sizes(data), ratings, stored, settings, data);
+  }
+  if (!data.uses().lists) return peak;
+  const std::size_t stored = KnnLists(settings).neighbors;
+  const ProductMemory lists = positive_product(settings, data, stored);
+  return std::max(peak, ratings.result + row_neighbors_memory(Sizes(data, settings), lists, stored,
+                                                              settings, data));
+}
+
 }  // namespace
 
 ModelDefinition definition() {
@@ -106,7 +122,7 @@ ModelDefinition definition() {
           .explains = Explains::everyone,
           .parameters = knn_parameters(),
           .resolve = resolve,
-          .memory = knn_memory,
+          .memory = memory,
           .train = train,
           .open = open_as<ItemKnnScorer>};
 }

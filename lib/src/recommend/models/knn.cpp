@@ -140,11 +140,6 @@ void resolve_knn(Settings& settings, const TrainingData& data, const KnnDefaults
   list_measure(settings);  // A bad SPEC stops the fit even where no list is wanted.
 }
 
-// The transpose, and two sets of values. The lists of neighbours are checked when they are counted.
-double knn_memory(const Settings& /*settings*/, const TrainingData& data) {
-  return 16.0 * data.all().size();
-}
-
 // Raw ratings are centred on the overall mean, which cancels in a weighted mean.
 Arrays fit_knn_center(const Settings& settings, const TrainingData& data, Between between,
                       const Context& context) {

@@ -23,8 +23,6 @@ struct KnnDefaults {
 
 void resolve_knn(Settings& settings, const TrainingData& data, const KnnDefaults& defaults);
 
-double knn_memory(const Settings& settings, const TrainingData& data);
-
 /// The centres c_ui of explicit ratings. `between` says whose mean `center=mean` takes.
 Arrays fit_knn_center(const Settings& settings, const TrainingData& data, Between between,
                       const Context& context);

@@ -13,6 +13,7 @@
 #include "kernels/normal_equations.hpp"
 #include "kernels/vector.hpp"
 #include "linalg/csr.hpp"
+#include "recommend/sizes.hpp"
 #include "recommend/training/descent.hpp"
 #include "recommend/training/random_factors.hpp"
 
@@ -152,8 +153,10 @@ void resolve(Settings& settings, const TrainingData& data) {
 }
 
 double memory(const Settings& settings, const TrainingData& data) {
-  const double factors = descent_memory(settings, data);
-  return is_adaptive(settings) ? factors : 2 * factors + 8 * data.shape().entries;
+  const Sizes n(data);
+  const double rank = settings.real("rank");
+  return is_adaptive(settings) ? descent_memory(settings, data)
+                               : n.factors(rank) + n.vectors(rank) + n.by_item() + n.transposing();
 }
 
 Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {

@@ -14,6 +14,7 @@
 #include "linalg/csr.hpp"
 #include "linalg/subspace.hpp"
 #include "recommend/scorers/projection_fold_in.hpp"
+#include "recommend/sizes.hpp"
 
 namespace sparserec::models::pure_svd {
 namespace {
@@ -24,8 +25,10 @@ void resolve(Settings& settings, const TrainingData& data) {
 }
 
 double memory(const Settings& settings, const TrainingData& data) {
-  const double entries = data.all().size();
-  return svd_memory(data.users(), data.items(), entries, settings.real("rank")) + 8 * entries;
+  const Sizes n(data, settings);
+  const double rank = settings.real("rank");
+  return n.by_user() + std::max(svd_memory(n.users, n.items, n.entries, rank),
+                                n.factors(std::min({rank, n.users, n.items})));
 }
 
 Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {

@@ -15,6 +15,7 @@
 #include "recommend/model_definition.hpp"
 #include "recommend/outliers.hpp"
 #include "recommend/scorers/item_item.hpp"
+#include "recommend/sizes.hpp"
 #include "similarity/caps.hpp"
 #include "similarity/product.hpp"
 
@@ -69,8 +70,11 @@ void resolve(Settings& settings, const TrainingData& data) {
 }
 
 double memory(const Settings& settings, const TrainingData& data) {
-  const double stored = std::min<double>(settings.integer("stored"), data.items());
-  return 8 * (2.0 * data.all().size() + 3 * stored * data.items());
+  const Sizes n(data, settings);
+  const ProductMemory product = positive_product(settings, data, settings.integer("stored"));
+  const double pruning = settings.integer("incoming") > 0 ? 2 * product.result : 0;
+  return n.by_user() + n.by_item() + 4 * n.users + 8 * n.items +
+         std::max(n.transposing(), product.peak + pruning);
 }
 
 std::unique_ptr<Scorer> open(const StoredModel& model) {

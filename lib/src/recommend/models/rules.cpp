@@ -14,6 +14,7 @@
 #include "recommend/model_definition.hpp"
 #include "recommend/outliers.hpp"
 #include "recommend/scorers/item_item.hpp"
+#include "recommend/sizes.hpp"
 #include "similarity/caps.hpp"
 #include "similarity/co_occurrence.hpp"
 
@@ -75,10 +76,12 @@ void resolve(Settings& settings, const TrainingData& data) {
 }
 
 double memory(const Settings& settings, const TrainingData& data) {
-  const double frequent = std::ranges::count_if(
-      data.all_counts().by_item,
-      [least = settings.integer("min_support")](Index count) { return count >= least; });
-  return 24.0 * data.all().size() + 20 * frequent * std::min(settings.real("stored"), frequent);
+  const Sizes n(data, settings);
+  const ProductMemory product =
+      positive_product(settings, data, settings.integer("stored"), settings.integer("min_support"));
+  // A rule's three measures take half as much again as the rule does.
+  return n.by_user() + n.by_item() +
+         std::max(n.by_user() + n.transposing(), product.peak + product.result / 2);
 }
 
 std::unique_ptr<Scorer> open(const StoredModel& model) {

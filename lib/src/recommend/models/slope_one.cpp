@@ -13,6 +13,7 @@
 #include "linalg/csr.hpp"
 #include "recommend/model_definition.hpp"
 #include "recommend/outliers.hpp"
+#include "recommend/sizes.hpp"
 #include "similarity/caps.hpp"
 
 namespace sparserec::models::slope_one {
@@ -126,9 +127,10 @@ class SlopeOneScorer final : public Scorer {
   SparseView differences_;
 };
 
-double memory(const Settings& /*settings*/, const TrainingData& data) {
-  const double pairs = entry_pairs(row_sizes(data.rated().matrix()));
-  return 8 * data.shape().entries + 24 * std::min(pairs, std::pow(data.shape().items, 2));
+double memory(const Settings& settings, const TrainingData& data) {
+  const Sizes n(data);
+  return n.by_user() + n.by_item() +
+         std::max(n.transposing(), rated_product(settings, data, data.items()).peak);
 }
 
 Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {

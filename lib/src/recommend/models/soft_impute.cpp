@@ -17,6 +17,7 @@
 #include "linalg/csr.hpp"
 #include "linalg/subspace.hpp"
 #include "recommend/scorers/ridge_fold_in.hpp"
+#include "recommend/sizes.hpp"
 #include "recommend/training/epochs.hpp"
 
 namespace sparserec::models::soft_impute {
@@ -128,11 +129,11 @@ void resolve(Settings& settings, const TrainingData& data) {
 }
 
 double memory(const Settings& settings, const TrainingData& data) {
-  const double rank =
-      std::min<double>({settings.real("rank"), 1.0 * data.users(), 1.0 * data.items()});
-  const double factors = sizeof(float) * (rank + line_floats) * (1.0 * data.users() + data.items());
-  return svd_memory(data.users(), data.items(), data.shape().entries, rank) + 6 * factors +
-         16 * data.shape().entries;
+  const Sizes n(data);
+  const double rank = std::min({settings.real("rank"), n.users, n.items});
+  // Two completions with their errors, and their scaled copies; a basis of three blocks as wide as
+  // the rank.
+  return svd_memory(n.users, n.items, n.entries, rank) + 6 * n.vectors(rank) + 16 * n.entries;
 }
 
 }  // namespace

@@ -11,6 +11,7 @@
 #include "linalg/subspace.hpp"
 #include "recommend/model_definition.hpp"
 #include "recommend/scorers/projection_fold_in.hpp"
+#include "recommend/sizes.hpp"
 
 namespace sparserec::models::svd {
 namespace {
@@ -26,9 +27,10 @@ void resolve(Settings& settings, const TrainingData& data) {
 
 /// Under a share of energy the rank is only a cap, and the SVD watches its own memory.
 double memory(const Settings& settings, const TrainingData& data) {
+  const Sizes n(data);
   const double rank = is_by_energy(settings) ? 1 : settings.real("rank");
-  const double entries = data.rated().size();
-  return svd_memory(data.users(), data.items(), entries, rank) + 4 * entries;
+  return n.by_user() + std::max(svd_memory(n.users, n.items, n.entries, rank),
+                                n.factors(std::min({rank, n.users, n.items})));
 }
 
 Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {

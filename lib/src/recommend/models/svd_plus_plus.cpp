@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "kernels/vector.hpp"
+#include "recommend/sizes.hpp"
 #include "recommend/training/descent.hpp"
 #include "recommend/training/implicit_factors.hpp"
 #include "recommend/training/random_factors.hpp"
@@ -178,7 +179,12 @@ void resolve(Settings& settings, const TrainingData& data) {
 }
 
 double memory(const Settings& settings, const TrainingData& data) {
-  return 3 * descent_memory(settings, data) + 12.0 * data.all().size();
+  const Sizes n(data);
+  const double rank = settings.real("rank");
+  if (!is_adaptive(settings)) return descent_memory(settings, data) + n.vectors(rank);
+  // The regression holds N and its transpose, two vectors a user, and five an item for its solver.
+  return descent_memory(settings, data) + 12.0 * data.all().size() + 12 * (n.users + n.items) +
+         dense_bytes(2 * n.users + 4 * n.items, rank);
 }
 
 Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {

@@ -81,7 +81,7 @@ std::string default_model_name(const TrainingData& data) {
   Recipe ease = find_recipe("ease");
   if (data.positive_counts(ease.settings()).shape.items > most_items) return "rp3beta";
   ease.resolve(data);
-  return ease.memory(data) <= memory_limit(data.context()) ? "ease" : "rp3beta";
+  return ease.memory(data) <= memory_left(data.context()) ? "ease" : "rp3beta";
 }
 
 std::vector<std::string> default_comparison(const TrainingData& data, bool ranks_cold_items) {

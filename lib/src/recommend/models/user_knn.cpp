@@ -16,6 +16,7 @@
 #include "linalg/csr.hpp"
 #include "recommend/models/knn.hpp"
 #include "recommend/outliers.hpp"
+#include "recommend/sizes.hpp"
 #include "similarity/caps.hpp"
 #include "similarity/index.hpp"
 
@@ -172,6 +173,13 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
   return arrays;
 }
 
+/// Each side holds the entries by user and by item, and builds them from more copies.
+double query_memory(const Settings& /*settings*/, const Sizes& n, Uses uses) {
+  const double side =
+      2 * n.by_user() + n.by_item() + 8 * n.entries + n.transposing() + 24 * n.users * n.threads;
+  return (uses.ratings ? side : 0) + (uses.lists ? side : 0);
+}
+
 }  // namespace
 
 ModelDefinition definition() {
@@ -182,7 +190,7 @@ ModelDefinition definition() {
           .task = Task::both,
           .parameters = std::move(parameters),
           .resolve = resolve,
-          .memory = knn_memory,
+          .query_memory = query_memory,
           .train = train,
           .open = open_as<UserKnnScorer>};
 }

@@ -138,6 +138,7 @@ std::vector<float> ItemFactors::residuals(SparseRow rated) const {
 void fold_in_users(const FoldIn& fold_in, const TrainingData& data, const Context& context,
                    Factors& factors) {
   const SparseView seen = data.all().matrix();
+  factors.users = {};  // Or both would be held at once.
   factors.users = Matrix(seen.rows, factors.items.columns(), context);
   factors.user_biases.assign(seen.rows, 0);
   const auto fold_in_block = [&](Block block) {

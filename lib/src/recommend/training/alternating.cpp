@@ -9,6 +9,7 @@
 #include "linalg/csr.hpp"
 #include "linalg/products.hpp"
 #include "linalg/small_matrix.hpp"
+#include "recommend/sizes.hpp"
 #include "recommend/training/lockstep.hpp"
 
 namespace sparserec {
@@ -192,11 +193,11 @@ std::vector<Parameter> with_alternating_parameters(const char* epochs,
 }
 
 double alternating_memory(const Settings& settings, const TrainingData& data) {
-  const double row_bytes = sizeof(float) * padded(settings.integer("rank"));
-  const double copies_of_entries = 2 * 8.0 * data.all().size();
-  // The items' vectors are stored twice, and the eigenbasis takes some dozen square matrices.
-  return copies_of_entries +
-         row_bytes * (data.users() + 2.0 * data.items() + 12.0 * settings.integer("rank"));
+  const Sizes n = settings.has("learn") ? Sizes(data, settings) : Sizes(data);
+  const double rank = settings.real("rank");
+  // Each row has a weight, and the eigenbasis takes some dozen square matrices.
+  return n.by_item() + n.factors(rank) + 8 * (n.users + n.items) +
+         dense_bytes((12 + 2 * n.threads) * rank, rank);
 }
 
 }  // namespace sparserec

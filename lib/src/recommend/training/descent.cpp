@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "linalg/csr.hpp"
+#include "recommend/sizes.hpp"
 #include "recommend/training/random_factors.hpp"
 
 namespace sparserec {
@@ -199,10 +200,10 @@ RidgePenalties descent_penalties(const Settings& settings, FactorForm form) {
 }
 
 double descent_memory(const Settings& settings, const TrainingData& data) {
-  const double vectors = data.users() + 2.0 * data.items();  // The scorer keeps the items twice.
-  const double runs = std::min(data.shape().entries, data.shape().users * Grid::max_side);
-  return vectors * (sizeof(float) * padded(settings.integer("rank")) + 32) +
-         runs * sizeof(kernels::Run);
+  const Sizes n(data);
+  const double runs = std::min(n.entries, n.users * Grid::max_side);
+  // Each row has a count, a learning rate and a baseline's bias.
+  return n.factors(settings.real("rank")) + 24 * (n.users + n.items) + runs * sizeof(kernels::Run);
 }
 
 }  // namespace sparserec
