@@ -58,7 +58,9 @@ class EvaluateTest(ToolTest):
     def test_a_failed_run_names_its_cause(self):
         call = ["evaluate", self.data]
         self.assert_fails([*call, "--model", "popular", "--metric", "rmse"], 1, "cannot predict")
-        self.assert_fails([*call, "--model", "ease", "--memory", "200k"], 1, "ease", "popular")
+        wide = self.write("wide.csv", "".join(f"u{i % 50},i{i}\n" for i in range(3000)))
+        too_large = ["evaluate", wide, "--model", "ease", "--memory", "30M"]
+        self.assert_fails(too_large, 1, "ease", "popular")
         bad = self.write("bad.csv", "user,item,rating\na,x,4\nb,x,n/a\n")
         self.assert_fails(["evaluate", bad], 1, "bad.csv", "3", "n/a")
 

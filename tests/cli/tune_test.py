@@ -83,7 +83,7 @@ class TuneTest(ToolTest):
         self.assertEqual(self.tune("svd", "--validation", "kfold")["validation"], "kfold:folds=5")
 
     def test_a_refused_trial_is_survived(self):
-        report = self.tune("ials:epochs=1", "--memory", "400K", trials=10)
+        report = self.tune("ials:epochs=1", "--memory", "20.9M", trials=10)
         errors = [trial["error"] for trial in report["trials"] if trial["value"] is None]
         self.assertTrue(0 < len(errors) < 10, report)
         self.assertIn("memory", errors[0])

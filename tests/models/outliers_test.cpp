@@ -70,13 +70,14 @@ TEST_CASE("a cap samples the long rows, and leaves the others") {
 TEST_CASE("a bot's items are paired only within a sample, with a notice") {
   const Ratings ratings = ratings_of(with_full_row());
   const SparseMatrix sampled = cap_rows(with_full_row(), 1000);
-  const std::pair<const char*, const char*> cases[] = {{"item-knn", "list_neighbors"},
-                                                       {"item-knn:center=raw", "neighbors"},
-                                                       {"rp3beta", "weights"},
-                                                       {"rules:min_support=1", "rules"},
-                                                       {"bayes-net:min_support=1", "neighbors"},
-                                                       {"slope-one", "differences"},
-                                                       {"classic-knn", "neighbors"}};
+  const std::pair<const char*, const char*> cases[] = {
+      {"item-knn:learn=all", "list_neighbors"},
+      {"item-knn:center=raw", "neighbors"},
+      {"rp3beta:learn=all", "weights"},
+      {"rules:min_support=1,learn=all", "rules"},
+      {"bayes-net:min_support=1,learn=all", "neighbors"},
+      {"slope-one", "differences"},
+      {"classic-knn", "neighbors"}};
   for (const auto& each : cases) {
     const std::string spec = each.first;
     CAPTURE(spec);

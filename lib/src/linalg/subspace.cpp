@@ -126,8 +126,9 @@ double svd_memory(double rows, double columns, double entries, double rank) {
   const double iterating = dense_bytes(shorter, basis) +
                            dense_bytes(shorter, rank + 3 * line_floats) +
                            dense_bytes(std::max(rows, columns), line_floats);
-  // U and V, and a block of each in double precision.
-  const double refining = dense_bytes(rows + columns, rank + 2 * line_floats);
+  // U and V, and in double precision a block of each and perhaps all of the shorter.
+  const double refining =
+      dense_bytes(rows + columns, rank + 2 * line_floats) + dense_bytes(2 * shorter, rank);
   return sparse_bytes(columns, entries) + std::max(iterating, refining);
 }
 
