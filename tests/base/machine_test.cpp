@@ -6,6 +6,7 @@
 #include <chrono>
 #include <cmath>
 #include <ctime>
+#include <latch>
 #include <thread>
 
 #include "base/cgroups.hpp"
@@ -17,9 +18,9 @@ namespace {
 
 /// Each block waits for the others, so the loop ends only if that many threads share it.
 void meet(int threads, FunctionRef<void(Block)> then) {
-  std::atomic<int> arrived = 0;
+  std::latch arrivals(threads);
   parallel_for({.threads = threads}, threads, 1, [&](Block block) {
-    for (++arrived; arrived < threads;) std::this_thread::sleep_for(std::chrono::microseconds(100));
+    arrivals.arrive_and_wait();
     then(block);
   });
 }
@@ -46,20 +47,20 @@ TEST_CASE("the workers are OpenMP's, and the caller's own settings stay") {
 }
 
 TEST_CASE("waiting threads sleep, within a loop and between loops") {
-  const auto pause = [] { std::this_thread::sleep_for(std::chrono::milliseconds(5)); };
+  const auto pause = [] { std::this_thread::sleep_for(std::chrono::milliseconds(20)); };
   const auto processor_seconds = [&](FunctionRef<void()> work) {
     const std::clock_t start = std::clock();
     for (int loop = 0; loop < 30; ++loop) work();
     return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
   };
   meet(2, [](Block) {});
-  // Threads that spun through the pauses would use 0.3 s.
+  // Threads that spun through the pauses would use 1.2 s.
   CHECK(processor_seconds([&] {
           meet(2, [&](Block block) {
             if (block.worker == 1) pause();
           });
           pause();
-        }) < 0.05);
+        }) < 0.15);
 }
 
 TEST_CASE("a forked child has threads of its own") {

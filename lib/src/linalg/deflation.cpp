@@ -139,7 +139,7 @@ class Deflation {
     require_memory(context_, fixed + 2 * vector * least, "the SVD's basis");
     // A third basis is room for the caller's own data.
     const double own_room =
-        (memory_limit(context_) - fixed) / (3 * vector + 4 * sizeof(double) * wanted);
+        (memory_left(context_) - fixed) / (3 * vector + 4 * sizeof(double) * wanted);
     // Processes must make the same runs.
     const double room = std::ranges::min(all_gather<double>(context_, {own_room}));
     return std::clamp<double>(room, least, wanted);

@@ -5,6 +5,8 @@
 
 #include "base/fail.hpp"
 #include "data/interpret.hpp"
+#include "recommend/outliers.hpp"
+#include "recommend/sizes.hpp"
 
 namespace sparserec {
 namespace {
@@ -58,6 +60,7 @@ void Recipe::resolve(const TrainingData& data) {
   if ((learns_ratings ? data.rated_counts() : data.all_counts()).shape.entries == 0) {
     fail(ErrorCode::bad_data, "{} has no ratings to learn from", definition_->name);
   }
+  resolve_caps(settings_, data);
   if (definition_->resolve != nullptr) definition_->resolve(settings_, data);
   if (definition_->task == Task::ratings && settings_.is_auto("min_support")) {
     settings_.resolve("min_support", default_min_support(data));
@@ -65,8 +68,25 @@ void Recipe::resolve(const TrainingData& data) {
 }
 
 double Recipe::memory(const TrainingData& data) const {
-  const double ratings = 8.0 * data.all().size();
-  return ratings + (definition_->memory != nullptr ? definition_->memory(settings_, data) : 0);
+  return shared_memory(data) + own_memory(data);
+}
+
+double Recipe::own_memory(const TrainingData& data) const {
+  const bool stops_early = settings_.has("patience") && settings_.integer("patience") > 0;
+  return (stops_early ? validation_memory(data) : 0) +
+         (definition_->memory != nullptr ? definition_->memory(settings_, data) : 0);
+}
+
+double Recipe::query_memory(const TrainingData& data) const {
+  Sizes sizes(data);
+  sizes.entries = data.all().size();
+  return query_memory(
+      sizes, {data.uses().ratings && predicts_ratings(data.interpretation()), data.uses().lists});
+}
+
+double Recipe::query_memory(const Sizes& sizes, Uses uses) const {
+  const auto own = definition_->query_memory;
+  return 16 * sizes.items * sizes.threads + (own != nullptr ? own(settings_, sizes, uses) : 0);
 }
 
 Arrays Recipe::train(const TrainingData& data, const Context& context) const {

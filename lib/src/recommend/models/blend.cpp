@@ -20,7 +20,9 @@
 #include "linalg/top_k.hpp"
 #include "metrics/metric.hpp"
 #include "recommend/models/table.hpp"
+#include "recommend/outliers.hpp"
 #include "recommend/scorers/blend.hpp"
+#include "recommend/sizes.hpp"
 #include "recommend/training/epochs.hpp"
 
 namespace sparserec::models::blend {
@@ -263,6 +265,7 @@ std::vector<BlendWeights> learn_weights(std::span<const Recipe> recipes, const F
 
 Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {
   const std::vector<Recipe> recipes = recipes_of(settings);
+  for (const Recipe& recipe : recipes) report_caps(recipe.settings(), data, context);
   const std::optional<Fold> fold = cut_validation(data.all(), settings.real("validation"), context);
   const std::vector<BlendWeights> weights =
       fold ? learn_weights(recipes, *fold, data.uses(), context) : equal_weights(recipes, data);
@@ -311,10 +314,18 @@ bool has_predictor(const Settings& settings) {
          });
 }
 
-double memory(const Settings& settings, const TrainingData& data) {
+double query_memory(const Settings& settings, const Sizes& n, Uses uses) {
+  const double scores = uses.lists ? n.threads * dense_bytes(n.items, blend_batch) : 0;
   double bytes = 0;
-  for (const Recipe& recipe : recipes_of(settings)) bytes += recipe.memory(data);
+  for (const Recipe& recipe : recipes_of(settings)) bytes += scores + recipe.query_memory(n, uses);
   return bytes;
+}
+
+double memory(const Settings& settings, const TrainingData& data) {
+  // The parts' arrays stay while the next is fitted.
+  double bytes = validation_memory(data);
+  for (const Recipe& recipe : recipes_of(settings)) bytes += recipe.own_memory(data);
+  return bytes + query_memory(settings, Sizes(data), data.uses());
 }
 
 }  // namespace
@@ -334,6 +345,7 @@ ModelDefinition definition() {
           .predicts_ratings = has_predictor,
           .resolve = resolve,
           .memory = memory,
+          .query_memory = query_memory,
           .train = train,
           .open = open};
 }

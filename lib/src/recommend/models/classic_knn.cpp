@@ -9,7 +9,10 @@
 #include <utility>
 
 #include "linalg/csr.hpp"
+#include "recommend/outliers.hpp"
 #include "recommend/scorers/weighted_mean.hpp"
+#include "recommend/sizes.hpp"
+#include "similarity/caps.hpp"
 #include "similarity/index.hpp"
 
 namespace sparserec::models::classic_knn {
@@ -37,8 +40,9 @@ Measure classic_measure(const std::string& name) {
 
 Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {
   const Measure measure = classic_measure(settings.text("similarity"));
-  SparseMatrix pairs = row_neighbors(transpose(data.rated().matrix(), context), measure,
-                                     {data.items(), TopK::any_score}, context);
+  SparseMatrix pairs = row_neighbors(
+      cap_columns(transpose(data.rated().matrix(), context), max_history(settings), context),
+      measure, {data.items(), TopK::any_score}, context);
   if (measure.kind != Measure::Kind::euclidean) {
     for (float& similarity : pairs.values) similarity = 0.5F + 0.5F * similarity;
   }
@@ -47,10 +51,9 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
   return arrays;
 }
 
-double memory(const Settings& /*settings*/, const TrainingData& data) {
-  const SparseView ratings = data.rated().matrix();
-  const double pairs = entry_pairs(row_sizes(ratings));
-  return 12.0 * ratings.entries() + 16 * std::min(pairs, data.shape().items * data.shape().items);
+double memory(const Settings& settings, const TrainingData& data) {
+  return row_neighbors_memory(Sizes(data), rated_product(settings, data, data.items()),
+                              data.items(), settings, data);
 }
 
 }  // namespace
@@ -60,7 +63,7 @@ ModelDefinition definition() {
           .summary = "The textbook's similarity-weighted mean of a user's ratings, for study",
           .task = Task::ratings,
           .explains = Explains::everyone,
-          .parameters = {classic_similarity_parameter()},
+          .parameters = {classic_similarity_parameter(), max_history_parameter()},
           .memory = memory,
           .train = train,
           .open = open_as<ClassicKnnScorer>};

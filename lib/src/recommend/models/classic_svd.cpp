@@ -11,8 +11,11 @@
 #include <numeric>
 #include <utility>
 
+#include "linalg/subspace.hpp"
 #include "linalg/truncated_svd.hpp"
+#include "recommend/outliers.hpp"
 #include "recommend/scorers/weighted_mean.hpp"
+#include "recommend/sizes.hpp"
 #include "recommend/svd_solver.hpp"
 
 namespace sparserec::models::classic_svd {
@@ -69,8 +72,9 @@ void resolve(Settings& settings, const TrainingData& /*data*/) { resolve_svd_sol
 
 Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {
   const SparseOperator ratings(data.rated().matrix(), context);
-  const SvdFactors svd = truncated_svd(
-      ratings, {.rank = settings.integer("rank"), .solver = svd_solver(settings)}, context);
+  const SvdFactors svd =
+      truncated_svd(ratings, {.rank = settings.integer("rank"), .solver = svd_solver(settings)},
+                    holding(context, Sizes(data).by_item()));
   // Past the matrix's own rank the vectors are arbitrary, and would tell identical items apart.
   const std::size_t rank = std::ranges::count_if(svd.values, [](double x) { return x > 0; });
 
@@ -86,6 +90,11 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
   return arrays;
 }
 
+double memory(const Settings& settings, const TrainingData& data) {
+  const Sizes n(data);
+  return svd_memory(n.users, n.items, n.entries, settings.real("rank"));
+}
+
 }  // namespace
 
 ModelDefinition definition() {
@@ -96,8 +105,9 @@ ModelDefinition definition() {
           .parameters = {classic_similarity_parameter(),
                          rank_parameter("4", log_range(2, 100),
                                         "singular vectors in which items are compared"),
-                         svd_solver_parameter()},
+                         svd_solver_parameter(), max_history_parameter()},
           .resolve = resolve,
+          .memory = memory,
           .train = train,
           .open = open_as<ClassicSvdScorer>};
 }

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "linalg/csr.hpp"
+#include "recommend/outliers.hpp"
 
 namespace sparserec {
 namespace {
@@ -126,7 +127,8 @@ std::vector<Parameter> knn_parameters() {
        .domain = integers(0, 1e9),
        .default_value = "auto",
        .help = "neighbours summed in lists; or 0, as on implicit data, to follow neighbors"},
-      learn_parameter("liked")};
+      learn_parameter("liked"),
+      max_history_parameter()};
 }
 
 void resolve_knn(Settings& settings, const TrainingData& data, const KnnDefaults& defaults) {
@@ -136,11 +138,6 @@ void resolve_knn(Settings& settings, const TrainingData& data, const KnnDefaults
     resolve_implicit(settings, defaults);
   }
   list_measure(settings);  // A bad SPEC stops the fit even where no list is wanted.
-}
-
-// The transpose, and two sets of values. The lists of neighbours are checked when they are counted.
-double knn_memory(const Settings& /*settings*/, const TrainingData& data) {
-  return 16.0 * data.all().size();
 }
 
 // Raw ratings are centred on the overall mean, which cancels in a weighted mean.

@@ -15,6 +15,7 @@
 #include "linalg/csr.hpp"
 #include "linalg/subspace.hpp"
 #include "recommend/scorers/projection_fold_in.hpp"
+#include "recommend/sizes.hpp"
 #include "recommend/svd_solver.hpp"
 
 namespace sparserec::models::pure_svd {
@@ -53,8 +54,10 @@ void shrink(SvdFactors& svd, std::span<const Index> counts, double scaling) {
 }
 
 double memory(const Settings& settings, const TrainingData& data) {
-  const double entries = data.all().size();
-  return svd_memory(data.users(), data.items(), entries, settings.real("rank")) + 8 * entries;
+  const Sizes n(data, settings);
+  const double rank = settings.real("rank");
+  return n.by_user() + std::max(svd_memory(n.users, n.items, n.entries, rank),
+                                n.factors(std::min({rank, n.users, n.items})));
 }
 
 Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {

@@ -12,7 +12,10 @@
 #include <utility>
 
 #include "recommend/model_definition.hpp"
+#include "recommend/outliers.hpp"
 #include "recommend/scorers/item_item.hpp"
+#include "recommend/sizes.hpp"
+#include "similarity/caps.hpp"
 #include "similarity/co_occurrence.hpp"
 
 namespace sparserec::models::rules {
@@ -59,7 +62,8 @@ void store_measures(SparseView rules, bool by_lift, const CoOccurrence& counts,
 }
 
 Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {
-  const CoOccurrence counts(data.positives(settings), settings.integer("min_support"), context);
+  const CoOccurrence counts(cap_rows(data.positives(settings), max_history(settings)),
+                            settings.integer("min_support"), context);
   SparseMatrix rules = mine(settings, counts, context);
   Arrays arrays;
   store_measures(rules, settings.text("measure") == "lift", counts, context, arrays);
@@ -72,10 +76,12 @@ void resolve(Settings& settings, const TrainingData& data) {
 }
 
 double memory(const Settings& settings, const TrainingData& data) {
-  const double frequent = std::ranges::count_if(
-      data.all_counts().by_item,
-      [least = settings.integer("min_support")](Index count) { return count >= least; });
-  return 24.0 * data.all().size() + 20 * frequent * std::min(settings.real("stored"), frequent);
+  const Sizes n(data, settings);
+  const ProductMemory product =
+      positive_product(settings, data, settings.integer("stored"), settings.integer("min_support"));
+  // A rule's three measures take half as much again as the rule does.
+  return n.by_user() + n.by_item() +
+         std::max(n.by_user() + n.transposing(), product.peak + product.result / 2);
 }
 
 std::unique_ptr<Scorer> open(const StoredModel& model) {
@@ -109,7 +115,8 @@ ModelDefinition definition() {
                           .help = "the least lift of a rule; at 1 its items are independent"},
                          stored_parameter("100", log_range(10, 1000),
                                           "rules kept from each item, the heaviest"),
-                         learn_parameter("liked")},
+                         learn_parameter("liked"),
+                         max_history_parameter()},
           .resolve = resolve,
           .memory = memory,
           .train = train,
