@@ -69,7 +69,9 @@ class MemoryTest(ToolTest):
 
     def test_evaluation_with_long_lists(self):
         self.generate("tall")
-        self.assertTrue(self.check("evaluate", "ratings.csv", "--model=popular", "--metric=hit@300"))
+        self.assertTrue(
+            self.check("evaluate", "ratings.csv", "--model=popular", "--metric=hit@300")
+        )
 
 
 if __name__ == "__main__":

@@ -62,7 +62,7 @@ TEST_CASE("a cap samples the long rows, and leaves the others") {
   const SparseRow sample = capped.row(ordinary);
   REQUIRE(sample.size() == 1000);
   CHECK(std::ranges::is_sorted(sample.indices));
-  CHECK(sample.indices[500] == doctest::Approx(huge / 2).epsilon(0.1));
+  CHECK(sample.indices[500] == doctest::Approx(huge / 2.0).epsilon(0.1));
   for (std::size_t j = 0; j < sample.size(); ++j)
     CHECK(sample.values[j] == whole.row(ordinary).values[sample.indices[j]]);
 }
