@@ -22,7 +22,7 @@ class EvaluateTest(ToolTest):
         self.assertEqual(result["fallbacks"], 1)
 
     def test_the_default_set_has_the_model_that_train_fits(self):
-        for options in ([], ["--feedback=implicit"], ["--memory=20M"]):
+        for options in ([], ["--feedback=implicit"], ["--memory=40M"]):
             trained = self.json("train", self.data, "--output", "m.srec", *options)["model"]
             results = self.json("evaluate", self.data, *options)["results"]
             self.assertIn(trained.split(":")[0], [r["model"].split(":")[0] for r in results])

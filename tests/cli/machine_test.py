@@ -57,6 +57,29 @@ class MachineTest(ToolTest):
         self.assertIn("the memory limit is", refusal.stderr)
         self.run_tool("train", "ratings.csv", "--model=als:rank=8", "--output=m", **options)
 
+    def test_a_control_groups_limits_are_respected(self):
+        # In a mount namespace of its own, the tool sees these files and no real group.
+        script = (
+            "mount -t tmpfs none /sys/fs/cgroup && echo 90000000 >/sys/fs/cgroup/memory.max && "
+            'echo 100000 100000 >/sys/fs/cgroup/cpu.max && exec "$@"'
+        )
+        confined = ["unshare", "--map-root-user", "--mount", "sh", "-c", script, "sh"]
+        groups = Path("/proc/self/cgroup").read_text()
+        if "0::" not in groups or subprocess.run([*confined, "true"]).returncode != 0:
+            self.skipTest("there are no control groups of version 2, or no user namespaces")
+        self.generate("--ratings=200000", "--users=20000", "--items=20000")
+        train = [SPARSEREC, "train", "ratings.csv", "--output=m", "--quiet"]
+        options = {"cwd": self.scratch, "capture_output": True, "text": True}
+        refusal = subprocess.run([*confined, *train, "--model=als:rank=1024"], **options)
+        self.assertIn("the memory limit is 90 MB", refusal.stderr)
+
+        self.run_tool(*train[1:], "--model=als:rank=4,epochs=1")
+        lists = [*confined, SPARSEREC, "recommend", self.scratch / "m", "--all", "--format=csv"]
+        with subprocess.Popen(lists, stdout=subprocess.PIPE) as tool:
+            tool.stdout.read(100_000)
+            self.assertEqual(len(os.listdir(f"/proc/{tool.pid}/task")), 1)
+            tool.kill()
+
     def test_ctrl_c_ends_a_wait_for_input(self):
         reading, writing = os.pipe()
         self.addCleanup(os.close, writing)

@@ -49,18 +49,18 @@ class WritersTest(ToolTest):
         for name, command in writers.items():
             with self.subTest(name):
                 mine = self.write(name, MINE)
-                self.assert_fails((*command, name), 1, name, "--force")
+                self.assert_fails((*command, name), 2, name, "--force")
                 self.assertEqual(mine.read_text(), MINE)
                 self.run_tool(*command, name, "--force")
                 self.run_tool(*command, name)
                 self.assertNotEqual(mine.read_bytes(), MINE.encode())
-        self.assert_fails(("train", "a.csv", "--output=index"), 1, "not a sparserec model")
+        self.assert_fails(("train", "a.csv", "--output=index"), 2, "not a sparserec model")
 
     def test_real_ratings_under_the_generators_header_are_kept(self):
         rows = "1,5,4,1300000000\n1,7,4,1300001247\n2,5,3,1300002224\n"
         self.write("ratings.csv", "userId,movieId,rating,timestamp\n" + rows)
         self.assert_fails(
-            ("datasets", "generate", "--ratings=9", "--output=ratings.csv"), 1, "--force"
+            ("datasets", "generate", "--ratings=9", "--output=ratings.csv"), 2, "--force"
         )
 
     def test_the_input_is_kept_when_it_comes_as_standard_input(self):
@@ -73,9 +73,10 @@ class WritersTest(ToolTest):
             self.run_tool("split", "-", "--output=parts", stdin=source, status=1)
         self.assertEqual(self.tables("parts"), before)
 
-    def test_a_bitmap_in_text_is_not_taken_for_our_own(self):
+    def test_a_column_of_labels_is_not_taken_for_a_bitmap(self):
         self.run_tool("image", "compress", "digit.txt", "--rank=1", "--output=small")
-        self.assert_fails(("image", "restore", "small", "--output=digit.txt"), 1, "--force")
+        self.write("labels.txt", "1\n0\n0\n1\n")
+        self.assert_fails(("image", "restore", "small", "--output=labels.txt"), 2, "--force")
 
     def test_an_edited_file_is_neither_lost_nor_left_among_another_runs(self):
         self.run_tool("split", "a.csv", "--split=kfold", "--output=parts")

@@ -1,54 +1,27 @@
 #include "base/memory.hpp"
 
 #include <malloc.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <fstream>
 
 #include "base/cgroups.hpp"
 #include "base/fail.hpp"
 #include "base/matrix.hpp"
 #include "base/parallel.hpp"
+#include "base/ulimit.hpp"
 #include "sparserec/sparse_matrix.hpp"
 
 namespace sparserec {
-namespace {
-
-/// What a thread maps for its stack and its heap, all of which `ulimit -v` counts.
-constexpr double mapped_per_thread = 72 << 20;
-
-double resource_limit(auto resource) {
-  rlimit given{};
-  return getrlimit(resource, &given) == 0 && given.rlim_cur != RLIM_INFINITY ? given.rlim_cur
-                                                                             : INFINITY;
-}
-
-/// What `ulimit -v` leaves beside the program, as it was when first asked.
-double address_space() {
-  static const double space = [] {
-    double pages = 0;
-    std::ifstream("/proc/self/statm") >> pages;
-    const double whole = resource_limit(RLIMIT_AS);
-    return std::max(whole / 4, whole - pages * sysconf(_SC_PAGESIZE));
-  }();
-  return space;
-}
-
-}  // namespace
 
 double memory_limit(const Context& context) {
   if (context.memory_limit > 0) return context.memory_limit;
   static const double available =
       std::min({static_cast<double>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE),
-                cgroup_limits().bytes, resource_limit(RLIMIT_DATA)});
-  const double threads = mapped_per_thread * (worker_count(context) - 1);
-  return std::min(available, std::max(address_space() / 4, address_space() - threads));
+                cgroup_limits().bytes});
+  return std::min(available, ulimit_bytes(worker_count(context)));
 }
-
-double affordable_threads() { return 1 + std::floor(address_space() / 3 / mapped_per_thread); }
 
 double memory_left(const Context& context) { return memory_limit(context) - context.memory_held; }
 

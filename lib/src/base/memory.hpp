@@ -11,9 +11,6 @@ namespace sparserec {
 /// `ulimit` allow.
 double memory_limit(const Context& context);
 
-/// As many as take a third of the address space under `ulimit -v`.
-double affordable_threads();
-
 /// The limit, less what is held already.
 double memory_left(const Context& context);
 /// The context for work that is done while `bytes` more stay in memory.

@@ -12,8 +12,8 @@
 
 #include "base/cgroups.hpp"
 #include "base/fail.hpp"
-#include "base/memory.hpp"
 #include "base/team.hpp"
+#include "base/ulimit.hpp"
 
 namespace sparserec {
 namespace {
@@ -71,7 +71,7 @@ std::size_t worker_count(const Context& context) {
   if (context.threads > 0) return context.threads;
   static const double quota =
       std::getenv("OMP_NUM_THREADS") != nullptr ? max_threads : std::ceil(cgroup_limits().cpus);
-  return std::min<double>(omp_get_max_threads(), std::min(quota, affordable_threads()));
+  return std::min<double>(omp_get_max_threads(), std::min(quota, ulimit_threads()));
 }
 
 void parallel_for(const Context& context, std::size_t count, std::size_t grain,

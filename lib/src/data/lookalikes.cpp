@@ -37,12 +37,13 @@ std::vector<std::string> spellings_of(std::string_view id) {
   constexpr std::size_t most_digits = 20;
   const std::string_view bare = trim(id.substr(0, id.find_last_not_of("\r\n") + 1));
   std::vector<std::string> spellings{std::string(bare)};
-  const std::optional<double> number = parse_number(bare);
+  const std::string_view digits = bare.substr(bare.starts_with('+') ? 1 : 0);
+  const std::optional<double> number = parse_number(digits);
   if (!number) return spellings;
 
   // A whole number stays text, since it may have more digits than a double.
-  std::string plain = bare.find_first_of(".eE") != npos ? fmt::format("{}", *number)
-                                                        : std::string(bare.substr(bare[0] == '+'));
+  std::string plain =
+      digits.find_first_of(".eE") != npos ? fmt::format("{}", *number) : std::string(digits);
   plain.erase(0, std::min(plain.find_first_not_of('0'), plain.size() - 1));
   spellings.insert(spellings.end(), {plain, plain + ".0", "+" + plain});
   while (plain.size() < most_digits) spellings.push_back(plain.insert(0, 1, '0'));

@@ -100,7 +100,7 @@ OutputFile::OutputFile(const fs::path& path, const OutputOptions& options)
   } else {
     if (fs::exists(status) && !options.force && !fs::is_empty(path_, error) &&
         !options.is_of_kind(first_bytes(path_))) {
-      fail(ErrorCode::io,
+      fail(ErrorCode::invalid_argument,
            "{} exists, and is not {}. Choose another name, or give ⟦force⟧ to overwrite it",
            path.string(), options.kind);
     }

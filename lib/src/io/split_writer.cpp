@@ -91,9 +91,10 @@ ValueOptions settled_values(const Ratings& ratings) {
 
 void require_other_source(const fs::path& folder, const std::set<std::string>& names,
                           const fs::path& source) {
+  const fs::path file = source == Location("-").name() ? "/dev/stdin" : source;
   std::error_code ignored;
   for (const std::string& name : names) {
-    if (!fs::equivalent(folder / name, source == "-" ? "/dev/stdin" : source, ignored)) continue;
+    if (!fs::equivalent(folder / name, file, ignored)) continue;
     fail(ErrorCode::io,
          "the new parts would replace {}, which they come from. Choose another folder.",
          source.string());

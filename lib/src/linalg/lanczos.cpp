@@ -77,7 +77,11 @@ class BlockLanczos {
         request_.energy ? std::max<std::size_t>(values_.size(), 1) : request_.rank;
     basis_.extend_to(rank);
     values_.resize(rank);
-    return GramEigenpairs<T>{std::move(values_), std::move(basis_).join(), runs == 1 && !is_double};
+    // One run's images are orthogonal up to rounding times the spread of the values. A run in
+    // single precision ends before that is large.
+    const bool is_one_scale = !is_double || values_.back() > 1e-8 * values_.front();
+    return GramEigenpairs<T>{std::move(values_), std::move(basis_).join(),
+                             runs == 1 && is_one_scale};
   }
 
  private:

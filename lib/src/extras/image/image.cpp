@@ -150,9 +150,10 @@ Image read_image(const std::filesystem::path& path, const Context& context) {
 void write_image(const Image& image, const std::filesystem::path& path, const Context& context) {
   validate(image);
   const std::string bytes = encode(image, path);
-  // A bitmap in text has no place for our mark.
-  const auto is_ours = [&](std::string_view start) {
-    return start.find(image_comment) != std::string_view::npos || start == bytes;
+  // A bitmap in text has no place for our mark. One that is a pixel wide is more likely a list.
+  const auto is_ours = [](std::string_view start) {
+    return start.find(image_comment) != std::string_view::npos ||
+           (start.find_first_not_of("01\n") == std::string_view::npos && start.find('\n') > 1);
   };
   OutputFile file(path, {"an image that sparserec wrote", is_ours, context.force, image.readers});
   file.write(bytes);
