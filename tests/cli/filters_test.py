@@ -34,6 +34,7 @@ class FiltersTest(ToolTest):
             self.refuse(option, "1\n+2\n", "line 2", "'+2'")
             self.refuse(option, "1,gone\n2.0,sold out\n", "line 2", "'2.0'")
             self.refuse(option, "user,item\n001,1\n2,2\n", "no user '001'")
+            self.refuse(option, "shopper,item\n5,1\n3,2\n", "column 1 holds users")
             self.refuse(option, "sku-1\nsku-2\n", "no item that the model has")
             self.refuse(option, "user,item\n1.0,1\n", "no user '1.0'")
             self.refuse(option, "user,item\nann,1\n", "no user that the model has")
@@ -43,11 +44,15 @@ class FiltersTest(ToolTest):
         self.write("orders.csv", "user,item\nann,0451\nbob,1001\n")
         self.run_tool("train", "orders.csv", "--model=popular", "--output=model")
         self.refuse("--exclude", "451\n1001\n", "'451'", "'0451'")
-        self.refuse("--only", "login,item\nann,1001\n", "'ann' is a user")
+        self.refuse("--only", "login,item\nann,1001\n", "column 1 holds users")
 
     def test_an_item_that_is_merely_new_is_passed_over(self):
         self.write("sold-out.txt", "1\n99\n")
         self.assertEqual(self.lists("--user=1", "--exclude=sold-out.txt"), {"1": ["2", "3"]})
+
+    def test_row_numbers_are_not_taken_for_users(self):
+        self.write("top.csv", "rank,item\n1,2\n2,1\n")
+        self.assertEqual(self.lists("--user=1", "--exclude=top.csv"), {"1": ["3", "4"]})
 
     def test_a_table_of_users_and_items_applies_to_each_user(self):
         self.write("pairs.csv", "user,item\n1,1\n2,2\n2,1\nguest,2\n")

@@ -67,6 +67,21 @@ class MemoryTest(ToolTest):
         self.generate("tall", prefix="x" * 150)
         self.assertTrue(self.check("train", "ratings.csv", "--model=popular", "--output=m.srec"))
 
+    def test_the_other_commands(self):
+        self.generate("tall")
+        self.run_tool("train", "ratings.csv", "--model=als:rank=20,epochs=1", "--output=m.srec")
+        for command in (
+            "svd ratings.csv --rank=20",
+            "svd ratings.csv --rank=20 --center",
+            "svd ratings.csv --rank=4 --center --solver=spectra",
+            "svd ratings.csv --energy=0.3",
+            "tune ratings.csv --model=baseline --trials=2",
+            "predict m.srec ratings.csv",
+            "recommend m.srec --all --count=30 --format=csv",
+        ):
+            with self.subTest(command):
+                self.assertTrue(self.check(*command.split()))
+
     def test_evaluation_with_long_lists(self):
         self.generate("tall")
         self.assertTrue(

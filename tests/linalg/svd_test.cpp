@@ -373,7 +373,7 @@ TEST_CASE("a full basis restarts, and too little memory is refused") {
         [&] {
           truncated_svd(diagonal(values), {.rank = 5, .solver = solver}, {.memory_limit = 500'000});
         },
-        ErrorCode::out_of_memory, {"basis"});
+        ErrorCode::out_of_memory, {"the SVD needs"});
   }
 }
 

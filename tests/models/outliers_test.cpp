@@ -42,10 +42,13 @@ std::size_t cap_of(std::size_t rows, Index size, const std::vector<Index>& other
 
 }  // namespace
 
-TEST_CASE("only a row that outweighs the shorter ones brings a cap") {
+TEST_CASE("only a few rows that outweigh the shorter ones bring a cap") {
   CHECK(cap_of(10'000, 10, {200'000}) == 1000);
   CHECK(cap_of(10'000, 10, {200'000, 3000}) == 3000);
-  CHECK(cap_of(200'000, 10, {200'000, 200'000, 200'000, 200'000, 200'000, 1'000'000}) == 2000);
+  CHECK(cap_of(200'000, 10, {200'000, 200'000, 200'000, 200'000, 200'000, 1'000'000}) == 1414);
+  CHECK(cap_of(20'000, 10, std::vector<Index>(45, 20'000)) == 1000);
+  CHECK(cap_of(20'000, 10, {14'000, 19'000, 27'000, 38'000, 50'000}) == 1000);
+  CHECK(cap_of(100, 70'000, {}) == 0);                // All are long.
   CHECK(cap_of(10, 10, {10'000}) == 0);               // Cheap in any case.
   CHECK(cap_of(100'000, 10, {15'000}) == 0);          // Within 20 √N.
   CHECK(cap_of(100, 10'000, {40'000, 50'000}) == 0);  // The others cost more.

@@ -5,6 +5,7 @@
 
 #include "base/fail.hpp"
 #include "base/loops.hpp"
+#include "base/memory.hpp"
 #include "data/lookalikes.hpp"
 #include "recommend/batch.hpp"
 #include "sparserec/model.hpp"
@@ -184,7 +185,9 @@ std::vector<Prediction> estimate(const FittedModel& model, Estimator estimator,
   };
   const auto take = [&](std::size_t pair, Prediction answer) { predictions[pair] = answer; };
   const auto time_of = [&](std::size_t pair) { return pairs[pair].time; };
-  estimate_pairs(model, estimator, {users, items, time_of}, make, take, context);
+  const double per_pair = sizeof(Pair) + 2 * sizeof(Index) + sizeof(Prediction);
+  estimate_pairs(model, estimator, {users, items, time_of}, make, take,
+                 holding(context, per_pair * pairs.size()));
   return predictions;
 }
 
@@ -240,11 +243,17 @@ void Model::recommend_all(const std::function<void(std::string_view, Recommendat
                           const ListOptions& options, const Context& context) const {
   const NamedLister lister(*fitted_, options);
   const std::size_t everyone = users().size();
-  const std::size_t window = 16 * lister.batch_size() * worker_count(context);
+  // Many batches for each thread even out their work, unless the lists are long.
+  const std::size_t picks =
+      lister.batch_size() * std::min<std::size_t>(options.count, items().size());
+  const std::size_t batches =
+      std::clamp<std::size_t>((1 << 14) / (picks + 1), 1, 16) * worker_count(context);
+  const std::size_t window = batches * lister.batch_size();
+  const Context listing = holding(context, 1.5 * sizeof(Recommendation) * picks * batches);
   for (std::size_t first = 0; first < everyone; first += window) {
     checkpoint(context, {"recommending", first, everyone});
     const std::vector<Index> some = consecutive<Index>(std::min(window, everyone - first), first);
-    auto lists = lister.lists(some, [&](std::size_t q) { return users()[some[q]]; }, context);
+    auto lists = lister.lists(some, [&](std::size_t q) { return users()[some[q]]; }, listing);
     for (std::size_t i = 0; i < lists.size(); ++i) take(users()[some[i]], std::move(lists[i]));
   }
 }

@@ -55,9 +55,12 @@ std::vector<Recipe> usual_recipes(const TrainingData& data, RankAmong among,
     Recipe recipe = find_recipe(name);
     recipe.resolve(data);
     // The first stays, so that a limit too small for any model is reported.
-    if (recipes.empty() ||
-        recipe.memory(data) + recipe.query_memory(data) <= memory_left(context)) {
+    const double needed = recipe.memory(data) + recipe.query_memory(data);
+    if (recipes.empty() || needed <= memory_left(context)) {
       recipes.push_back(std::move(recipe));
+    } else {
+      context.notify(fmt::format("{} is left out: judging it needs about {} of ⟦memory⟧", name,
+                                 format_bytes(context.memory_held + needed)));
     }
   }
   return recipes;

@@ -50,6 +50,7 @@ class ItemFileReader {
       if (text().find_first_not_of(",;|\t\" ") == std::string_view::npos) return;
       header_ ? read_row(*header_) : read_line();
     });
+    if (starts_with_users_ && !starts_with_row_numbers_) refuse_users(table.name(), 0);
     if (has_titles_) refuse_titles_taken_for_ids(table.name());
     if (untimed_) drop_times(context);
     return std::move(file_);
@@ -93,7 +94,7 @@ class ItemFileReader {
     if (lacks_year && header.year && !row[*header.year].empty()) {
       name += fmt::format(" ({})", row[*header.year]);
     }
-    if (kind_ == Kind::list && !header.user) refuse_unnamed_users(row, header.item);
+    if (kind_ == Kind::list && !header.user) watch_for_users(row, header.item);
     if (kind_ == Kind::list) return add_listed(name, header.user ? row[*header.user] : "");
     if (header.user && !user_) user_ = row[*header.user];
     if (header.user && user_ != row[*header.user]) {
@@ -125,15 +126,24 @@ class ItemFileReader {
     context.notify(*untimed_ + ", so the lines are taken as oldest first");
   }
 
-  /// Reading on would give each user the lists of all. A number may match a user by chance.
-  void refuse_unnamed_users(const Record& row, std::size_t item_field) const {
+  /// Users under a name that we do not know would each get the lists of all. A number may match a
+  /// user by chance, so numbers count only in a first column that is all users and no row numbers.
+  void watch_for_users(const Record& row, std::size_t item_field) {
+    const auto is_user = [&](std::size_t field) {
+      return field != item_field && model_.users().find(row[field]);
+    };
     for (std::size_t field = 0; field < row.width(); ++field) {
-      if (field == item_field || is_number(row[field]) || !model_.users().find(row[field]))
-        continue;
-      row.fail(field, fmt::format("{} is a user. Name this column 'user' if each row holds for one "
-                                  "user, or else remove it",
-                                  excerpt(row[field])));
+      if (is_user(field) && !is_number(row[field])) refuse_users(row.source, field);
     }
+    const double step = parse_value(row[0]).value_or(-1) - 1.0 * rows_++;
+    starts_with_row_numbers_ &= step == 0 || step == 1;
+    starts_with_users_ &= is_user(0);
+  }
+
+  [[noreturn]] static void refuse_users(std::string_view source, std::size_t field) {
+    fail(ErrorCode::bad_data,
+         "{}: column {} holds users. Name it 'user' if each row is for one user, or else remove it",
+         source, field + 1);
   }
 
   void add_listed(std::string_view name, std::string_view user) {
@@ -287,6 +297,9 @@ class ItemFileReader {
   std::optional<std::string> user_;
   std::vector<std::pair<std::uint64_t, Index>> lines_of_ids_;
   bool has_titles_ = false;
+  std::size_t rows_ = 0;
+  bool starts_with_users_ = true;
+  bool starts_with_row_numbers_ = true;
   std::optional<std::string> untimed_;  // Says which line first lacked a time.
   HistoryFile file_;
   ItemsByUser by_user_;

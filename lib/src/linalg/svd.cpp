@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <span>
+#include <utility>
 
 #include "base/all_reduce.hpp"
 #include "base/fail.hpp"
@@ -82,10 +83,18 @@ struct Centering {
   }
 };
 
-std::vector<float> unpadded(MatrixView matrix, const Context& context) {
-  std::vector<float> values = large_vector<float>(matrix.rows * matrix.columns, context);
-  for_each_row(matrix.rows, context, [&](std::size_t r) {
-    std::copy_n(matrix.row(r).begin(), matrix.columns, values.begin() + r * matrix.columns);
+/// U and V, beside a block of each while they are refined, or the copy of one without its padding.
+void require_room_for_vectors(double rows, double columns, double rank, const Context& context) {
+  const double beside = std::max(dense_bytes(rows + columns, 2 * line_floats),
+                                 sizeof(float) * std::max(rows, columns) * rank);
+  require_memory(context, dense_bytes(rows + columns, rank) + beside, "the SVD");
+}
+
+std::vector<float> unpadded(Matrix&& padded, const Context& context) {
+  const Matrix matrix = std::move(padded);
+  std::vector<float> values = large_vector<float>(matrix.rows() * matrix.columns(), context);
+  for_each_row(matrix.rows(), context, [&](std::size_t r) {
+    std::copy_n(matrix.row(r).begin(), matrix.columns(), values.begin() + r * matrix.columns());
   });
   return values;
 }
@@ -93,8 +102,10 @@ std::vector<float> unpadded(MatrixView matrix, const Context& context) {
 Svd decompose(const LinearOperator& a, SvdRequest request, std::optional<double> share,
               double energy, const Context& context) {
   if (share) request.energy = *share * energy;
-  const SvdFactors factors = truncated_svd(a, request, context);
-  Svd svd{factors.values, unpadded(factors.left, context), unpadded(factors.right, context)};
+  SvdFactors factors = truncated_svd(a, request, context);
+  require_room_for_vectors(a.rows(), a.columns(), factors.values.size(), context);
+  Svd svd{factors.values, unpadded(std::move(factors.left), context),
+          unpadded(std::move(factors.right), context)};
   svd.solver = factors.solver;
   double held = 0;
   for (const double value : factors.values) {
@@ -111,19 +122,22 @@ Svd truncated_svd(SparseView matrix, const SvdOptions& options, const Context& c
   const double all_rows = sum_over_ranks(context, matrix.rows);
   validate(options, all_rows, matrix.columns);
   const double energy = sum_of_squares(matrix, context);
-  require_memory(context, 16.0 * (matrix.entries() + matrix.rows + matrix.columns),
-                 "the matrix and its transpose");
+  // The matrix and its transpose. Centering adds its two factors, in both precisions.
+  const double sides = 1.0 * matrix.rows + matrix.columns;
+  const Context solving = holding(context, sparse_bytes(sides, 2.0 * matrix.entries()) +
+                                               (options.center ? 3 * dense_bytes(sides, 2) : 0));
+  require_room_for_vectors(matrix.rows, matrix.columns, options.rank.value_or(1), solving);
 
   const SparseOperator sparse(matrix, context);
   const SvdRequest request{.rank = options.rank.value_or(matrix.columns),
                            .tolerance = options.tolerance,
                            .negligible = 1e-14 * std::sqrt(energy),
                            .solver = options.solver};
-  if (!options.center) return decompose(sparse, request, options.energy, energy, context);
+  if (!options.center) return decompose(sparse, request, options.energy, energy, solving);
 
   const Centering centering(matrix, all_rows, context);
   Svd svd = decompose(PlusLowRank(sparse, centering.ones, centering.shifts), request,
-                      options.energy, centering.energy, context);
+                      options.energy, centering.energy, solving);
   svd.means = centering.means;
   return svd;
 }

@@ -71,7 +71,7 @@ SvdFactors refine(const LinearOperator& a, Transpose side, GramEigenpairs<T>& pa
                  dense_bytes(rows, rank + 2 * line_floats) +
                      dense_bytes(is_orthogonal ? 0 : 2.0 * length, rank) +
                      dense_bytes(std::is_same_v<T, float> ? 0 : 2 * (rows - length), rank),
-                 "the singular vectors");
+                 "the SVD");
   SvdFactors factors{{length, rank, context}};
   Basis<double> images(length, context);
   BasicMatrix<double> v;

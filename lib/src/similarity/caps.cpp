@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <numeric>
 #include <utility>
 
 #include "base/random.hpp"
@@ -14,28 +13,23 @@
 namespace sparserec {
 
 std::size_t outlier_cap(std::span<const Index> sizes) {
-  const double root = std::sqrt(std::accumulate(sizes.begin(), sizes.end(), 0.0));
-  const double harmless = std::max(10'000.0, 20 * root);
-  std::vector<Index> long_rows;
-  double pairs = 0;
-  double longest = std::max(1000.0, root);
-  const auto accept = [&](double size) {
-    pairs += size * size;
-    longest = std::max(longest, size);
-  };
-  for (const Index size : sizes) {
-    if (size > harmless) {
-      long_rows.push_back(size);
-    } else {
-      accept(size);
-    }
+  constexpr Index always_cheap = 10'000;
+  // Long rows have no say in the bar, or enough of them would lift it over themselves.
+  double entries = 0;
+  for (const Index size : sizes) entries += size <= always_cheap ? size : 0;
+  const double bar = std::max<double>(always_cheap, 20 * std::sqrt(entries));
+
+  std::size_t long_rows = 0;
+  double long_pairs = 0;
+  double other_pairs = 0;
+  double cap = std::max(1000.0, std::sqrt(entries));
+  for (const double size : sizes) {
+    long_rows += size > bar;
+    (size > bar ? long_pairs : other_pairs) += size * size;
+    if (size <= bar) cap = std::max(cap, size);
   }
-  std::ranges::sort(long_rows);
-  for (const double size : long_rows) {
-    if (size * size > pairs) return static_cast<std::size_t>(longest);
-    accept(size);
-  }
-  return 0;
+  const bool are_outliers = long_rows <= 1 + sizes.size() / 20 && long_pairs > 4 * other_pairs;
+  return are_outliers ? static_cast<std::size_t>(cap) : 0;
 }
 
 void report_cap(std::span<const Index> sizes, std::size_t cap, Between rows, const Ids& ids,

@@ -13,9 +13,8 @@
 
 namespace sparserec {
 
-/// The cap for rows of these sizes, with N entries in all. A row is an outlier if it is longer than
-/// 10,000 and than 20 √N, and has more pairs than all shorter rows together. With no outlier there
-/// is no cap. Otherwise it is the longest row below the outliers, or √N or 1,000 if that is more.
+/// The cap for rows of these sizes, or 0 unless a few long ones hold most of the pairs. It spares
+/// every other row. docs/similarity.md states the rule.
 std::size_t outlier_cap(std::span<const Index> sizes);
 
 /// Tells of the users or items that are longer than the cap. `remedy` is the option that lifts it.

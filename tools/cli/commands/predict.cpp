@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
+#include <system_error>
 
 #include "command.hpp"
 #include "sparserec/requests.hpp"
@@ -13,7 +15,10 @@ void run_predict(const Call& call) {
   const Context& context = call.context();
   const ReadOptions options = to_read_options(call);
   const Model model = Model::load(call.arguments()[0], context);
-  const std::vector<Pair> pairs = read_pairs(call.arguments()[1], options, context);
+  Context reading = context;
+  if (std::error_code error; std::filesystem::is_regular_file(call.arguments()[0], error))
+    reading.memory_held += std::filesystem::file_size(call.arguments()[0]);
+  const std::vector<Pair> pairs = read_pairs(call.arguments()[1], options, reading);
   if (!model.predicts_ratings()) {
     call.notice("this model only ranks: these are the scores of its lists, not ratings");
   }

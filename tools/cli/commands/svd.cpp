@@ -112,8 +112,11 @@ void run_svd(const Call& call) {
     for (const char* const name : {"u.csv", "v.csv", "sigma.csv"}) folder->check(name);
   }
 
+  Context context = call.context();
+  context.memory_held += ratings.times().size_bytes() + ratings.users().texts().bytes().size() +
+                         ratings.items().texts().bytes().size();
   const auto start = std::chrono::steady_clock::now();
-  const Svd svd = truncated_svd(ratings.matrix(), options, call.context());
+  const Svd svd = truncated_svd(ratings.matrix(), options, context);
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
   if (call.has("output")) write_factors(folder, ratings, svd, call.context());
 

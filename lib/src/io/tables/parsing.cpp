@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/fail.hpp"
+#include "base/memory.hpp"
 #include "base/parallel.hpp"
 
 namespace sparserec {
@@ -15,7 +16,10 @@ TableOptions table_options(const ReadOptions& options) {
 }
 
 void Parsing::collect(Order order, FunctionRef<void(Records&, RawEntries&)> parse) const {
-  const std::size_t pieces_at_once = std::clamp<std::size_t>(4 * worker_count(context), 16, 512);
+  // A piece takes some 4 MB while it is parsed, and the builder checks the memory only after that.
+  const double affordable = std::clamp(memory_left(context) / 32e6, 1.0, 512.0);
+  const std::size_t pieces_at_once =
+      std::min<std::size_t>(std::max<std::size_t>(4 * worker_count(context), 16), affordable);
   builder.begin_input();
   std::vector<Records> pieces(pieces_at_once);
   std::vector<RawEntries> batches(pieces_at_once);
