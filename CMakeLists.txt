@@ -10,6 +10,8 @@ option(SPARSEREC_CHOLMOD "Use CHOLMOD for sparse Cholesky factors" ON)
 option(SPARSEREC_QUICK_BUILD "Compile by folder, with precompiled headers" ON)
 option(SPARSEREC_WERROR "Treat warnings as errors" OFF)
 option(SPARSEREC_CHECK_VERSIONS "Refuse a compiler or library older than those tested" ON)
+set(SPARSEREC_PARQUET "" CACHE PATH
+  "To build the Parquet component: a prefix with libparquet, or the folder of the pyarrow package")
 set(SPARSEREC_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 option(SPARSEREC_LSI "Build sparserec::lsi" ${PROJECT_IS_TOP_LEVEL})

@@ -10,6 +10,8 @@ function(sparserec_link_flags result)
       set(files ${OpenMP_CXX_LIBRARIES})
     elseif(target STREQUAL "Iconv::Iconv")
       set(files ${Iconv_LIBRARIES}) # None where it is part of the C library.
+    elseif(NOT TARGET ${target})
+      set(files "") # libdl, which is part of the C library on the systems that we support.
     else()
       get_target_property(files ${target} LOCATION)
     endif()

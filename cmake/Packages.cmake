@@ -21,11 +21,13 @@ set(CPACK_DEBIAN_PACKAGE_RECOMMENDS ca-certificates)
 if(NOT BUILD_SHARED_LIBS)
   set(development_packages
     libarchive-dev
+    libcctz-dev
     "libcurl4-openssl-dev | libcurl-dev"
     libfmt-dev
     libhwy-dev
     libjpeg-dev
     libpng-dev
+    libsimdjson-dev
     libssl-dev
     libstemmer-dev
     libutf8proc-dev

@@ -42,7 +42,7 @@ function(sparserec_add_component name folder description)
 endfunction()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} src/*.cpp)
-list(FILTER sources EXCLUDE REGEX "^src/(distributed/mpi|extras|workbench)/")
+list(FILTER sources EXCLUDE REGEX "^src/(distributed/mpi|io/arrow/component|extras|workbench)/")
 sparserec_add_library(sparserec ${PROJECT_DESCRIPTION} ${sources})
 sparserec_precompile_headers(sparserec <sparserec/sparserec.hpp>)
 # A unit for each folder of src, and one for the models. A kernel includes itself for every
@@ -74,12 +74,15 @@ sparserec_choose_instruction_sets(sparserec)
 target_link_libraries(sparserec PRIVATE
   OpenMP::OpenMP_CXX
   hwy::hwy
+  cctz::cctz
+  simdjson::simdjson
   xxHash::xxhash
   Iconv::Iconv
   LibArchive::LibArchive
   Snowball::stemmer
   utf8proc::utf8proc
-  ZLIB::ZLIB)
+  ZLIB::ZLIB
+  ${CMAKE_DL_LIBS})
 if(SPARSEREC_CHOLMOD)
   target_link_libraries(sparserec PRIVATE CHOLMOD::CHOLMOD)
 endif()
@@ -125,6 +128,23 @@ if(SPARSEREC_MPI)
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR})
   target_include_directories(sparserec_mpi PRIVATE include)
   target_link_libraries(sparserec_mpi PRIVATE MPI::MPI_CXX)
+endif()
+
+# sparserec_use_parquet(PROGRAM): the component is sought by name, from the code that loads it.
+function(sparserec_use_parquet program)
+  if(NOT TARGET sparserec_parquet)
+    return()
+  endif()
+  add_dependencies(${program} sparserec_parquet)
+  set_property(TARGET ${program} sparserec APPEND PROPERTY
+    BUILD_RPATH ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR})
+  file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_property(TARGET ${program} APPEND PROPERTY INSTALL_RPATH $ORIGIN/${bin_to_lib})
+  set_property(TARGET sparserec APPEND PROPERTY INSTALL_RPATH $ORIGIN)
+endfunction()
+
+if(SPARSEREC_PARQUET)
+  include(ParquetComponent)
 endif()
 
 if(SPARSEREC_INSTALL)

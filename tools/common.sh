@@ -6,9 +6,10 @@ jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
 # Of "a|b" either will do, and a is installed if neither is.
 build_packages=(
-  ca-certificates cmake g++ ninja-build pkg-config
+  ca-certificates cmake g++ ninja-build pkg-config python3-venv
   libarchive-dev
   libboost-program-options-dev
+  libcctz-dev
   'libcurl4-openssl-dev|libcurl4-gnutls-dev|libcurl4-nss-dev'
   libeigen3-dev
   libfast-float-dev
@@ -17,6 +18,7 @@ build_packages=(
   libjpeg-dev
   libopenmpi-dev openmpi-bin
   libpng-dev
+  libsimdjson-dev
   libspectra-dev
   libssl-dev
   libstb-dev
@@ -27,7 +29,7 @@ build_packages=(
   nlohmann-json3-dev
   zlib1g-dev
 )
-test_packages=(doctest-dev dpkg-dev file groff-base python3)
+test_packages=(doctest-dev dpkg-dev file groff-base)
 # The report is tested in a browser. Ubuntu's is a snap, so there that test is skipped.
 if grep -qsx ID=debian /etc/os-release; then test_packages+=(chromium); fi
 # Only one release of LLVM's OpenMP can be installed, and any will do.
@@ -74,6 +76,27 @@ require_packages() {
   echo "Installing: ${missing[*]}" >&2
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -qq --yes --no-install-recommends --no-remove "${missing[@]}" </dev/null >&2
+}
+
+python=$root/build/python/bin/python
+
+# require_wheels NAME[==VERSION]...: installs those from PyPI that build/python lacks.
+require_wheels() {
+  local wheel missing=()
+  for wheel in "$@"; do
+    compgen -G "$root/build/python/lib/*/site-packages/${wheel%%=*}-*.dist-info" >/dev/null ||
+      missing+=("$wheel")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  echo "Installing into build/python: ${missing[*]}" >&2
+  python3 -m venv "$root/build/python" &&
+    "$python" -m pip install --quiet --disable-pip-version-check --only-binary=:all: \
+      "${missing[@]}" </dev/null >&2
+}
+
+# Prints the folder for SPARSEREC_PARQUET. Debian has no libparquet, and Apache's own wheel does.
+parquet_folder() {
+  require_wheels 'pyarrow==27.*' && compgen -G "$root/build/python/lib/*/site-packages/pyarrow"
 }
 
 # configure FOLDER [CMAKE OPTIONS]

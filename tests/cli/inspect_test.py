@@ -71,8 +71,8 @@ class InspectTest(ToolTest):
         )
         self.assert_counts(report)
         self.assertEqual(report["item_fields"], ["title"])
-        two = self.write("two.zip", zipped({"a.csv": RATINGS, "b.csv": RATINGS}))
-        self.assert_fails(["inspect", two], 1, "a.csv, b.csv")
+        two = self.write("two.zip", zipped({"a.csv": RATINGS, "b.txt": RATINGS}))
+        self.assert_fails(["inspect", two], 1, "a.csv, b.txt")
         with two.open("rb") as stream:
             self.assertIn("several", self.run_tool("inspect", "-", stdin=stream, status=1).stderr)
         book = self.write("book.xlsx", zipped({"xl/workbook.xml": ""}))

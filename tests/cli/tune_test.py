@@ -56,7 +56,7 @@ class TuneTest(ToolTest):
         header, *rows = self.rows("all.csv")
         self.write_rows("train.csv", [header, *rows[:4000]])
         self.write_rows("test.csv", [header, *rows[4000:]])
-        strangers = [[f"0{user}", f"0{item}", "9", *rest] for user, item, _, *rest in rows[4000:]]
+        strangers = [[f"x{user}", f"x{item}", "9", *rest] for user, item, _, *rest in rows[4000:]]
         self.write_rows("other.csv", [header, *strangers])
         for model in ["funk-svd:rank=4", "ials:rank=8"]:
             first, second = (

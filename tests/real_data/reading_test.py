@@ -1,5 +1,6 @@
 """The published counts of public data sets."""
 
+import json
 import unittest
 
 from tool import ToolTest, real_data
@@ -24,6 +25,20 @@ class ReadingTest(ToolTest):
                 self.assertEqual((report["users"], report["items"], report["ratings"]), counts)
                 self.assertAlmostEqual(report["mean"], mean, places=4)
                 self.assertEqual((report["item_fields"], report["doubts"]), (fields, []))
+
+    def test_a_shop_s_daily_files(self):
+        done = self.run_tool("train", DATA / "online-retail", "--output=shop.srec", "--format=json")
+        for words in ("305 files", "(guests) left out: 135080", "off their purchases: 8905"):
+            self.assertIn(words, done.stderr)
+        report = json.loads(done.stdout)
+        self.assertEqual((report["users"], report["items"], report["ratings"]), (4326, 3649, 265_220))
+
+    def test_a_news_feed_s_events(self):
+        options = ["--columns", "user=personId,item=contentId"]
+        self.assertIn("--events", self.json("inspect", DATA / "deskdrop", *options)["doubts"][0])
+        report = self.json("inspect", DATA / "deskdrop", *options, "--events", "all")
+        facts = [report[key] for key in ["users", "items", "ratings", "duplicates", "doubts"]]
+        self.assertEqual(facts, [1895, 2987, 40_710, 72_312 - 40_710, []])
 
     def test_play_counts(self):
         report = self.json("inspect", DATA / "lastfm-2k")

@@ -41,7 +41,7 @@ TEST_CASE("options are given by name, and faults name them as keywords") {
                 ErrorCode::invalid_argument, {words});
   };
   check_fault("skip-lines", "-1", "skip_lines must be a whole number");
-  check_fault("layout", "rows|sheet", "layout must be rows|sheet|lists|mtx");
+  check_fault("layout", "rows|sheet", "layout must be rows|sheet|lists|baskets|mtx");
   check_fault("scale", "5,1", "scale must be the lowest");
   check_fault("layuot", "rows", "Did you mean layout");
 }

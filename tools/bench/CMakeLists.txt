@@ -2,6 +2,7 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 
 add_executable(sparserec_bench driver.cpp)
 sparserec_compiler_options(sparserec_bench)
+sparserec_use_parquet(sparserec_bench)
 
 add_executable(sparserec_scale scale.cpp)
 sparserec_compiler_options(sparserec_scale)

@@ -30,9 +30,10 @@ double total_score(const Recommendations& list) {
   return sum;
 }
 
-void read(const std::string& path, const std::string& /*argument*/) {
+void read(const std::string& path, const std::string& threads) {
+  const Context context{.threads = threads == "one-thread" ? 1 : 0};
   Offset entries = 0;
-  const double seconds = seconds_of([&] { entries = read_ratings(path).size(); });
+  const double seconds = seconds_of([&] { entries = read_ratings(path, {}, context).size(); });
   report(seconds, entries);
 }
 

@@ -1,5 +1,6 @@
 """The benchmark's data: one matrix for every contender, as CSV for us and as arrays for peers."""
 
+import gzip
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv as pa_csv
+import pyarrow.parquet as pq
 import scipy.sparse as sp
 
 COLUMNS = ["user", "item", "rating"]
@@ -66,6 +68,25 @@ class Inputs:
             shape = ["--ratings", ratings, "--users", ratings * 48 // 10_000, "--items", 18_000]
             run_tool("datasets", "generate", *shape, "--output", path)
         return path
+
+    def parquet(self, name: str) -> Path:
+        """The generated set's users, items and ratings, as PyArrow saves them by default."""
+        path = self.work / f"{name}.parquet"
+        if not path.exists():
+            pq.write_table(pa_csv.read_csv(self.generated(name)).select([0, 1, 2]), path)
+        return path
+
+    def gzip_parts(self, name: str, count: int = 16) -> Path:
+        folder = self.work / f"{name}-parts"
+        if not (folder / "_SUCCESS").exists():
+            folder.mkdir(exist_ok=True)
+            header, *lines = self.generated(name).read_bytes().splitlines(keepends=True)
+            for part in range(count):
+                rows = lines[len(lines) * part // count : len(lines) * (part + 1) // count]
+                packed = gzip.compress(header + b"".join(rows), compresslevel=6)
+                (folder / f"part-{part:05}.csv.gz").write_bytes(packed)
+            (folder / "_SUCCESS").touch()
+        return folder
 
     def tenth_of_users(self, name: str) -> Path:
         """Unlike a smaller generated set, it has the same spread of ratings per user."""

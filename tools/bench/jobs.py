@@ -50,6 +50,24 @@ def read_csv(inputs: Inputs) -> Job:
     return Job(driver("read", path), [Contender("pandas", [peer("plain", "read", path)])], same)
 
 
+def read_parts(inputs: Inputs) -> Job:
+    folder = inputs.gzip_parts("10m")
+    peers = [
+        Contender("Polars", [peer("tables", "polars_parts", folder)]),
+        replace(driver("read", folder, "one-thread"), name="sparserec on one thread"),
+    ]
+    return Job(driver("read", folder), peers, same)
+
+
+def read_parquet(inputs: Inputs) -> Job:
+    path = inputs.parquet("10m")
+    peers = [
+        Contender(name, [peer("tables", f"{name.lower()}_parquet", path)])
+        for name in ("Polars", "PyArrow")
+    ]
+    return Job(driver("read", path), peers, same)
+
+
 def svd(rank: int, name: str, inputs: Inputs) -> Job:
     parts = inputs.parts(name)
     truth = parts / f"singular-values-{rank}.npy"
@@ -222,6 +240,8 @@ def on_sets(job: str, make: Callable[[str, Inputs], Job], *more: str) -> dict[st
 
 JOBS: dict[str, MakeJob] = {
     "read": read_csv,
+    "read-parts": read_parts,
+    "read-parquet": read_parquet,
     "svd-1": partial(svd, 1, "ml-1m"),
     **{
         f"svd-{rank}-{name}": partial(svd, rank, name)

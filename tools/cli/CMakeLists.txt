@@ -19,6 +19,8 @@ if(SPARSEREC_MPI)
   add_dependencies(sparserec_tool sparserec_mpi)
 endif()
 
+sparserec_use_parquet(sparserec_tool)
+
 if(SPARSEREC_INSTALL)
   include(InstallTool)
 endif()

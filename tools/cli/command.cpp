@@ -48,11 +48,14 @@ std::vector<po::option> parse(const std::vector<Option>& options,
 }
 
 void check_arguments(const Command& command, const std::vector<std::string>& given) {
-  if (given.size() > command.arguments.size()) {
+  const bool repeats =
+      !command.arguments.empty() && command.arguments.back().find("...") != std::string::npos;
+  if (given.size() > command.arguments.size() && !repeats) {
     bad_call(fmt::format("unexpected argument '{}'", given[command.arguments.size()]));
   }
   if (given.size() < command.arguments.size() && command.arguments[given.size()][0] != '[') {
-    bad_call(fmt::format("{} needs {}", command.name, command.arguments[given.size()]));
+    const std::string& argument = command.arguments[given.size()];
+    bad_call(fmt::format("{} needs {}", command.name, argument.substr(0, argument.find("..."))));
   }
 }
 

@@ -9,6 +9,7 @@
 #include "sparserec/context.hpp"
 #include "sparserec/message.hpp"
 #include "sparserec/sparse_matrix.hpp"
+#include "sparserec/workbench/loading.hpp"
 #include "sparserec/workbench/option_values.hpp"
 
 namespace sparserec::cli {
@@ -27,7 +28,7 @@ class Call;
 
 struct Command {
   std::string name;                    ///< One word, or two for a subcommand: "datasets fetch".
-  std::vector<std::string> arguments;  ///< In brackets if optional: "[NAME]".
+  std::vector<std::string> arguments;  ///< "[NAME]" is optional, and "DATA..." repeats.
   std::string summary;
   std::string details;
   std::vector<OptionGroup> groups;  ///< Besides common_options().
@@ -55,6 +56,8 @@ class Call : public OptionValues {
   Call(const Command& command, std::span<const std::string> words);
 
   const std::vector<std::string>& arguments() const { return arguments_; }
+  /// For a command whose arguments are all DATA.
+  DataNames data() const { return arguments_; }
   const Context& context() const { return context_; }
   Format format() const;
   /// A number of users, items, terms or the like.

@@ -13,15 +13,16 @@ inline Option force_option() {
   return {"force", "", "overwrite a file that is not an earlier output of this kind"};
 }
 
-/// Ends the run if writing `output` would destroy the command's first argument.
+/// Ends the run if writing `output` would destroy one of the command's arguments.
 inline void require_not_input(const Call& call, const std::filesystem::path& output) {
-  const std::string& input = call.arguments()[0];
-  if (std::error_code absent; equivalent(output, input == "-" ? "/dev/stdin" : input, absent)) {
-    bad_call("--output would overwrite the input, " + input + ". Name another");
+  for (const std::string& input : call.arguments()) {
+    if (std::error_code absent; equivalent(output, input == "-" ? "/dev/stdin" : input, absent)) {
+      bad_call("--output would overwrite the input, " + input + ". Name another");
+    }
   }
 }
 
-/// The required --output, which even --force does not let be the first argument.
+/// The required --output, which even --force does not let be an input.
 inline std::string output_path(const Call& call) {
   std::string output = call.required("output");
   require_not_input(call, output);

@@ -23,6 +23,12 @@ namespace sparserec {
 
 enum class ZeroMeans { rating, unrated };
 
+/// What becomes of a negative count.
+enum class Returns {
+  net,   ///< It is taken off the user's purchases of that item. A pair left at 0 or less goes.
+  drop,  ///< It is left out, and the purchase stays.
+};
+
 /// The value of an interaction that has no rating: seen, usable for ranking, outside RMSE.
 inline constexpr float unrated = std::numeric_limits<float>::quiet_NaN();
 inline bool is_rated(float value) { return !std::isnan(value); }
@@ -59,6 +65,10 @@ struct ValueOptions {
   std::optional<ZeroMeans> zero;
   /// The order of the rows is the order in time. Where there are times, it settles their ties.
   bool ordered = false;
+  /// The number or word that means seen but not rated: "-1".
+  std::optional<std::string> unrated;
+  /// It makes the values counts. Unless it is set, only a column named as a count is netted.
+  std::optional<Returns> returns;
 };
 
 /// One column of item metadata, with a value (perhaps empty) for each item.
@@ -87,6 +97,11 @@ struct Provenance {
   std::vector<Message> doubts;   ///< Ambiguities that stop fitting, each with its remedy.
   Readers readers;
   bool is_feedback_inferred = false;  ///< From whether all the values are 1.
+  std::string first_row;              ///< As it was understood: "user 7, item A, count 2".
+  std::uint64_t returns = 0;          ///< Negative counts, netted or left out.
+  /// A doubt concerns the rows themselves, so that writing them out would hide it.
+  bool are_rows_in_doubt = false;
+  Message likely_time;  ///< Names a column of dates that was not read, where no time was.
 };
 
 template <class Id>
@@ -102,6 +117,14 @@ struct Triple {
 /// and so share their indices.
 class Ratings {
  public:
+  /// The events before their returns were netted, under all the ids that they have.
+  struct Gross {
+    Ids users;
+    Ids items;
+    Events events;
+    ItemMetadata metadata;
+  };
+
   struct Contents {
     Ids users;
     Ids items;
@@ -114,6 +137,8 @@ class Ratings {
     ValueOptions options;  ///< What was settled, and not inferred.
     ItemMetadata metadata;
     Provenance provenance;
+    /// Kept where there are returns and an order, since a split by time cuts before it nets.
+    std::shared_ptr<const Gross> gross;
   };
 
   // Unless `options` says otherwise, values that are all 1 are implicit feedback.
@@ -141,7 +166,8 @@ class Ratings {
   Offset size() const { return contents_->merged.size(); }
   /// One for each entry of the matrix, or none.
   std::span<const Time> times() const { return contents_->merged.times; }
-  /// Every event. Repeats that have neither a time nor an order are merged here too.
+  /// Every event, net of returns. Repeats that have neither a time nor an order are merged here
+  /// too.
   const Events& events() const { return contents_->log ? *contents_->log : contents_->merged; }
   /// Whether the places in a row of events() are an order in time.
   bool is_ordered() const { return contents_->options.ordered; }

@@ -30,9 +30,10 @@ SparseMatrix largest_weights(const DenseWeights& dense, Index items, std::size_t
 Learnt learnt(const Model& model, std::size_t dense_neighbors, const Context& context) {
   const FittedModel& fitted = model.fitted();
   const Arrays arrays = fitted.arrays().folder("model");
-  std::map<std::string, Table> tables;
-  fitted.recipe().open(arrays, fitted.catalogue(),
-                       [&](const std::string& name, const Table& table) { tables[name] = table; });
+  std::map<std::string, ModelTable> tables;
+  fitted.recipe().open(
+      arrays, fitted.catalogue(),
+      [&](const std::string& name, const ModelTable& table) { tables[name] = table; });
 
   Learnt found;
   for (const auto& [name, array] : arrays.all()) {

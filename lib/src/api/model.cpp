@@ -43,7 +43,10 @@ Model open_model(const std::filesystem::path& path, Holding holding, const Conte
 
 Model fit(std::string_view spec, const Ratings& ratings, const Context& context) {
   Recipe recipe = find_recipe(spec);
-  return Model(FittedModel::fit(std::move(recipe), TrainingData(ratings, {}, context), context));
+  FittedModel fitted =
+      FittedModel::fit(std::move(recipe), TrainingData(ratings, {}, context), context);
+  notify_of_ignored_counts({&fitted.recipe(), 1}, ratings.interpretation(), context);
+  return Model(std::move(fitted));
 }
 
 bool scores_unrated_items(std::string_view spec) {

@@ -1,15 +1,19 @@
 // Ratings and folds from files, and the folds that a folder comes with.
 #include "sparserec/read.hpp"
 
+#include <algorithm>
+#include <memory>
 #include <utility>
 
 #include "base/fail.hpp"
 #include "base/settings.hpp"
+#include "data/lookalikes.hpp"
 #include "data/reindex.hpp"
 #include "distributed/shard_reader.hpp"
+#include "io/arrow/abi.hpp"
+#include "io/metadata.hpp"
 #include "io/sources/folder.hpp"
 #include "io/split_folder.hpp"
-#include "io/tables/metadata.hpp"
 #include "linalg/csr.hpp"
 #include "sparserec/split.hpp"
 
@@ -18,38 +22,84 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<Location> metadata_files(const DataFiles& files, const ReadOptions& options) {
-  return options.items.empty() ? files.metadata : std::vector<Location>{options.items};
+struct ReleaseStream {
+  void operator()(ArrowArrayStream* stream) const {
+    if (stream->release != nullptr) stream->release(stream);
+  }
+};
+/// Releases a caller's stream if reading fails before it gets there.
+using StreamGuard = std::unique_ptr<ArrowArrayStream, ReleaseStream>;
+
+std::vector<TableSource> item_tables(const DataFiles& files, const ReadOptions& options) {
+  if (options.item_stream != nullptr) return {TableSource(*options.item_stream)};
+  return options.items.empty() ? files.metadata : std::vector{find_item_table(options.items)};
 }
 
-Readers readers_of(const DataFiles& files, const ReadOptions& options) {
-  Readers readers = files.readers;
-  for (const std::vector<Location>& some : {files.ratings, metadata_files(files, options)}) {
-    for (const Location& file : some) readers.restrict_to(Readers::of(file.path));
+/// Whoever may read a part must also be let through the folders between it and the one named.
+Readers readers_of(std::span<const TableSource> tables, Readers readers) {
+  for (const TableSource& table : tables) {
+    for (const Location& file : table.parts) {
+      readers.restrict_to(Readers::of(file.path));
+      for (fs::path folder = file.path.parent_path();
+           table.name != file.name() && folder.string().starts_with(table.name) &&
+           folder.has_filename();
+           folder = folder.parent_path()) {
+        readers.restrict_to(Readers::of(folder));
+      }
+    }
   }
   return readers;
 }
 
-Ratings read_ratings(const DataFiles& files, const ReadOptions& options, const Context& context) {
-  Log log = ShardReader().read(files.ratings, nullptr, options, context).log;
-  attach_metadata(log, metadata_files(files, options), options, context);
-  log.provenance.readers = readers_of(files, options);
-  return make_ratings(std::move(log), options.values, context);
+void complete(Log& log, const DataFiles& files, const ReadOptions& options,
+              const Context& context) {
+  const std::vector<TableSource> items = item_tables(files, options);
+  attach_metadata(log, items, options, context);
+  log.provenance.readers = readers_of(items, readers_of(files.ratings, files.readers));
 }
 
-Fold read_fold(const DataFiles& train, std::span<const Location> test, const ReadOptions& options,
-               const Context& context) {
+Ratings read_ratings(const DataFiles& files, const ReadOptions& options, const Context& context) {
+  const StreamGuard items(options.item_stream);
+  auto [log, parsed, values] = ShardReader().read(files.ratings, nullptr, options, context);
+  complete(log, files, options, context);
+  Ratings ratings = make_ratings(std::move(log), values, context);
+  if (ratings.provenance().returns == 0) return ratings;
+  // Those whose every purchase came back are no longer users or items.
+  const auto keeps = [&](Index item) {
+    return options.keep_unrated_items && ratings.metadata().describes(item);
+  };
+  return narrow(ratings, keeps, context);
+}
+
+enum class Writer { anyone, write_split };
+
+Fold read_fold(const DataFiles& train, std::span<const TableSource> test, Writer writer,
+               const ReadOptions& options, const Context& context) {
+  const StreamGuard items(options.item_stream);
   ShardReader reader;
-  auto [taught, parsed] = reader.read(train.ratings, nullptr, options, context);
+  auto [taught, parsed, values] = reader.read(train.ratings, nullptr, options, context);
   Log tested = reader.read(test, &parsed, options, context).log;
+  Provenance& provenance = taught.provenance;
+  if (writer == Writer::write_split) {
+    // Its rows were settled before they were written.
+    provenance = {provenance.source, provenance.format};
+    tested.provenance = {tested.provenance.source, tested.provenance.format};
+    provenance.first_row = parsed.first ? parsed.first->describe(parsed.values) : "";
+  } else {
+    refuse_respelt(taught.users, tested.users, "user");
+    refuse_respelt(taught.items, tested.items, "item");
+  }
+  if (tested.provenance.are_rows_in_doubt && provenance.doubts.empty()) {
+    provenance.doubts.emplace_back(tested.provenance.source + ": " +
+                                   tested.provenance.doubts.front().marked());
+    provenance.are_rows_in_doubt = true;
+  }
   widen(taught, unite(taught.users, tested.users), unite(taught.items, tested.items));
-  attach_metadata(taught, metadata_files(train, options), options, context);
+  complete(taught, train, options, context);
   widen(tested, taught.users, taught.items);
   tested.metadata = taught.metadata;
-  taught.provenance.readers = readers_of(train, options);
-  tested.provenance.readers =
-      readers_of({{test.begin(), test.end()}, {}, taught.provenance.readers}, options);
-  return make_fold(std::move(taught), std::move(tested), options.values, context);
+  tested.provenance.readers = readers_of(test, provenance.readers);
+  return make_fold(std::move(taught), std::move(tested), values, context);
 }
 
 /// Moves the pairs of `revealed` out of the fold's test part, into its histories.
@@ -74,16 +124,20 @@ Fold read_written_fold(const SplitFolder& folder, std::size_t number, ReadOption
     options.values = record.values;
   options.keep_unrated_items |= !record.cut_in_time.empty();
   options.values.ordered = given.ordered || record.values.ordered;
+  options.values.unrated = given.unrated;
+  options.values.returns = given.returns;
+  options.events.clear();
+  options.time_format = "seconds";
 
   const auto part = [&](std::string_view name) {
     return folder.locate(record.part_file(name, number));
   };
   DataFiles train{{part("train")}};
-  if (record.has_items) train.metadata.push_back(folder.locate(SplitRecord::items_file));
+  if (record.has_items) train.metadata.emplace_back(folder.locate(SplitRecord::items_file));
   // Read along with the test part, the histories come under the same ids.
-  std::vector test{part("test")};
-  if (record.has_histories) test.push_back(part("histories"));
-  Fold fold = read_fold(train, test, options, context);
+  std::vector<TableSource> test{part("test")};
+  if (record.has_histories) test.emplace_back(part("histories"));
+  Fold fold = read_fold(train, test, Writer::write_split, options, context);
   if (record.has_histories)
     separate_histories(fold, read_ratings(DataFiles{{test.back()}}, {}, context), context);
   fold.cut_in_time = record.cut_in_time;
@@ -109,8 +163,8 @@ Split all_folds(const fs::path& folder, const ReadOptions& options, const std::s
   }
   const auto read = [=](std::size_t number, const Context& context) {
     const auto& [parts, metadata, readers] = folds[number];
-    return read_fold({{parts.front()}, metadata, readers}, std::span(parts).subspan(1), options,
-                     context);
+    return read_fold({{parts.front()}, metadata, readers}, std::span(parts).subspan(1),
+                     Writer::anyone, options, context);
   };
   return {folds.size(), read, spec};
 }
@@ -121,13 +175,29 @@ Ratings read_ratings(const fs::path& path, const ReadOptions& options, const Con
   return read_ratings(find_data_files(path), options, context);
 }
 
-Fold read_fold(const fs::path& train, const fs::path& test, const ReadOptions& options,
+Ratings read_ratings(std::span<const fs::path> paths, const ReadOptions& options,
+                     const Context& context) {
+  return read_ratings(find_data_files(paths), options, context);
+}
+
+Ratings read_ratings(ArrowArrayStream& stream, const ReadOptions& options, const Context& context) {
+  const StreamGuard ratings(&stream);
+  return read_ratings(DataFiles{{TableSource(stream)}}, options, context);
+}
+
+Fold read_fold(std::span<const fs::path> train, const fs::path& test, const ReadOptions& options,
                const Context& context) {
-  if (train == "-" && test == "-") {
+  if (std::ranges::count(train, "-") > 0 && test == "-") {
     fail(ErrorCode::invalid_argument,
          "standard input cannot be both the training and the test file");
   }
-  return read_fold(find_data_files(train), find_data_files(test).ratings, options, context);
+  return read_fold(find_data_files(train), find_data_files(test).ratings, Writer::anyone, options,
+                   context);
+}
+
+Fold read_fold(const fs::path& train, const fs::path& test, const ReadOptions& options,
+               const Context& context) {
+  return read_fold(std::span(&train, 1), test, options, context);
 }
 
 Fold given_fold(const fs::path& train, const fs::path& test, const ReadOptions& options,

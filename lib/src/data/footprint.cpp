@@ -12,7 +12,8 @@ double footprint(const Events& events) {
 
 double entry_footprint(const Ratings& ratings) {
   const Ratings::Contents& contents = ratings.contents();
-  return footprint(contents.merged) + (contents.log ? footprint(*contents.log) : 0);
+  return footprint(contents.merged) + (contents.log ? footprint(*contents.log) : 0) +
+         (contents.gross ? footprint(contents.gross->events) : 0);
 }
 
 double footprint(const Ratings& ratings) {

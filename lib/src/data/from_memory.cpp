@@ -30,7 +30,8 @@ bool check_values(std::span<const float> values, std::string_view place, Offset 
 }
 
 Feedback choose_feedback(bool has_values, const ValueOptions& options) {
-  return options.feedback.value_or(has_values ? Feedback::explicit_ratings : Feedback::implicit);
+  const bool are_ratings = has_values && !options.returns;
+  return options.feedback.value_or(are_ratings ? Feedback::explicit_ratings : Feedback::implicit);
 }
 
 Provenance in_memory(std::string format, const ValueOptions& options, const Context& context) {
@@ -191,7 +192,8 @@ Ratings Ratings::borrow_csr(const CsrArrays& arrays, const ValueOptions& options
   validate_structure(matrix, context, RowOrder::any);
   Log log = numbered_log(matrix, options, context);
 
-  bool must_change = options.ordered || options.zero == ZeroMeans::unrated;
+  bool must_change =
+      options.ordered || options.zero == ZeroMeans::unrated || options.unrated || options.returns;
   for (Index row = 0; row < matrix.rows && !must_change; ++row)
     must_change = !ascends(matrix.row(row).indices);
   if (must_change) {

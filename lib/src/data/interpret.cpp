@@ -91,6 +91,53 @@ const ValueRange* find_missing_mark(Bins bins) {
   return top->count >= 3 && top->count > 4 * near ? &*top : nullptr;
 }
 
+/// A common value at one end that a gap sets apart from the rest, as -1 is from 1 to 10.
+const ValueRange* find_value_apart(Bins bins) {
+  const Offset size = total(bins);
+  if (size < 50 || bins.size() < 4) return nullptr;
+  for (const bool is_lowest : {true, false}) {
+    const ValueRange& end = is_lowest ? bins.front() : bins.back();
+    const Bins rest = is_lowest ? bins.subspan(1) : bins.first(bins.size() - 1);
+    if (!end.is_single() || end.count <= std::max<Offset>(4, size / 10000)) continue;
+    const double length = double{rest.back().high} - rest.front().low;
+    const double gap =
+        is_lowest ? double{rest.front().low} - end.low : double{end.low} - rest.back().high;
+    double step = length / 20;
+    for (std::size_t i = 1; i < rest.size(); ++i)
+      step = std::max(step, double{rest[i].low} - rest[i - 1].high);
+    const bool is_usual_end = gap <= length && (end.low == 1 || end.low == 5 || end.low == 10);
+    const bool is_only_negative = end.low < 0 && rest.front().low >= 0 && length >= -4 * end.low;
+    if (is_only_negative || (gap > 1.5 * step && !is_usual_end)) return &end;
+  }
+  return nullptr;
+}
+
+/// The doubt about a value that may be a mark and no rating, unless the options settle it.
+std::optional<Message> doubt_mark(Bins bins, const ValueOptions& options) {
+  if (const ValueRange* const mark = find_missing_mark(bins); mark != nullptr && !options.scale) {
+    return fmt::format(
+        "{0} is by far the commonest value, and may not be a rating. Give ⟦missing={0}⟧ if it "
+        "means not seen, ⟦unrated={0}⟧ if it means seen but not rated, or else ⟦scale⟧",
+        mark->low);
+  }
+  if (!options.zero && zero_dominates(bins)) {
+    return fmt::format(
+        "0 is the commonest value ({} of {}), and may not be a rating. Give ⟦zero=unrated⟧ if it "
+        "means seen but not rated, ⟦missing=0⟧ if it means not seen, or ⟦zero=rating⟧",
+        bins.front().count, total(bins));
+  }
+  const ValueRange* const apart = find_value_apart(bins);
+  if (apart == nullptr || (apart->low == 0 && options.zero) ||
+      (options.scale && options.scale->clip(apart->low) == apart->low)) {
+    return std::nullopt;
+  }
+  return fmt::format(
+      "{0} is set apart from the other values, and may not be a rating ({1} of {2}). Give "
+      "⟦unrated={0}⟧ if it means seen but not rated, ⟦missing={0}⟧ if it means not seen, or "
+      "⟦scale={3},{4}⟧ if it is a rating",
+      apart->low, apart->count, total(bins), bins.front().low, bins.back().high);
+}
+
 void examine_ratings(Ratings::Contents& contents, Bins bins, const Context& context) {
   const ValueOptions& options = contents.options;
   const Interpretation& meaning = contents.interpretation;
@@ -108,7 +155,9 @@ void examine_ratings(Ratings::Contents& contents, Bins bins, const Context& cont
   if (options.scale && outside > std::min<Offset>(size / 2, std::max<Offset>(size / 10, 10))) {
     provenance.doubts.emplace_back(fmt::format(
         "{} of {} ratings are outside the scale {} to {}: they run from {} to {}. Correct ⟦scale⟧, "
-        "name a mark for no rating with ⟦missing⟧, or give ⟦feedback=implicit⟧ if they are counts",
+        "name a mark for no rating with ⟦unrated⟧ or ⟦missing⟧, or give ⟦feedback=implicit⟧ if "
+        "they "
+        "are counts",
         outside, size, meaning.scale.min, meaning.scale.max, bins.front().low, bins.back().high));
   } else if (outside > 0) {
     provenance.notes.push_back(fmt::format(
@@ -117,16 +166,8 @@ void examine_ratings(Ratings::Contents& contents, Bins bins, const Context& cont
         meaning.scale.min, meaning.scale.max, outside, bins.front().low, bins.back().high));
   }
   if (!provenance.doubts.empty()) return;  // The file's own doubt may explain the values.
-  if (const ValueRange* const mark = find_missing_mark(bins); mark != nullptr && !options.scale) {
-    provenance.doubts.push_back(
-        fmt::format("{0} is by far the commonest value, and may not be a rating. Give "
-                    "⟦missing={0}⟧ if it means unrated, or else ⟦scale⟧",
-                    mark->low));
-  } else if (!options.zero && zero_dominates(bins)) {
-    provenance.doubts.push_back(fmt::format(
-        "0 is the commonest value ({} of {}), and may not be a rating. Give ⟦zero=unrated⟧ if it "
-        "means seen but not rated, ⟦missing=0⟧ if it means not seen, or ⟦zero=rating⟧",
-        bins.front().count, size));
+  if (const std::optional<Message> doubt = doubt_mark(bins, options)) {
+    provenance.doubts.push_back(*doubt);
   } else if (!options.liked && size >= 100 && liked * 50 < size) {
     provenance.doubts.push_back(
         fmt::format("only {} of {} ratings are liked ({} and up, the top third of {} to {}). Give "
@@ -140,8 +181,8 @@ void examine_counts(Provenance& provenance, Bins bins, const ValueOptions& optio
   if (!provenance.doubts.empty()) return;
   if (bins.front().low < 0) {
     provenance.doubts.push_back(
-        fmt::format("the values are read as counts, but go down to {}. Give ⟦feedback=explicit⟧ if "
-                    "they are ratings, or leave their column out with ⟦columns⟧",
+        fmt::format("the values are read as counts, but go down to {}. Give ⟦returns=net⟧ if "
+                    "those are returns, or ⟦feedback=explicit⟧ if the values are ratings",
                     bins.front().low));
   } else if (bins.front().low == 0 && !options.zero) {
     (options.feedback ? provenance.notes : provenance.doubts)
@@ -203,6 +244,9 @@ void validate(const ValueOptions& options) {
       (!std::isfinite(scale->min) || !std::isfinite(scale->max) || scale->min >= scale->max)) {
     fail(ErrorCode::invalid_argument, "a scale must rise, as 1 to 5 does; got {} to {}", scale->min,
          scale->max);
+  }
+  if (options.returns && options.feedback == Feedback::explicit_ratings) {
+    fail(ErrorCode::invalid_argument, "⟦returns⟧ is for counts, not for ⟦feedback=explicit⟧");
   }
   if (options.liked && !std::isfinite(*options.liked)) {
     fail(ErrorCode::invalid_argument, "the lowest liked rating must be a finite number");

@@ -5,40 +5,70 @@
 
 #include "base/fail.hpp"
 #include "base/memory.hpp"
+#include "base/strings.hpp"
 #include "data/counts.hpp"
 #include "data/footprint.hpp"
 #include "data/interpret.hpp"
 #include "data/repeats.hpp"
+#include "data/returns.hpp"
 
 namespace sparserec {
 namespace {
 
-/// Applies ZeroMeans::unrated, if that was asked for. As a count, an unrated event is 1.
+/// Applies the marks for no rating that the options give. As a count, an unrated event is 1.
 void mark_unrated(Log& log, const ValueOptions& options, const Context& context) {
-  const bool is_zero_unrated = options.zero == ZeroMeans::unrated;
-  if (!is_zero_unrated && log.feedback != Feedback::implicit) return;
+  // NaN equals no value.
+  const float zero = options.zero == ZeroMeans::unrated ? 0 : unrated;
+  const auto named = static_cast<float>(parse_number(options.unrated.value_or("")).value_or(zero));
+  if (!is_rated(named) && log.feedback != Feedback::implicit) return;
   const float mark = log.feedback == Feedback::implicit ? 1 : unrated;
   const std::span<float> values = log.events.entries.values;
   parallel_for(context, values.size(), 1 << 16, [&](Block block) {
     for (float& value : values.subspan(block.begin, block.size())) {
-      if ((is_zero_unrated && value == 0) || !is_rated(value)) value = mark;
+      if (value == zero || value == named || !is_rated(value)) value = mark;
     }
   });
+}
+
+void require_room_for_copies(const Log& log, double copies, std::string_view task,
+                             const Context& context) {
+  require_memory(context,
+                 footprint(log.users.texts()) + footprint(log.items.texts()) +
+                     copies * footprint(log.events.view()),
+                 task);
+}
+
+/// Returns the log as it was, if a split by time could need it.
+std::shared_ptr<const Ratings::Gross> remove_returns(Log& log, const ValueOptions& options,
+                                                     const Context& context) {
+  if (!options.returns || log.feedback != Feedback::implicit) return nullptr;
+  log.provenance.returns = count_returns(log.events.view(), context);
+  if (log.provenance.returns == 0) return nullptr;
+  const bool keeps_gross = options.returns == Returns::net &&
+                           (options.ordered || total_count(log.events.times.size(), context) > 0);
+  require_room_for_copies(log, keeps_gross ? 3.1 : 2.1, "netting the returns", context);
+  std::shared_ptr<const Ratings::Gross> gross;
+  if (keeps_gross) {
+    gross = std::make_shared<const Ratings::Gross>(
+        Ratings::Gross{log.users, log.items, EventArrays(log.events).share(), log.metadata});
+  }
+  log.provenance.notes.push_back(
+      settle_returns(log.events, *options.returns, options.ordered, context));
+  return gross;
 }
 
 Ratings::Contents merge(Log log, const ValueOptions& options, const Context& context) {
   validate(options);
   mark_unrated(log, options, context);
   Ratings::Contents contents{log.users, log.items};
+  contents.gross = remove_returns(log, options, context);
   contents.interpretation.feedback = log.feedback;
   contents.options = options;
   contents.metadata = std::move(log.metadata);
   contents.provenance = std::move(log.provenance);
   const auto require_room_for_copy = [&] {
-    require_memory(context,
-                   footprint(log.users.texts()) + footprint(log.items.texts()) +
-                       (contents.log ? 3 : 2) * footprint(log.events.view()),
-                   "merging the repeats");
+    const int copies = 2 + (contents.log ? 1 : 0) + (contents.gross ? 1 : 0);
+    require_room_for_copies(log, copies, "merging the repeats", context);
   };
   if (options.ordered) {
     require_room_for_copy();
@@ -83,6 +113,15 @@ Fold make_fold(Log train, Log test, const ValueOptions& options, const Context& 
   later.provenance.notes.push_back(repeats_notice(repeats));
   const Ratings whole(std::move(later), context);
   return {.train = training, .test = whole.select(is_new, context), .with_repeats = whole};
+}
+
+Offset add_repeats(Log& log, const Context& context) {
+  std::vector<Offset> pairs = sort_by_item(log.events, Feedback::implicit, context);
+  const Offset repeats = log.events.entries.entries() - pairs.back();
+  if (repeats == 0) return 0;
+  require_room_for_copies(log, 2, "merging the repeats", context);
+  log.events = merge_repeats(log.events.view(), std::move(pairs), Feedback::implicit, context);
+  return repeats;
 }
 
 Message repeats_notice(Offset repeats) {

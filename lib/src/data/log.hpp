@@ -22,6 +22,9 @@ Ratings make_ratings(Log log, const ValueOptions& options, const Context& contex
 /// decides what the values mean.
 Fold make_fold(Log train, Log test, const ValueOptions& options, const Context& context);
 
+/// Replaces the events of each pair by their sum. Returns how many events that removes.
+Offset add_repeats(Log& log, const Context& context);
+
 Message repeats_notice(Offset repeats);
 
 }  // namespace sparserec

@@ -119,6 +119,7 @@ void RawEntries::clear() {
 void LogBuilder::add(std::span<const RawEntries> batches, const Progress& progress) {
   std::vector<Offset> starts{size()};
   for (const RawEntries& batch : batches) {
+    runs_.push_back({{inputs_, batch.part}, starts.back(), batch.values.size()});
     starts.push_back(starts.back() + batch.values.size());
     has_times_ &= batch.times.size() == batch.values.size();
   }
@@ -160,11 +161,32 @@ void LogBuilder::require_room() const {
                  fmt::format("reading {} ratings or more", size_));
 }
 
+// Parts that are read side by side arrive interleaved.
+void LogBuilder::put_parts_in_order() {
+  if (std::ranges::is_sorted(runs_, {}, &Run::part)) return;
+  std::ranges::stable_sort(runs_, {}, &Run::part);
+  std::vector<Offset> places{0};
+  for (const Run& run : runs_) places.push_back(places.back() + run.size);
+  const auto reorder = [&]<class T>(std::vector<T>& column) {
+    if (column.empty()) return;
+    std::vector<T> ordered = large_vector<T>(column.size(), context_);
+    parallel_each(context_, runs_.size(), 4, [&](std::size_t i) {
+      std::copy_n(column.begin() + runs_[i].begin, runs_[i].size, ordered.begin() + places[i]);
+    });
+    column = std::move(ordered);
+  };
+  reorder(users_);
+  reorder(items_);
+  reorder(values_);
+  reorder(times_);
+}
+
 Log LogBuilder::finish(Feedback feedback) && {
   users_.resize(size_);
   items_.resize(size_);
   values_.resize(size_);
   times_.resize(has_times_ ? size_ : 0);
+  put_parts_in_order();
   Log log{codes_to_indices(user_ids_, users_, context_),
           codes_to_indices(item_ids_, items_, context_)};
   std::vector<Offset> offsets(log.users.size() + Offset{1});

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "data/id_table.hpp"
@@ -19,14 +20,16 @@ struct alignas(64) RawEntries {
   std::vector<std::string_view> items;
   std::vector<float> values;
   std::vector<Time> times;  ///< One for each entry, or none.
+  std::size_t part = 0;     ///< The file that they come from, among those of one input.
 
   void add(std::string_view user, std::string_view item, float value) {
     users.push_back(user);
     items.push_back(item);
     values.push_back(value);
   }
-  /// A number as an id, which lasts as long as the entries do.
-  std::string_view spell(std::integral auto id) { return spelt_.emplace_back(std::to_string(id)); }
+  /// An id that lasts as long as the entries do.
+  std::string_view keep(std::string id) { return spelt_.emplace_back(std::move(id)); }
+  std::string_view spell(std::integral auto id) { return keep(std::to_string(id)); }
   void clear();
 
  private:
@@ -40,9 +43,12 @@ class LogBuilder {
   explicit LogBuilder(const Context& context) : context_(context) {}
 
   /// From now on, progress is that of another input.
-  void begin_input() { earlier_inputs_ = size_; }
-  /// Appends the batches in their order. Their text is not needed afterwards. How far the input has
-  /// got tells how much room to set aside.
+  void begin_input() {
+    earlier_inputs_ = size_;
+    ++inputs_;
+  }
+  /// Appends the batches, which end up in order of part. Their text is not needed afterwards. How
+  /// far the input has got tells how much room to set aside.
   void add(std::span<const RawEntries> batches, const Progress& progress);
   /// An id that stays even if it has no entries.
   void add_user(std::string_view id) { user_ids_.insert(id); }
@@ -53,7 +59,15 @@ class LogBuilder {
   Log finish(Feedback feedback) &&;
 
  private:
+  /// Neighbouring entries from one part.
+  struct Run {
+    std::pair<std::size_t, std::size_t> part;  ///< The input, and the part within it.
+    Offset begin = 0;
+    Offset size = 0;
+  };
+
   void require_room() const;
+  void put_parts_in_order();
 
   const Context& context_;
   IdTable user_ids_;
@@ -61,6 +75,8 @@ class LogBuilder {
   Offset size_ = 0;
   Offset earlier_inputs_ = 0;
   Offset largest_batch_ = 0;
+  std::size_t inputs_ = 0;
+  std::vector<Run> runs_;
   bool has_times_ = true;
   // Until the end, these may be longer than size_.
   std::vector<Index> users_;

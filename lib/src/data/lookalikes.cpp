@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/fail.hpp"
@@ -59,6 +60,40 @@ void refuse_lookalike(const Ids& ids, std::string_view id, std::string_view role
          "the model has no {} '{}', but it has '{}'. Ids are text, so write them as the data has "
          "them",
          role, id, ids[*known]);
+  }
+}
+
+void refuse_respelt(const Ids& known, const Ids& tested, std::string_view role) {
+  constexpr Index most_looks = 2000;
+  std::vector<std::pair<Index, Index>> respelt;
+  std::size_t found = 0;
+  for (Offset at = 0; at < tested.size(); at += tested.size() / most_looks + 1) {
+    if (known.find(tested[at])) {
+      ++found;
+      continue;
+    }
+    for (const std::string& spelling : spellings_of(tested[at])) {
+      if (!known.find(spelling)) continue;
+      respelt.emplace_back(*known.find(spelling), at);
+      break;
+    }
+  }
+  if (respelt.size() <= found) return;
+  fail(ErrorCode::bad_data,
+       "the training data has the {} '{}' where the test data has '{}', and so with most. Ids are "
+       "text, so save both with their ids written alike",
+       role, known[respelt.front().first], tested[respelt.front().second]);
+}
+
+void refuse_float_twins(const Ids& ids, std::string_view role, std::string_view source) {
+  for (Index index = 0; index < ids.size(); ++index) {
+    const std::string_view id = ids[index];
+    const std::string_view whole = id.substr(0, id.size() - 2);
+    if (!id.ends_with(".0") || !parse_number(id) || !ids.find(whole)) continue;
+    fail(ErrorCode::bad_data,
+         "{} has both the {} '{}' and '{}'. Ids are text, so save all the files with their ids "
+         "written alike",
+         source, role, whole, id);
   }
 }
 

@@ -22,4 +22,11 @@ std::vector<std::string> spellings_of(std::string_view id);
 /// passed over it would let through what it is meant to stop. `role` is "user" or "item".
 void refuse_lookalike(const Ids& ids, std::string_view id, std::string_view role);
 
+/// Throws if `tested` has more ids that `known` spells otherwise than ids that it has.
+void refuse_respelt(const Ids& known, const Ids& tested, std::string_view role);
+
+/// Throws if an id stands both as "17" and as "17.0". A data frame saves whole numbers with a
+/// point in just those files where some are lacking.
+void refuse_float_twins(const Ids& ids, std::string_view role, std::string_view source);
+
 }  // namespace sparserec

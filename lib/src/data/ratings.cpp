@@ -39,6 +39,7 @@ Ratings::Ratings(Contents contents, const Context& context)
 Ratings Ratings::merged() const {
   const auto contents = std::make_shared<Contents>(*contents_);
   contents->log.reset();
+  contents->gross.reset();
   contents->options.ordered = false;
   Ratings copy = *this;
   copy.contents_ = contents;
@@ -51,6 +52,7 @@ Ratings Ratings::select(std::span<const std::uint8_t> keep, const Context& conte
          keep.size());
   }
   const auto kept = std::make_shared<Contents>(*contents_);
+  kept->gross.reset();
   kept->merged = select_events(kept->merged, keep, context).share();
   if (kept->log) {
     const SparseView log = events().entries;

@@ -95,7 +95,8 @@ Fold cut_events(const Ratings& ratings, const Parts& parts, std::string_view spe
                 .format = whole.format,
                 .doubts = whole.doubts,
                 .readers = whole.readers,
-                .is_feedback_inferred = whole.is_feedback_inferred}};
+                .is_feedback_inferred = whole.is_feedback_inferred,
+                .are_rows_in_doubt = whole.are_rows_in_doubt}};
   };
   Log train = select(Part::train);
   Log test = select(Part::test);
@@ -106,6 +107,19 @@ Fold cut_events(const Ratings& ratings, const Parts& parts, std::string_view spe
   Fold fold = make_fold(std::move(train), std::move(test), ratings.contents().options, context);
   fold.cut_in_time = spec;
   return require_both_parts(std::move(fold), parts, spec, context);
+}
+
+/// The events with their returns, for the rules that go by time. Those never look at the matrix.
+Ratings before_netting(const Ratings& ratings, const Ratings::Gross& gross,
+                       const Context& context) {
+  Ratings::Contents contents = ratings.contents();
+  contents.users = gross.users;
+  contents.items = gross.items;
+  contents.log = gross.events;
+  contents.metadata = gross.metadata;
+  contents.merged = Events::owning({gross.users.size(), gross.items.size(),
+                                    std::vector<Offset>(gross.users.size() + Offset{1})});
+  return Ratings(std::move(contents), context);
 }
 
 Split cross_validation(const Ratings& ratings, const Settings& settings, Offset size,
@@ -219,10 +233,13 @@ Split split(const Ratings& ratings, std::string_view spec, const Context& contex
          "these ratings' repeats were merged, as for a random split, so a cut in time would leak "
          "the future. Split them at random too, or cut the whole with ⟦split=time⟧");
   }
-  const Parts parts = assign_parts(ratings, settings, context);
+  const auto& gross = ratings.contents().gross;
+  const Ratings whole =
+      gross && is_chronological(spec) ? before_netting(ratings, *gross, context) : ratings;
+  const Parts parts = assign_parts(whole, settings, context);
   const std::string resolved = resolved_spec(settings);
   const auto cut = is_chronological(spec) ? cut_events : cut_matrix;
-  return Split(cut(ratings, parts, resolved, context), resolved);
+  return Split(cut(whole, parts, resolved, context), resolved);
 }
 
 }  // namespace sparserec

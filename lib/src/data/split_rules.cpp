@@ -13,6 +13,7 @@
 #include "data/counts.hpp"
 #include "data/events.hpp"
 #include "data/permutation.hpp"
+#include "data/returns.hpp"
 #include "linalg/csr.hpp"
 
 namespace sparserec {
@@ -64,7 +65,10 @@ void test_highest(SparseView matrix, Index row, std::size_t count, Parts& parts,
 
 std::span<const Time> usable_times(const Ratings& ratings, const Context& context) {
   const std::span<const Time> times = ratings.events().times;
-  if (times.empty()) fail_for_times(ratings, "there is no time column");
+  if (times.empty()) {
+    const std::string& likely = ratings.provenance().likely_time.marked();
+    fail_for_times(ratings, likely.empty() ? "there is no time column" : likely);
+  }
   if (!times_vary(times, context))
     fail_for_times(ratings, fmt::format("every time is {}", times[0]));
   return times;
@@ -134,8 +138,23 @@ Parts hold_out_last(const Ratings& ratings, std::size_t count, const Context& co
   };
 
   Parts parts(matrix.entries(), Part::train);
+  const bool has_returns = ratings.contents().gross != nullptr;
   for_each_row(matrix, context, [&](Index user) {
-    if (matrix.row_size(user) > count) test_highest(matrix, user, count, parts, key);
+    // Returns are not counted, and fall on whichever side of the cut their time puts them.
+    const auto counts = [&](Offset at) { return !has_returns || !is_return(matrix.values[at]); };
+    const auto order = [&](Offset at) {
+      return std::pair(key(at) | (counts(at) || ratings.is_ordered() ? 0 : ~Time{0}), at);
+    };
+    std::vector<std::pair<Offset, Offset>> counted;
+    const Offset end = matrix.offsets[user + 1];
+    for (Offset at = matrix.offsets[user]; at < end; ++at) {
+      if (counts(at)) counted.push_back(order(at));
+    }
+    if (counted.size() <= count) return;
+    std::ranges::nth_element(counted, counted.begin() + count - 1, std::greater{});
+    for (Offset at = matrix.offsets[user]; at < end; ++at) {
+      if (order(at) >= counted[count - 1]) parts[at] = Part::test;
+    }
   });
   return parts;
 }

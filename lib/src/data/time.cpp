@@ -1,8 +1,10 @@
 #include "data/time.hpp"
 
+#include <cctz/civil_time.h>
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <chrono>
-#include <limits>
 
 #include "base/strings.hpp"
 
@@ -86,12 +88,15 @@ std::optional<double> parse_iso_time(std::string_view text) {
 }  // namespace
 
 std::optional<Time> parse_time(std::string_view text) {
-  std::optional<double> seconds = parse_number(text);
-  // As seconds, 1e11 would be past the year 5000; as milliseconds it is in 1973.
-  for (int unit = 0; unit < 3 && seconds >= 1e11; ++unit) *seconds /= 1000;
-  if (!seconds) seconds = parse_iso_time(text);
-  if (!seconds || *seconds < 0 || *seconds > std::numeric_limits<Time>::max()) return std::nullopt;
-  return static_cast<Time>(*seconds);
+  if (const std::optional<double> number = parse_number(text)) return time_from_epoch(*number);
+  return time_from_seconds(parse_iso_time(text).value_or(-1));
+}
+
+std::string spell_time(std::int64_t seconds) {
+  const cctz::civil_second time = cctz::civil_second() + seconds;
+  const std::string date = fmt::format("{:04}-{:02}-{:02}", time.year(), time.month(), time.day());
+  if (time == cctz::civil_day(time)) return date;
+  return fmt::format("{} {:02}:{:02}:{:02}", date, time.hour(), time.minute(), time.second());
 }
 
 }  // namespace sparserec

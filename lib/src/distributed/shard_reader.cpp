@@ -7,6 +7,7 @@
 #include "base/all_reduce.hpp"
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
+#include "io/tables/joined_table.hpp"
 #include "io/tables/layouts.hpp"
 
 namespace sparserec {
@@ -37,14 +38,16 @@ std::uint64_t count_lines(std::ifstream& file, const LineRange& share, const Con
   return lines;
 }
 
+void require_same_everywhere(std::uint64_t size, const std::string& name, const Context& context) {
+  if (std::ranges::count(all_gather(context, std::vector{size}), size) == context.cluster->size())
+    return;
+  fail(ErrorCode::io, "{} differs between the machines. Put it where they all read one copy", name);
+}
+
 LineRange find_share(const std::filesystem::path& path, const Context& context) {
   const Transport& cluster = *context.cluster;
   const std::uint64_t size = std::filesystem::file_size(path);
-  if (std::ranges::count(all_gather<double>(context, {static_cast<double>(size)}), size) !=
-      cluster.size()) {
-    fail(ErrorCode::io, "{} differs between the machines. Put it where they all read one copy",
-         path.string());
-  }
+  require_same_everywhere(size, path.string(), context);
   std::ifstream file(path, std::ios::binary);
   const auto start_of = [&](int process) {
     return next_line(file, size * process / cluster.size(), size);
@@ -57,53 +60,96 @@ LineRange find_share(const std::filesystem::path& path, const Context& context) 
 }
 
 void require_divisible(const Parsing& parsing) {
-  const auto& [table, builder, options, context, precedent] = parsing;
-  const Layout layout = find_layout(table, options, precedent);
+  const Context& context = parsing.context;
+  const Layout layout = find_layout(parsing.table, parsing.options, parsing.precedent);
   if (layout == Layout::sheet || layout == Layout::matrix_market) {
     require_one_machine(context, "reading a sheet or a Matrix Market file",
                         "save the ratings with one on each line");
   }
-  if (!table.is_plain())
-    require_one_machine(context, "reading the compressed or archived " + table.name(), "unpack it");
-  Decoder decoder(options.encoding);
+}
+
+TextTable& divisible_text(const Parsing& parsing) {
+  const Context& context = parsing.context;
+  const std::string& name = parsing.table.name();
+  TextTable* const text = parsing.table.lines();
+  if (text == nullptr)
+    require_one_machine(context, "reading the single Parquet file " + name, "save it in parts");
+  if (!text->is_plain())
+    require_one_machine(context, "reading the compressed or archived " + name, "unpack it");
+  Decoder decoder(parsing.options.encoding);
   if (std::string line_end; !decoder.decode("\n", line_end) || line_end != "\n") {
     require_one_machine(context, "reading " + decoder.encoding() + " text", "convert it to UTF-8");
   }
+  return *text;
 }
 
-/// Parses this process's lines, and gives the counts of the whole file.
-Parsed parse_share(const std::filesystem::path& path, const Parsing& parsing) {
+void keep_to_share(const TableSource& source, const Parsing& parsing) {
   const Context& context = parsing.context;
-  if (!parsing.table.sample().empty()) {
-    require_divisible(parsing);
-    parsing.table.keep_to(find_share(path, context));
+  require_divisible(parsing);
+  auto* const joined = dynamic_cast<JoinedTable*>(&parsing.table);
+  if (joined == nullptr) {
+    TextTable& text = divisible_text(parsing);
+    return text.keep_to(find_share(source.parts.front().path, context));
   }
+  const std::size_t parts = source.parts.size();
+  require_same_everywhere(parts, source.name, context);
+  const auto start_of = [&](std::size_t process) {
+    return parts * process / context.cluster->size();
+  };
+  joined->keep_to(start_of(context.cluster->number()), start_of(context.cluster->number() + 1));
+}
+
+RowCounts total_row_counts(const RowCounts& own, const Context& context) {
+  const auto total = [&](Offset count) { return shard_of(context, count).total; };
+  RowCounts all{total(own.guests), total(own.without_item), total(own.missing), total(own.in_1970)};
+  std::vector<char> types;
+  std::vector<Offset> counts;
+  for (const auto& [type, count] : own.by_event) {
+    types.insert(types.end(), type.begin(), type.end());
+    counts.insert(counts.end(), {type.size(), count});
+  }
+  types = all_gather(context, std::move(types));
+  counts = all_gather(context, std::move(counts));
+  for (std::size_t i = 0, at = 0; i < counts.size(); at += counts[i], i += 2) {
+    all.by_event[std::string(types.data() + at, counts[i])] += counts[i + 1];
+  }
+  return all;
+}
+
+/// Parses this process's share, and gives the counts of the whole table.
+Parsed parse_share(const TableSource& source, const Parsing& parsing) {
+  const Context& context = parsing.context;
+  if (!parsing.table.sample().empty()) keep_to_share(source, parsing);
   Parsed parsed = parse_table(parsing);
   parsed.events = shard_of(context, parsed.events).total;
-  parsed.left_out = shard_of(context, parsed.left_out).total;
-  if (parsed.last_line < std::ranges::max(all_gather(context, std::vector{parsed.last_line})))
-    parsed.last_label.clear();
+  parsed.counts = total_row_counts(parsed.counts, context);
+  if (parsing.table.lines() != nullptr) {
+    const std::uint64_t last = parsed.last_rows[0].line;
+    if (last < std::ranges::max(all_gather(context, std::vector{last}))) parsed.last_rows.clear();
+  }
   return parsed;
 }
 
 }  // namespace
 
-Reading ShardReader::read(std::span<const Location> files, const Parsed* precedent,
+Reading ShardReader::read(std::span<const TableSource> tables, const Parsed* precedent,
                           const ReadOptions& options, const Context& context) {
   if (!is_distributed(context))
-    return read_log(files, precedent, options, context,
+    return read_log(tables, precedent, options, context,
                     [](const Parsing& parsing) { return parse_table(parsing); });
-  if (files.size() > 1) {
-    require_one_machine(context,
-                        "reading " + files[0].name() + " and " + files[1].name() + " as one",
+  if (tables.size() > 1) {
+    require_one_machine(context, "reading " + tables[0].name + " and " + tables[1].name + " as one",
                         "name one file");
   }
-  const std::filesystem::path& path = files.front().path;
-  if (std::error_code absent; path == "-" || is_other(path, absent)) {
-    require_one_machine(context, "reading standard input or a pipe", "name a file");
-  }
-  Reading reading = read_log(files, precedent, options, context,
-                             [&](const Parsing& parsing) { return parse_share(path, parsing); });
+  const TableSource& source = tables.front();
+  const auto is_pipe = [](const Location& part) {
+    std::error_code absent;
+    return part.path == "-" || is_other(part.path, absent);
+  };
+  if (source.stream != nullptr || std::ranges::any_of(source.parts, is_pipe))
+    require_one_machine(context, "reading standard input, a pipe or a stream", "name a file");
+  Reading reading = read_log(tables, precedent, options, context,
+                             [&](const Parsing& parsing) { return parse_share(source, parsing); });
   reading.log = deal(std::move(reading.log), context);
   return reading;
 }

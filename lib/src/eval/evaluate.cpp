@@ -99,6 +99,7 @@ Evaluation run(const Split& split, const EvaluationOptions& options, SvdMemo* me
   std::optional<Fold> first = split.fold(0, context);
   const RankAmong among = choose_rank_among(options, split);
   const Plan plan = make_plan(options, *first, among, context);
+  notify_of_ignored_counts(plan.recipes, first->train.interpretation(), context);
   for (std::size_t t = 0; t < options.scores.size(); ++t) {
     require_folds(options.scores[t], plan.score_uses[t], split.size());
   }

@@ -27,6 +27,7 @@ Ratings isolate(const Ratings& train, ValueOptions options, bool keeps_described
                 const Context& context) {
   validate(options);
   options.ordered = train.is_ordered();
+  options.returns = train.contents().options.returns;
   const ItemMetadata& metadata = train.metadata();
   const auto keeps = [&](Index item) {
     return keeps_described && metadata.is_whole && metadata.describes(item);

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "base/fail.hpp"
-#include "io/tables/table_reader.hpp"
+#include "io/tables/text_table.hpp"
 #include "sparserec/evaluate.hpp"
 
 namespace sparserec {
@@ -42,7 +42,7 @@ CandidateList read_user_and_items(const Record& row) {
 
 std::vector<CandidateList> read_candidates(const std::filesystem::path& path,
                                            const std::string& encoding, const Context& context) {
-  TableReader table(path, {.encoding = encoding}, context);
+  TextTable table(path, {.encoding = encoding}, context);
   std::vector<CandidateList> lists;
   table.for_each([&](const Record& row) {
     lists.push_back(starts_with_pair(row) ? read_pair_and_negatives(row)

@@ -8,8 +8,10 @@
 #include "base/fail.hpp"
 #include "data/lookalikes.hpp"
 #include "io/tables/column_names.hpp"
+#include "io/tables/dates.hpp"
 #include "io/tables/fields.hpp"
 #include "io/tables/item_header.hpp"
+#include "io/tables/text_table.hpp"
 #include "io/titles.hpp"
 #include "recommend/fitted_model.hpp"
 #include "sparserec/requests.hpp"
@@ -42,7 +44,7 @@ class ItemFileReader {
         names_(model_.items(), model_.titles(), model_.catalogue().popularity) {}
 
   HistoryFile read(const Location& file, const std::string& encoding, const Context& context) {
-    TableReader table(file, {.encoding = encoding, .separator = Separator::none}, context);
+    TextTable table(file, {.encoding = encoding, .separator = Separator::none}, context);
     is_one_line_ = table.sample().size() == 1;
     table.for_each([&](const Record& line) {
       if (line.line > most_lines) line.fail(fmt::format("the limit is {} lines", most_lines));
@@ -52,7 +54,7 @@ class ItemFileReader {
     });
     if (starts_with_users_ && !starts_with_row_numbers_) refuse_users(table.name(), 0);
     if (has_titles_) refuse_titles_taken_for_ids(table.name());
-    if (untimed_) drop_times(context);
+    read_times(table.name(), context);
     return std::move(file_);
   }
 
@@ -105,25 +107,38 @@ class ItemFileReader {
       row.fail(field, "no column is named as the rating. Name this one 'rating', or remove it");
     }
     const bool has_rating = header.rating && !row[*header.rating].empty();
-    const std::optional<Time> time = header.time ? parse_time(row[*header.time]) : std::nullopt;
-    if (header.time && !time && !untimed_)
-      untimed_ = fmt::format("{}, line {}: {} is not a time", row.source, row.line,
-                             excerpt(row[*header.time]));
-    add(name, has_rating ? std::optional(read_value(row, *header.rating)) : std::nullopt, time);
+    add(name, has_rating ? std::optional(read_value(row, *header.rating)) : std::nullopt);
+    if (header.time && times_.size() < file_.history.size())
+      times_.emplace_back(row.line, row[*header.time]);
+  }
+
+  void read_times(const std::string& source, const Context& context) {
+    DateFormats formats;
+    for (const auto& [line, text] : times_) formats.narrow(text);
+    DateReader dates = formats.reader();
+    for (std::size_t i = 0; i < times_.size(); ++i) {
+      const auto& [line, text] = times_[i];
+      if (!formats.is_ambiguous() && (file_.history[i].time = dates.read(text))) continue;
+      return drop_times(
+          fmt::format("{}, line {}: {} {}", source, line, excerpt(text),
+                      formats.is_ambiguous() ? "fits more than one order of day and month"
+                                             : "is not a time"),
+          context);
+    }
   }
 
   /// The order of the lines then stands in for the times, unless it would have to settle a repeat.
-  void drop_times(const Context& context) {
+  void drop_times(const std::string& cause, const Context& context) {
     std::set<std::string_view> items;
     for (Interaction& entry : file_.history) {
       entry.time.reset();
       if (!items.insert(entry.item).second && model_.catalogue().interpretation.is_explicit()) {
         fail(ErrorCode::bad_data,
              "{}, and {} is rated twice. Write every time as 2024-01-31, or remove their column",
-             *untimed_, excerpt(entry.item));
+             cause, excerpt(entry.item));
       }
     }
-    context.notify(*untimed_ + ", so the lines are taken as oldest first");
+    context.notify(cause + ", so the lines are taken as oldest first");
   }
 
   /// Users under a name that we do not know would each get the lists of all. A number may match a
@@ -255,7 +270,7 @@ class ItemFileReader {
     return true;
   }
 
-  void add(std::string_view name, std::optional<float> rating = {}, std::optional<Time> time = {}) {
+  void add(std::string_view name, std::optional<float> rating = {}) {
     const std::vector<Index> items = names_.named(name);
     if (items.size() > 1) line_->fail(names_.ambiguous_message(name, items));
     if (items.empty()) {
@@ -268,7 +283,7 @@ class ItemFileReader {
       return;
     }
     on_this_line([&] { model_.history_value(name, rating); });
-    file_.history.push_back({std::string(model_.items()[items.front()]), rating, time});
+    file_.history.push_back({std::string(model_.items()[items.front()]), rating});
     if (is_id(name)) {
       lines_of_ids_.emplace_back(line_->line, items.front());
     } else {
@@ -300,7 +315,7 @@ class ItemFileReader {
   std::size_t rows_ = 0;
   bool starts_with_users_ = true;
   bool starts_with_row_numbers_ = true;
-  std::optional<std::string> untimed_;  // Says which line first lacked a time.
+  std::vector<std::pair<std::uint64_t, std::string>> times_;  // Of the history, with their lines.
   HistoryFile file_;
   ItemsByUser by_user_;
 };

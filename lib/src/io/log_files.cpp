@@ -1,65 +1,126 @@
 #include "io/log_files.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/fail.hpp"
 #include "data/interpret.hpp"
-#include "io/tables/column_names.hpp"
+#include "data/lookalikes.hpp"
+#include "io/id_markers.hpp"
+#include "io/open_table.hpp"
+#include "io/tables/header.hpp"
 
 namespace sparserec {
 namespace {
 
-/// Throws for what only the whole of a file can show, and notes what was left out.
-void examine(Parsed& parsed, const Parsed* precedent, const ValueOptions& options) {
-  const std::string& source = parsed.provenance.source;
-  if (is_totals_label(parsed.last_label)) {
-    fail(ErrorCode::bad_data, "{}, line {}: the last row, {}, looks like totals. Remove it", source,
-         parsed.last_line, excerpt(parsed.last_label));
+bool has_named_ids(Layout layout) {
+  return layout != Layout::sheet && layout != Layout::matrix_market;
+}
+
+/// Throws for what only the whole of a table can show, and reports what the rules did.
+void examine(Parsed& parsed, const Parsed* precedent, const ReadOptions& options) {
+  Provenance& provenance = parsed.provenance;
+  for (const auto& [part, row] : parsed.last_rows) {
+    if (!row.totals.empty()) throw Error(ErrorCode::bad_data, row.totals);
   }
-  if (parsed.events == 0 && (parsed.layout == Layout::rows || parsed.layout == Layout::lists)) {
-    fail(ErrorCode::bad_data, "{} holds no ratings", source);
+  report(parsed.counts, options, provenance);
+  if (parsed.events == 0 && has_named_ids(parsed.layout)) {
+    std::string causes;
+    for (const Message& note : provenance.notes) causes += "; " + note.marked();
+    fail(ErrorCode::bad_data, "{} holds no ratings{}", provenance.source, causes);
   }
-  const bool needs_ratings = options.feedback
-                                 ? options.feedback == Feedback::explicit_ratings
+  const std::optional<Feedback> feedback = options.values.feedback;
+  const bool needs_ratings = feedback
+                                 ? feedback == Feedback::explicit_ratings
                                  : precedent != nullptr && precedent->values == ValueKind::ratings;
   if (parsed.values == ValueKind::none && needs_ratings) {
     fail(ErrorCode::bad_data,
          "{} has no column of ratings, which explicit feedback needs. Name one with ⟦columns⟧, or "
          "give ⟦feedback=implicit⟧",
-         source);
+         provenance.source);
   }
-  if (parsed.left_out == 0) return;
-  parsed.provenance.notes.emplace_back(
-      fmt::format("rows left out by ⟦missing⟧: {}", parsed.left_out));
+}
+
+/// What the first rows suggested, and what only all the ids can show.
+void examine_ids(Log& log, const Parsed& parsed, const ReadOptions& options,
+                 const Context& context) {
+  for (const auto& [doubt, if_unique] : parsed.contradictions) {
+    const Ids& ids = if_unique == Role::user ? log.users : log.items;
+    if (if_unique && ids.size() < log.events.entries.entries()) continue;
+    log.provenance.doubts = {doubt};  // It may be the cause of any other.
+    return;
+  }
+  doubt_id_markers(log, MissingMarks(options.missing), context);
+}
+
+void join_provenance(Provenance& whole, const Provenance& more) {
+  whole.source += " and " + more.source;
+  for (const Message& note : more.notes)
+    whole.notes.emplace_back(more.source + ": " + note.marked());
+  for (const Message& doubt : more.doubts) {
+    if (whole.doubts.empty()) whole.doubts.emplace_back(more.source + ": " + doubt.marked());
+  }
 }
 
 }  // namespace
 
-Reading read_log(std::span<const Location> files, const Parsed* precedent,
+Parsed parse_source(const TableSource& source, LogBuilder& builder, const Parsed* precedent,
+                    const ReadOptions& options, const Context& context,
+                    FunctionRef<Parsed(const Parsing&)> parse) {
+  const Layout layout =
+      precedent != nullptr ? precedent->layout : options.layout.value_or(Layout::rows);
+  const auto header_of = [&](const Table& table) { return find_header(table, layout, options); };
+  const auto open = [&] {
+    return open_table(source, table_options(options, layout), header_of, context);
+  };
+  const std::unique_ptr<Table> table = open();
+  Parsing parsing{*table, builder, options, context, precedent};
+  if (source.can_be_read_again()) parsing.reopen = open;
+  return parse(parsing);
+}
+
+Reading read_log(std::span<const TableSource> tables, const Parsed* precedent,
                  const ReadOptions& options, const Context& context,
                  FunctionRef<Parsed(const Parsing&)> parse) {
   validate(options.values);
   LogBuilder builder(context);
-  const auto parse_file = [&](const Location& file, const Parsed* earlier) {
-    TableReader table(file, table_options(options), context);
-    Parsed parsed = parse({table, builder, options, context, earlier});
-    examine(parsed, earlier, options.values);
+  const auto read = [&](const TableSource& source, const Parsed* earlier) {
+    Parsed parsed = parse_source(source, builder, earlier, options, context, parse);
+    examine(parsed, earlier, options);
     return parsed;
   };
-  const Parsed first = parse_file(files.front(), precedent);
+  const Parsed first = read(tables.front(), precedent);
   Provenance provenance = first.provenance;
-  for (const Location& file : files.subspan(1)) {
-    const Provenance more = parse_file(file, &first).provenance;
-    provenance.source += " and " + more.source;
-    for (const Message& note : more.notes)
-      provenance.notes.emplace_back(more.source + ": " + note.marked());
+  for (const TableSource& source : tables.subspan(1))
+    join_provenance(provenance, read(source, &first).provenance);
+
+  ValueOptions values = options.values;
+  const ValueKind kind = (precedent != nullptr ? *precedent : first).values;
+  const bool has_ratings = kind == ValueKind::ratings && !values.returns;
+  Log log = std::move(builder).finish(
+      values.feedback.value_or(has_ratings ? Feedback::explicit_ratings : Feedback::implicit));
+  if (kind == ValueKind::counts && log.feedback == Feedback::implicit)
+    values.returns = values.returns.value_or(Returns::net);
+  log.provenance = std::move(provenance);
+  if (first.first) {
+    const bool are_counts =
+        first.values == ValueKind::ratings && log.feedback == Feedback::implicit;
+    log.provenance.first_row = first.first->describe(are_counts ? ValueKind::counts : first.values);
   }
 
-  const bool has_ratings = (precedent != nullptr ? *precedent : first).values == ValueKind::ratings;
-  Log log = std::move(builder).finish(options.values.feedback.value_or(
-      has_ratings ? Feedback::explicit_ratings : Feedback::implicit));
-  log.provenance = std::move(provenance);
-  return {std::move(log), first};
+  if (tables.size() > 1 || tables.front().parts.size() > 1) {
+    refuse_float_twins(log.users, "user", log.provenance.source);
+    refuse_float_twins(log.items, "item", log.provenance.source);
+  }
+  if (has_named_ids(first.layout)) {
+    examine_ids(log, first, options, context);
+    log.provenance.are_rows_in_doubt = !log.provenance.doubts.empty();
+  } else if (first.layout == Layout::matrix_market && tables.size() == 1 && !values.ordered) {
+    if (const Offset repeats = add_repeats(log, context); repeats > 0)
+      log.provenance.notes.emplace_back(
+          fmt::format("entries added to another in the same place: {}", repeats));
+  }
+  return {std::move(log), first, values};
 }
 
 }  // namespace sparserec

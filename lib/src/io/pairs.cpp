@@ -1,23 +1,41 @@
-#include <fmt/format.h>
-
 #include <utility>
 
 #include "base/memory.hpp"
-#include "data/time.hpp"
+#include "io/log_files.hpp"
 #include "io/sources/folder.hpp"
 #include "io/tables/layouts.hpp"
+#include "io/tables/time_column.hpp"
 #include "sparserec/requests.hpp"
 
 namespace sparserec {
 namespace {
 
+/// Most models have no use for the times, so a column that settles no format is only left out.
+DateReader times_of_pairs(const Parsing& parsing, const ProfiledSample& sample,
+                          RowColumns& columns) {
+  try {
+    if (columns.time) return settle_time_format(parsing, sample, *columns.time);
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::bad_data) throw;
+    parsing.context.notify("pairs taken without their times. " + error.message().marked());
+    columns.time.reset();
+  }
+  return DateReader();
+}
+
 void add_rows(const Parsing& parsing, std::vector<Pair>& pairs) {
   Provenance unused;
-  const Record* const header = take_header(parsing, unused);
-  const Sample rows = parsing.table.sample();
-  if (rows.empty()) return;
-  if (common_width(rows).width < 2) rows.front().fail("a row needs a user and an item");
-  const RowColumns columns = choose_columns(header, rows, parsing.options);
+  const Record* const header = parsing.take_header(Layout::rows, unused);
+  const ProfiledSample sample(header, parsing.table.sample());
+  if (sample.rows.empty()) return;
+  if (sample.columns.size() < 2) sample.rows.front().fail("a row needs a user and an item");
+  RowColumns columns = choose_columns(sample, parsing.options);
+  columns.value = columns.event = std::nullopt;
+  for (const auto& [doubt, if_unique] : find_contradictions(columns, sample)) {
+    if (!if_unique) sample.top().fail(doubt.marked());
+  }
+  DateReader dates = times_of_pairs(parsing, sample, columns);
+  parsing.table.select(columns.uses(use_of_times(dates)));
   const std::size_t ids_end = std::max(*columns.user, *columns.item) + 1;
   std::size_t unreadable_times = 0;
   parsing.table.for_each([&](const Record& row) {
@@ -26,16 +44,16 @@ void add_rows(const Parsing& parsing, std::vector<Pair>& pairs) {
     if (pairs.size() == pairs.capacity()) {
       require_memory(parsing.context, 3.0 * sizeof(Pair) * pairs.size(), "reading the pairs");
     }
-    const std::string_view time = columns.time ? row[*columns.time] : "";
-    pairs.push_back({std::string(row.id(*columns.user, "user")),
-                     std::string(row.id(*columns.item, "item")), parse_time(time)});
-    unreadable_times += !time.empty() && !pairs.back().time;
+    Pair& pair = pairs.emplace_back(Pair{std::string(row.id(*columns.user, "user")),
+                                         std::string(row.id(*columns.item, "item"))});
+    if (!columns.time || (row[*columns.time].empty() && !row.number(*columns.time))) return;
+    pair.time = read_time(row, *columns.time, dates);
+    unreadable_times += pair.time ? 0 : 1;
   });
   if (unreadable_times > 0) {
-    parsing.context.notify(
-        fmt::format("pairs taken without their time, which is not epoch seconds or a date such as "
-                    "2024-01-31: {}",
-                    unreadable_times));
+    parsing.context.notify(fmt::format(
+        "pairs taken without their time, which is in no known form: {}. Give its ⟦time_format⟧",
+        unreadable_times));
   }
 }
 
@@ -58,13 +76,19 @@ std::vector<Pair> read_pairs(const std::filesystem::path& path, const ReadOption
   ReadOptions of_ids = options;
   of_ids.values = {.feedback = Feedback::implicit};  // So that no column need be the rating.
   std::vector<Pair> pairs;
-  for (const Location& file : find_data_files(path).ratings) {
-    TableReader table(file, table_options(options), context);
-    if (table.sample().empty()) continue;
+  for (const TableSource& source : find_data_files(path).ratings) {
     LogBuilder builder(context);
-    const Parsing parsing{table, builder, of_ids, context};
-    const Layout layout = find_layout(table, options);
-    layout == Layout::rows ? add_rows(parsing, pairs) : add_entries(parsing, pairs);
+    parse_source(source, builder, nullptr, of_ids, context, [&](const Parsing& parsing) {
+      if (parsing.table.sample().empty()) return Parsed();
+      const Layout layout = find_layout(parsing.table, options);
+      layout == Layout::rows ? add_rows(parsing, pairs) : add_entries(parsing, pairs);
+      return Parsed();
+    });
+  }
+  if (!pairs.empty()) {
+    const auto& [user, item, time] = pairs.front();
+    context.notify("first row: " +
+                   FirstEvent{.user = user, .item = item, .time = time}.describe(ValueKind::none));
   }
   return pairs;
 }

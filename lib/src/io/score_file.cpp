@@ -7,6 +7,7 @@
 #include "base/memory.hpp"
 #include "base/strings.hpp"
 #include "data/id_table.hpp"
+#include "io/open_table.hpp"
 #include "io/tables/column_names.hpp"
 #include "io/tables/fields.hpp"
 #include "sparserec/evaluate.hpp"
@@ -66,7 +67,7 @@ std::optional<ScoreColumns> named_columns(const Record& header) {
 }
 
 /// Passes over the header and whatever stands above it.
-ScoreColumns find_columns(TableReader& table) {
+ScoreColumns find_columns(Table& table) {
   table.drop_rows(leading_comments(table.sample()));
   const Sample sample = table.sample();
   if (sample.empty()) fail(ErrorCode::bad_data, "{} holds no scores", table.name());
@@ -118,7 +119,9 @@ bool is_yes(std::string_view text) {
 
 ScoreTable read_scores(const std::filesystem::path& path, const std::string& encoding,
                        const Context& context) {
-  TableReader table(path, {.encoding = encoding}, context);
+  const std::unique_ptr<Table> opened =
+      open_table(Location(path), {.encoding = encoding}, {}, context);
+  Table& table = *opened;
   const ScoreColumns columns = find_columns(table);
   const bool has_decimal_comma =
       shows_decimal_comma(table.sample(), columns.score, columns.score + 1);

@@ -7,6 +7,7 @@
 
 #include "base/fail.hpp"
 #include "base/ordered_text.hpp"
+#include "data/interpret.hpp"
 #include "io/split_folder.hpp"
 #include "io/tables/fields.hpp"
 #include "io/tables/formulas.hpp"
@@ -35,14 +36,20 @@ void append_number(std::string& text, Number number) {
   text.append(digits.data(), end - digits.data());
 }
 
-void append_events(const Ratings& ratings, Block block, std::string& text) {
-  const auto& [matrix, times, owner] = ratings.events();
+/// With its returns, so that a part is netted when it is read, and can be cut again.
+Ratings::Gross all_events(const Ratings& ratings) {
+  const auto& gross = ratings.contents().gross;
+  return gross ? *gross : Ratings::Gross{ratings.users(), ratings.items(), ratings.events()};
+}
+
+void append_events(const Ratings::Gross& log, Block block, std::string& text) {
+  const auto& [matrix, times, owner] = log.events;
   Index user = std::ranges::upper_bound(matrix.offsets, block.begin) - matrix.offsets.begin() - 1;
   for (Offset at = block.begin; at < block.end; ++at) {
     while (matrix.offsets[user + 1] <= at) ++user;
-    append_field(text, ratings.users()[user]);
+    append_field(text, log.users[user]);
     text += ',';
-    append_field(text, ratings.items()[matrix.indices[at]]);
+    append_field(text, log.items[matrix.indices[at]]);
     if (is_rated(matrix.values[at])) {
       append_number(text, matrix.values[at]);
     } else {
@@ -53,14 +60,17 @@ void append_events(const Ratings& ratings, Block block, std::string& text) {
   }
 }
 
-void write_ratings(const Ratings& ratings, OutputFile& file, const Context& context) {
+/// Returns the number of rows.
+Offset write_ratings(const Ratings& ratings, OutputFile& file, const Context& context) {
+  const Ratings::Gross log = all_events(ratings);
   constexpr std::size_t grain = 16384;
   file.write(ratings.interpretation().is_explicit() ? "user,item,rating" : "user,item,count");
-  file.write(ratings.times().empty() ? "\n" : ",timestamp\n");
+  file.write(log.events.times.empty() ? "\n" : ",timestamp\n");
   write_in_order(
-      context, ratings.events().size(), grain,
-      [&](Block block, std::string& text) { append_events(ratings, block, text); },
+      context, log.events.size(), grain,
+      [&](Block block, std::string& text) { append_events(log, block, text); },
       [&](std::string_view text) { file.write(text); }, "writing the parts");
+  return log.events.size();
 }
 
 void write_items(const Ratings& ratings, OutputFile& file) {
@@ -110,6 +120,7 @@ std::vector<WrittenPart> write_split(const Split& split, const fs::path& folder,
   std::vector<WrittenPart> written;
   for (std::size_t number = 0; number < split.size(); ++number) {
     const Fold fold = split.fold(number, context);
+    if (fold.train.provenance().are_rows_in_doubt) require_no_doubts(fold.train);
     if (number == 0) {
       record = {split.size(), fold.histories.has_value(), !fold.train.metadata().fields.empty(),
                 fold.cut_in_time, settled_values(fold.train)};
@@ -127,8 +138,8 @@ std::vector<WrittenPart> write_split(const Split& split, const fs::path& folder,
     }
     const auto write_part = [&](const std::string& part, const Ratings& ratings) {
       const std::string name = record.part_file(part, number);
-      write_ratings(ratings, files->add(name), context);
-      written.push_back({number + 1, part, folder / name, ratings.events().size()});
+      written.push_back(
+          {number + 1, part, folder / name, write_ratings(ratings, files->add(name), context)});
     };
     write_part("train", fold.train);
     write_part("test", fold.whole_test());

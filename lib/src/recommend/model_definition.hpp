@@ -29,6 +29,9 @@ struct ModelDefinition {
 
   /// For a model of Task::both whose settings may leave it only lists.
   bool (*predicts_ratings)(const Settings&) = nullptr;
+  /// Whether an implicit count of 5 means more to it than one of 1. Unless this is set, it does
+  /// not.
+  bool (*uses_counts)(const Settings&) = nullptr;
   /// Resolves each "auto" by a rule on the data's size and scale. The result stands for all the
   /// folds of an evaluation, so what is learnt on a validation part belongs in `train`.
   void (*resolve)(Settings&, const TrainingData&) = nullptr;

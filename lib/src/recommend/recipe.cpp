@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/fail.hpp"
+#include "base/strings.hpp"
 #include "data/interpret.hpp"
 #include "recommend/outliers.hpp"
 #include "recommend/sizes.hpp"
@@ -36,12 +37,31 @@ ModelDefinition with_common_parameters(ModelDefinition definition) {
   return definition;
 }
 
+void notify_of_ignored_counts(std::span<const Recipe> recipes, const Interpretation& interpretation,
+                              const Context& context) {
+  if (interpretation.is_explicit() || interpretation.scale.min == interpretation.scale.max) return;
+  std::vector<std::string> names;
+  for (const Recipe& recipe : recipes) {
+    const std::string& name = recipe.definition().name;
+    if (!recipe.uses_counts() && std::ranges::count(names, name) == 0) names.push_back(name);
+  }
+  if (names.empty()) return;
+  context.notify(
+      fmt::format("the counts are ignored by {}: each pair weighs the same. They matter to "
+                  "⟦model=ials:confidence=1⟧, item-knn and user-knn",
+                  join(names, ", ")));
+}
+
 Recipe::Recipe(const ModelDefinition& definition, std::string_view spec)
     : definition_(&definition), settings_(spec, definition.parameters) {}
 
 bool Recipe::predicts_ratings(const Interpretation& interpretation) const {
   return interpretation.is_explicit() && definition_->task != Task::lists &&
          (definition_->predicts_ratings == nullptr || definition_->predicts_ratings(settings_));
+}
+
+bool Recipe::uses_counts() const {
+  return definition_->uses_counts != nullptr && definition_->uses_counts(settings_);
 }
 
 bool Recipe::suits(const Interpretation& interpretation) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string_view>
 
 #include "recommend/model_definition.hpp"
@@ -15,6 +16,7 @@ class Recipe {
   const ModelDefinition& definition() const { return *definition_; }
   const Settings& settings() const { return settings_; }
   bool predicts_ratings(const Interpretation& interpretation) const;
+  bool uses_counts() const;
   bool suits(const Interpretation& interpretation) const;
 
   /// Throws if the data is in doubt or does not suit the model. Leaves no parameter at "auto".
@@ -47,6 +49,10 @@ class Recipe {
   const ModelDefinition* definition_;
   Settings settings_;
 };
+
+/// Says which of the models take no account of the counts, if the data has any.
+void notify_of_ignored_counts(std::span<const Recipe> recipes, const Interpretation& interpretation,
+                              const Context& context);
 
 /// Adds the parameters that every model of its task has.
 ModelDefinition with_common_parameters(ModelDefinition definition);

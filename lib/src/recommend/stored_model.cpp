@@ -47,7 +47,7 @@ Baseline StoredModel::baseline() const {
 }
 
 StoredModel StoredModel::folder(const std::string& name) const {
-  const auto within = [outer = declare, name](const std::string& inner, const Table& table) {
+  const auto within = [outer = declare, name](const std::string& inner, const ModelTable& table) {
     outer(name + '/' + inner, table);
   };
   return {settings, explains, arrays.folder(name), catalogue, within};

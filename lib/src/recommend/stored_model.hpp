@@ -36,10 +36,11 @@ struct DenseWeights {
   std::span<const Index> items;
 };
 
-using Table = std::variant<RowTable, SparseWeights, DenseWeights>;
+using ModelTable = std::variant<RowTable, SparseWeights, DenseWeights>;
 /// Takes an array's name and meaning, perhaps more than once.
-using DeclareTable = std::function<void(const std::string&, const Table&)>;
-inline constexpr auto ignore_tables = [](const std::string& /*name*/, const Table& /*table*/) {};
+using DeclareTable = std::function<void(const std::string&, const ModelTable&)>;
+inline constexpr auto ignore_tables = [](const std::string& /*name*/, const ModelTable& /*table*/) {
+};
 
 /// A scorer may keep views of the arrays and a copy of the catalogue, but not these references.
 struct StoredModel {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/fail.hpp"
+#include "base/loops.hpp"
 #include "data/counts.hpp"
 #include "sparserec/workbench/datasets.hpp"
 #include "sparserec/workbench/describe.hpp"
@@ -64,18 +65,29 @@ std::filesystem::path locate_data(const std::string& data, const Context& contex
   fail(ErrorCode::io, "there is no file, folder or data set '{}'.{}", data, near);
 }
 
-Ratings load_ratings(const std::string& data, const ReadOptions& options, const Context& context) {
-  Ratings ratings = read_ratings(locate_data(data, context), options, context);
+std::string DataNames::label() const {
+  return size() == 1 ? front() : fmt::format("{} and {} more", at(0), size() - 1);
+}
+
+std::vector<std::filesystem::path> DataNames::locate(const Context& context) const {
+  return mapped(*this, [&](const std::string& name) { return locate_data(name, context); });
+}
+
+Ratings load_ratings(const DataNames& data, const ReadOptions& options, const Context& context) {
+  Ratings ratings = read_ratings(data.locate(context), options, context);
   for (const Message& notice : reading_notices(ratings)) context.notify(notice);
   return ratings;
 }
 
-Split load_split(const std::string& data, const OptionValues& given, const Context& context) {
+Split load_split(const DataNames& data, const OptionValues& given, const Context& context) {
   given.at_most_one_of({"split", "test"});
   ReadOptions options = to_read_options(given);
   const auto notices = std::make_shared<FoldNotices>(context);
   if (const std::optional<std::string> test = given.text("test")) {
-    return Split(notices->about(given_fold(locate_data(data, context), *test, options, context)));
+    const std::vector<std::filesystem::path> train = data.locate(context);
+    return Split(notices->about(train.size() == 1
+                                    ? given_fold(train.front(), *test, options, context)
+                                    : read_fold(train, *test, options, context)));
   }
   const std::string spec = given.text("split").value_or("holdout");
   if (split_kind(spec).name != "given") {
@@ -83,7 +95,8 @@ Split load_split(const std::string& data, const OptionValues& given, const Conte
     options.keep_unrated_items = is_chronological(spec);
     return split(load_ratings(data, options, context), spec, context);
   }
-  const Split folds = given_split(locate_data(data, context), spec, options);
+  if (data.size() != 1) fail(ErrorCode::invalid_argument, "⟦split=given⟧ takes one folder");
+  const Split folds = given_split(data.locate(context).front(), spec, options);
   const auto read = [=](std::size_t number, const Context& of_fold) {
     return notices->about(folds.fold(number, of_fold));
   };

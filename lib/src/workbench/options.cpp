@@ -56,15 +56,22 @@ std::filesystem::path default_journal(const Context& context) {
 
 std::vector<Option> options_of_reading() {
   return {
-      {"layout", "rows|sheet|lists|mtx",
-       "a rating on each line; users by items; a user and their items; Matrix Market"},
-      {"columns", "LIST", "rows: as in item,user,-,rating,time or user=NAME,item=NAME,count=3"},
+      {"layout", "rows|sheet|lists|baskets|mtx",
+       "a rating on each line; users by items; a user and their items; items alone; Matrix Market"},
+      {"columns", "LIST",
+       "rows: as in item,user,-,rating,time or user=NAME,item=NAME,count=3,event=4"},
+      {"events", "LIST",
+       "the types of event to keep, with weights, as in view=1,purchase=10; or all"},
+      {"time-format", "FORMAT", "such as %d/%m/%Y, or a unit such as milliseconds or spreadsheet"},
       {"header", "yes|no", "whether the first line holds names"},
       {"separator", "NAME", "comma, semicolon, tab, pipe, space or ::"},
       {"skip-lines", "N", "lines to pass over at the top"},
       {"row-labels", "yes|no", "sheet: whether the first column holds user ids"},
       {"skip-columns", "LIST", "sheet: columns that are not items, by name or number"},
-      {"missing", "VALUE", "a value that means no interaction, such as 0, 99 or NA"},
+      {"missing", "VALUE", "what means no interaction or no id, such as 99, NULL or user=0", true},
+      {"unrated", "VALUE", "what means seen but not rated, such as -1"},
+      {"returns", "net|drop",
+       "take negative counts off their purchases (default), or leave them out"},
       {"encoding", "NAME", "such as windows-1252 or utf-16 (default: utf-8)"},
       {"feedback", "explicit|implicit", "whether values are ratings or counts"},
       {"scale", "MIN,MAX", "the rating scale (default: that of the values)"},
@@ -76,8 +83,8 @@ std::vector<Option> options_of_reading() {
 
 ReadOptions to_read_options(const OptionValues& given) {
   ReadOptions options;
-  options.layout = given.choice<Layout>(
-      "layout", {Layout::rows, Layout::sheet, Layout::lists, Layout::matrix_market});
+  options.layout = given.choice<Layout>("layout", {Layout::rows, Layout::sheet, Layout::lists,
+                                                   Layout::baskets, Layout::matrix_market});
   options.separator = given.text("separator").value_or("");
   options.columns = given.text("columns").value_or("");
   options.header = given.choice<bool>("header", {true, false});
@@ -85,7 +92,9 @@ ReadOptions to_read_options(const OptionValues& given) {
   std::istringstream skipped(given.text("skip-columns").value_or(""));
   for (std::string name; std::getline(skipped, name, ',');) options.skipped_columns.push_back(name);
   options.skipped_lines = given.integer("skip-lines", 0, 1'000'000'000).value_or(0);
-  options.missing = given.text("missing");
+  if (given.has("missing")) options.missing = join(given.texts("missing"), "|");
+  options.events = given.text("events").value_or("");
+  options.time_format = given.text("time-format").value_or("");
   options.encoding = given.text("encoding").value_or("");
   options.items = given.text("items").value_or("");
 
@@ -96,6 +105,8 @@ ReadOptions to_read_options(const OptionValues& given) {
   constexpr double largest = std::numeric_limits<float>::max();
   values.liked = given.real("liked", -largest, largest);
   values.ordered = given.has("ordered");
+  values.unrated = given.text("unrated");
+  values.returns = given.choice<Returns>("returns", {Returns::net, Returns::drop});
   values.zero = given.choice<ZeroMeans>("zero", {ZeroMeans::rating, ZeroMeans::unrated});
   return options;
 }

@@ -102,7 +102,7 @@ void print_evaluation_table(const Evaluation& evaluation, const std::vector<std:
 
 void print_results(const Call& call, const Evaluation& evaluation,
                    const std::vector<std::string>& labels) {
-  const std::string& data = call.arguments()[0];
+  const std::string data = call.data().label();
   if (call.format() == Format::json) {
     return print_json(evaluation_record(data, evaluation, call.context()));
   }
@@ -116,12 +116,12 @@ void print_results(const Call& call, const Evaluation& evaluation,
 }
 
 void run_evaluate(const Call& call) {
-  const std::string& data = call.arguments()[0];
+  const std::string data = call.data().label();
   const Context& context = call.context();
   for (const std::string& spec : call.texts("model")) require_cluster_support(spec, context);
   const EvaluationOptions options = to_evaluation_options(call, context);
   const std::unique_ptr<OutputFile> report = open_report(call);
-  const Split split = load_split(data, call, context);
+  const Split split = load_split(call.data(), call, context);
   const Evaluation evaluation = evaluate(split, options, context);
   for (const std::string& note : evaluation.notes) call.notice(note);
   print_results(call, evaluation, result_labels(evaluation, options.models));
@@ -136,7 +136,7 @@ void run_evaluate(const Call& call) {
 Command evaluate_command() {
   return {
       .name = "evaluate",
-      .arguments = {"DATA"},
+      .arguments = {"DATA..."},
       .summary = "Train models on one part of the ratings, and judge them on the rest.",
       .details =
           "Metrics of ratings are rmse and mae. Metrics of lists take a cut-off K: ndcg@K, map@K, "

@@ -24,6 +24,7 @@ Value iso_time(std::optional<Time> time) {
 Record facts(const Ratings& ratings, const Summary& summary) {
   return {{"source", ratings.provenance().source},
           {"format", ratings.provenance().format},
+          {"first_row", ratings.provenance().first_row},
           {"interpretation", describe(ratings.interpretation())},
           {"users", ratings.users().size()},
           {"items", ratings.items().size()},
@@ -110,9 +111,9 @@ void print_long_tail(const Summary& summary) {
   printer.finish();
 }
 
-void inspect_data(const Call& call, const std::string& name) {
+void inspect_data(const Call& call) {
   const ReadOptions options = to_read_options(call);
-  const Ratings ratings = read_ratings(locate_data(name, call.context()), options, call.context());
+  const Ratings ratings = read_ratings(call.data().locate(call.context()), options, call.context());
   const Summary summary = summarize(ratings);
   if (call.format() == Format::json) return print_data_as_json(ratings, summary);
 
@@ -157,7 +158,9 @@ void inspect_model(const Call& call, const std::string& path) {
 
 void run_inspect(const Call& call) {
   const std::string& name = call.arguments()[0];
-  is_model_file(name) ? inspect_model(call, name) : inspect_data(call, name);
+  if (!is_model_file(name)) return inspect_data(call);
+  if (call.arguments().size() > 1) bad_call("give one MODEL");
+  inspect_model(call, name);
 }
 
 }  // namespace
@@ -165,7 +168,7 @@ void run_inspect(const Call& call) {
 Command inspect_command() {
   return {
       .name = "inspect",
-      .arguments = {"DATA|MODEL"},
+      .arguments = {"DATA...|MODEL"},
       .summary = "Show how a file is read, and what it holds.",
       .details =
           "Run it first on a new file. It shows the layout and columns, what was assumed of the "

@@ -15,6 +15,7 @@ struct Answer {
 
 Answer ask_model(const Call& call, std::size_t count) {
   const std::string& path = call.arguments()[0];
+  if (call.arguments().size() > 1) bad_call("give one MODEL, or else DATA and --similarity");
   if (!is_model_file(path) && std::filesystem::exists(path)) {
     bad_call(path + " is not a model. To compare its ratings, give --similarity, such as cosine");
   }
@@ -34,7 +35,7 @@ Answer compare_ratings(const Call& call, std::size_t count) {
   if (is_model_file(call.arguments()[0])) {
     bad_call("--similarity is for a file of ratings; a model has its own notion");
   }
-  const Ratings ratings = load_ratings(call.arguments()[0], to_read_options(call), call.context());
+  const Ratings ratings = load_ratings(call.data(), to_read_options(call), call.context());
   const Ids& ids = of_users ? ratings.users() : ratings.items();
   const Texts titles = of_users ? Texts() : ratings.metadata().titles();
   const std::string id =
@@ -71,7 +72,7 @@ void run_similar(const Call& call) {
 Command similar_command() {
   return {
       .name = "similar",
-      .arguments = {"MODEL|DATA"},
+      .arguments = {"MODEL|DATA..."},
       .summary = "List the items or users most like a given one.",
       .details =
           "A model compares by its factors or its weights. With --similarity the ratings "

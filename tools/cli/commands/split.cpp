@@ -9,7 +9,7 @@ namespace {
 
 void run_split(const Call& call) {
   const std::string folder = call.required("output");
-  const Split split = load_split(call.arguments()[0], call, call.context());
+  const Split split = load_split(call.data(), call, call.context());
   const std::vector<WrittenPart> parts = write_split(split, folder, call.context());
   RowPrinter rows(call.format(), {{"fold"}, {"part"}, {"ratings"}, {"file"}});
   for (const WrittenPart& part : parts) {
@@ -36,7 +36,7 @@ std::string describe_parameters() {
 
 Command split_command() {
   return {.name = "split",
-          .arguments = {"DATA"},
+          .arguments = {"DATA..."},
           .summary = "Write training and test parts as CSV, with their original ids.",
           .details =
               "They are the parts that evaluate makes from the same --split and --seed. The "

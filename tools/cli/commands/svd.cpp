@@ -104,14 +104,17 @@ void check_output(const Call& call) {
 void run_svd(const Call& call) {
   check_output(call);
   const SvdOptions options = svd_options(call);
-  const Ratings ratings = load_ratings(call.arguments()[0], to_read_options(call), call.context())
-                              .rated(call.context());
+  const Ratings ratings =
+      load_ratings(call.data(), to_read_options(call), call.context()).rated(call.context());
   std::optional<OutputFolder> folder;
   if (call.has("output") && is_root_rank()) {
     folder.emplace(call.required("output"), "svd", ratings.provenance().readers, call.context());
     for (const char* const name : {"u.csv", "v.csv", "sigma.csv"}) folder->check(name);
   }
 
+  for (const Message& doubt : ratings.provenance().doubts) {
+    if (ratings.provenance().are_rows_in_doubt) call.notice(doubt);
+  }
   Context context = call.context();
   context.memory_held += ratings.times().size_bytes() + ratings.users().texts().bytes().size() +
                          ratings.items().texts().bytes().size();
@@ -141,7 +144,7 @@ void run_svd(const Call& call) {
 Command svd_command() {
   return {
       .name = "svd",
-      .arguments = {"DATA"},
+      .arguments = {"DATA..."},
       .summary = "Find the largest singular values of a matrix, and their vectors.",
       .details =
           "Users are rows and items are columns; a missing entry counts as 0. The energy of the "

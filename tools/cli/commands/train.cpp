@@ -18,7 +18,7 @@ void run_train(const Call& call) {
   if (is_root_rank()) Model::check_destination(output, call.context());
 
   const Context& context = call.context();
-  const Ratings ratings = load_ratings(call.arguments()[0], options, context);
+  const Ratings ratings = load_ratings(call.data(), options, context);
   const Model model = fit(spec ? *spec : default_model(ratings, context), ratings, context);
   model.save(output, {.histories = !call.has("no-histories")}, context);
   print_written(call, {{"model", model.spec()},
@@ -32,7 +32,7 @@ void run_train(const Call& call) {
 
 Command train_command() {
   return {.name = "train",
-          .arguments = {"DATA"},
+          .arguments = {"DATA..."},
           .summary = "Fit a model to all the data, and save it.",
           .details =
               "The file is all that predict, recommend and similar need. It holds the users' "

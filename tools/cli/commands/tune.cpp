@@ -42,9 +42,9 @@ void print_tuning_table(const Tuning& tuning) {
 }
 
 void run_tune(const Call& call) {
-  const std::string& data = call.arguments()[0];
+  const std::string data = call.data().label();
   const TuningOptions options = to_tuning_options(call, call.context());
-  const Split split = load_split(data, call, call.context());
+  const Split split = load_split(call.data(), call, call.context());
   const Tuning tuning = tune(split, options, call.context());
   for (const Message& notice : tuning_notices(split, tuning)) call.notice(notice);
   if (call.format() == Format::json) {
@@ -59,7 +59,7 @@ void run_tune(const Call& call) {
 Command tune_command() {
   return {
       .name = "tune",
-      .arguments = {"DATA"},
+      .arguments = {"DATA..."},
       .summary = "Search for a model's best parameters, without looking at the test ratings.",
       .details =
           "Trials are judged on a validation part, cut from the training part of the split. The "

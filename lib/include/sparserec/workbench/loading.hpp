@@ -3,6 +3,8 @@
 
 #include <filesystem>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "sparserec/split.hpp"
 #include "sparserec/workbench/option_values.hpp"
@@ -13,14 +15,25 @@ namespace sparserec::workbench {
 /// The path that `data` stands for. A name of the catalogue that is no path is fetched, once.
 std::filesystem::path locate_data(const std::string& data, const Context& context = {});
 
+/// One name or path, or several paths that are read as one table.
+struct DataNames : std::vector<std::string> {
+  DataNames(const char* name) : vector{name} {}
+  DataNames(const std::string& name) : vector{name} {}
+  DataNames(std::vector<std::string> names) : vector(std::move(names)) {}
+
+  /// "jan.csv and 11 more"
+  std::string label() const;
+  std::vector<std::filesystem::path> locate(const Context& context = {}) const;
+};
+
 /// Locates and reads the data, and says how it was read.
-Ratings load_ratings(const std::string& data, const ReadOptions& options = {},
+Ratings load_ratings(const DataNames& data, const ReadOptions& options = {},
                      const Context& context = {});
 
 /// The split that the options of splitting and of reading ask for, or else a holdout. Each notice
 /// is given once. Those of a folder's own folds come as the folds are read, so the split keeps a
 /// copy of `context`.
-Split load_split(const std::string& data, const OptionValues& given, const Context& context = {});
+Split load_split(const DataNames& data, const OptionValues& given, const Context& context = {});
 
 }  // namespace sparserec::workbench
 #pragma GCC visibility pop

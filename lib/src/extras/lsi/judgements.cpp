@@ -3,7 +3,7 @@
 #include "base/fail.hpp"
 #include "extras/lsi/column_names.hpp"
 #include "io/tables/fields.hpp"
-#include "io/tables/table_reader.hpp"
+#include "io/tables/text_table.hpp"
 #include "sparserec/lsi.hpp"
 
 namespace sparserec {
@@ -59,7 +59,7 @@ bool is_relevant(const Record& row, std::size_t field) {
 
 std::vector<Judgement> read_judgements(const std::filesystem::path& path,
                                        const std::string& encoding, const Context& context) {
-  TableReader table(path, {.encoding = encoding}, context);
+  TextTable table(path, {.encoding = encoding}, context);
   table.skip_comments('#');
   if (table.sample().empty()) fail(ErrorCode::bad_data, "{} is empty", table.name());
   const std::size_t width = common_width(table.sample()).width;

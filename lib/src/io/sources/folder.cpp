@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "base/fail.hpp"
 #include "base/strings.hpp"
+#include "io/sources/text_source.hpp"
 
 namespace sparserec {
 namespace {
@@ -91,26 +93,121 @@ Files evident_ratings(Files files) {
   return files.size() == 1 ? files : Files();
 }
 
+std::vector<TableSource> as_tables(const Files& files) { return {files.begin(), files.end()}; }
+
+bool is_item_table(const Location& file) {
+  const fs::path stem = fs::path(file.plain_name()).stem();
+  return stem == "items" || stem == "products" || stem == "movies";
+}
+
+/// Those that may be parts of a table, at any depth: not what a job left in "_temporary", nor a
+/// split that was written there.
+Files data_files_below(const fs::path& path) {
+  Files files = files_in(path, Depth::all).value_or(Files());
+  std::set<fs::path> splits;
+  for (const Location& file : named(files, "split.txt")) {
+    splits.insert(fs::path(file.name()).parent_path());
+  }
+  std::erase_if(files, [&](const Location& file) {
+    const fs::path folder = fs::path(file.name()).parent_path();
+    for (const fs::path& step : folder.lexically_relative(path)) {
+      if (step == "_delta_log" || step == "_change_data") {
+        fail(ErrorCode::bad_data,
+             "{} is a Delta table, whose files may hold rows that were since deleted. Save it as "
+             "plain Parquet",
+             path.string());
+      }
+      if (step.string().starts_with('_') && step.string().find('=') == npos) return true;
+    }
+    return is_beside_data(file) || splits.contains(folder);
+  });
+  return files;
+}
+
+bool may_be_one_table(const Files& files) {
+  const auto extension = [](const Location& file) {
+    const std::string last = fs::path(file.plain_name()).extension().string();
+    return last.find_first_of("0123456789") == npos ? last : "";  // As in "events.log.1".
+  };
+  std::set<std::string> extensions;
+  for (const Location& file : files) extensions.insert(extension(file));
+  const auto any_mentions = [&](std::initializer_list<std::string_view> words) {
+    return std::ranges::any_of(files, [&](const Location& file) { return mentions(file, words); });
+  };
+  const bool are_folds = any_mentions({"train", ".base"}) && any_mentions({"test"});
+  return extensions.size() - extensions.count("") <= 1 && !are_folds;
+}
+
+[[noreturn]] void fail_to_choose(const fs::path& path, const Files& files, std::string_view what) {
+  if (files.empty())
+    fail(ErrorCode::bad_data, "the folder {} holds no files of data", path.string());
+  std::vector<std::string> names;
+  for (std::size_t i = 0; i < std::min<std::size_t>(files.size(), 8); ++i) {
+    names.push_back(fs::path(files[i].name()).lexically_relative(path).string());
+  }
+  fail(ErrorCode::bad_data, "{} holds several files ({}{}), and none is evidently the {}. {}",
+       path.string(), join(names, ", "), files.size() > names.size() ? " and more" : "", what,
+       files.front().member ? "Unpack it, and name those to read" : "Name those to read");
+}
+
+TableSource one_table(const fs::path& path, const Files& files, std::string_view what) {
+  if (files.empty() || !may_be_one_table(files)) fail_to_choose(path, files, what);
+  return as_parts(path, files);
+}
+
 }  // namespace
 
 DataFiles find_data_files(const fs::path& path) {
-  const std::optional<Files> files = files_in(path);
-  if (!files) return {{path}};
-  if (Files ratings = evident_ratings(*files); !ratings.empty()) {
-    return {std::move(ratings), metadata_in(*files), Readers::of(path)};
-  }
-  if (files->empty()) fail(ErrorCode::bad_data, "the folder {} holds no files", path.string());
-  if (!named(*files, "train1.csv").empty() && !named(*files, "split.txt").empty()) {
+  std::optional<Files> top = files_in(path);
+  if (!top) return {{Location(path)}};
+  if (top->size() > 1 || is_directory(path)) std::erase_if(*top, is_beside_data);
+  const Files evident = evident_ratings(*top);
+  const bool is_one = evident.size() == 1;
+  // A lone part is checked as parts are, and the table of items never stands for the ratings.
+  if (!evident.empty() &&
+      !(is_one && (is_item_table(evident[0]) || mentions(evident[0], {"part-"}))))
+    return {as_tables(evident), as_tables(metadata_in(*top)), Readers::of(path)};
+  if (!named(*top, "train1.csv").empty() && !named(*top, "split.txt").empty()) {
     fail(ErrorCode::bad_data, "{} holds several folds. Give ⟦split=given⟧, or name one file",
          path.string());
   }
-  std::vector<std::string> names;
-  for (std::size_t i = 0; i < std::min<std::size_t>(files->size(), 8); ++i) {
-    names.push_back(fs::path((*files)[i].name()).filename().string());
+  Files files = data_files_below(path);
+  Files items;
+  if (files.size() > 1 && std::ranges::count_if(files, is_item_table) == 1) {
+    items.push_back(*std::ranges::find_if(files, is_item_table));
+    std::erase_if(files, is_item_table);
   }
-  fail(ErrorCode::bad_data, "{} holds several files ({}{}), and none is evidently the ratings. {}",
-       path.string(), join(names, ", "), files->size() > names.size() ? " and more" : "",
-       files->front().member ? "Unpack it, and name one" : "Name one");
+  return {{one_table(path, files, "ratings")}, as_tables(items), Readers::of(path)};
+}
+
+DataFiles find_data_files(std::span<const fs::path> paths) {
+  if (paths.empty()) fail(ErrorCode::invalid_argument, "no file was named");
+  if (paths.size() == 1) return find_data_files(paths.front());
+  DataFiles all{{{fmt::format("{} and {} more", paths.front().string(), paths.size() - 1), {}}}};
+  std::set<fs::path> seen;
+  for (const fs::path& path : paths) {
+    const DataFiles some = find_data_files(path);
+    if (all.metadata.empty()) all.metadata = some.metadata;
+    all.readers.restrict_to(some.readers);
+    for (const TableSource& table : some.ratings) {
+      for (const Location& part : table.parts) {
+        if (is_beside_data(part) && exists(part.path)) continue;  // As a pattern brings them in.
+        std::error_code of_pipe;
+        if (!seen.insert(weakly_canonical(absolute(fs::path(part.name())), of_pipe)).second &&
+            !of_pipe)
+          fail(ErrorCode::invalid_argument, "{} is named twice", part.name());
+        all.ratings.front().parts.push_back(part);
+      }
+    }
+  }
+  if (seen.empty()) fail(ErrorCode::bad_data, "{} hold no data", all.ratings.front().name);
+  return all;
+}
+
+TableSource find_item_table(const fs::path& path) {
+  const std::optional<Files> files = files_in(path);
+  if (!files || (files->size() == 1 && !is_directory(path))) return Location(path);
+  return one_table(path, data_files_below(path), "table of items");
 }
 
 std::vector<DataFiles> find_folds(const fs::path& path) {
@@ -120,20 +217,27 @@ std::vector<DataFiles> find_folds(const fs::path& path) {
     const Files train = named(files, fmt::format("u{}.base", fold));
     const Files test = named(files, fmt::format("u{}.test", fold));
     if (train.size() != 1 || test.size() != 1) break;
-    folds.push_back({{train.front(), test.front()}, metadata_in(files), Readers::of(path)});
+    folds.push_back(
+        {{train.front(), test.front()}, as_tables(metadata_in(files)), Readers::of(path)});
   }
   if (Files pair = train_and_test(files); folds.empty() && !pair.empty()) {
-    folds.push_back({std::move(pair), metadata_in(files), Readers::of(path)});
+    folds.push_back({as_tables(pair), as_tables(metadata_in(files)), Readers::of(path)});
   }
   return folds;
 }
 
-// MovieLens 1M and 10M both have a movies.dat. The later set, which has tags, is in UTF-8.
-std::string known_encoding(const Location& file) {
-  if (file.plain_name() == "u.item") return "latin1";
-  if (file.plain_name() != "movies.dat") return "";
-  const fs::path folder = file.member ? file.path : file.path.parent_path() / ".";
-  return named(files_in(folder).value_or(Files()), "tags.dat").empty() ? "latin1" : "";
+// MovieLens 1M has its movies.dat in Latin-1. Later sets, and other people's copies, have UTF-8.
+std::string known_encoding(const Location& file, const Context& context) {
+  const bool is_movielens = file.plain_name() == "u.item" || file.plain_name() == "movies.dat";
+  if (!is_movielens || !TableSource(file).can_be_read_again()) return "";
+  TextSource text(file, "", context);
+  try {
+    while (const std::size_t size = text.peek(1 << 20).size()) text.advance(size);
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::bad_data) throw;
+    return "latin1";
+  }
+  return "";
 }
 
 }  // namespace sparserec

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <clocale>
 #include <system_error>
 
 #include "base/fail.hpp"
@@ -19,28 +20,46 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t archive_block_size = 1 << 16;
 
-bool is_hidden(const fs::path& path) { return path.filename().string().starts_with('.'); }
+bool is_hidden(const fs::path& path) {
+  return path.filename().string().starts_with('.') || std::ranges::count(path, "__MACOSX") > 0;
+}
 
-std::vector<Location> files_in_folder(const fs::path& path) {
-  std::vector<Location> files;
+// A link to nothing is listed only in depth, where it stands for a part that is missing.
+void list_folder(const fs::path& path, Depth depth, std::vector<Location>& files) {
   std::error_code error;
   for (fs::directory_iterator entry(path, error); entry != fs::end(entry); entry.increment(error)) {
+    if (is_hidden(entry->path().filename())) continue;
     std::error_code unreadable;
-    if (entry->is_regular_file(unreadable) && !is_hidden(entry->path())) {
+    if (entry->is_regular_file(unreadable) || (depth == Depth::all && !entry->exists(unreadable))) {
       files.emplace_back(entry->path());
+    } else if (depth == Depth::all && entry->is_directory(unreadable)) {
+      if (const fs::path target = fs::canonical(entry->path());
+          fs::canonical(path).string().append("/").starts_with((target / "").string())) {
+        fail(ErrorCode::io, "{} is a link to a folder that holds it", entry->path().string());
+      }
+      list_folder(entry->path(), depth, files);
     }
   }
   if (error) fail(ErrorCode::io, "cannot list {}: {}", path.string(), error.message());
-  return files;
+}
+
+/// libarchive gives names in the thread's locale, and drops those that it cannot spell there.
+int read_header_in_utf8(archive* reader, archive_entry** entry) {
+  static locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  locale_t before = uselocale(utf8);
+  const int status = archive_read_next_header(reader, entry);
+  uselocale(before);
+  return status;
 }
 
 std::optional<std::vector<Location>> files_in_archive(const fs::path& path) {
   Archive archive(path);
   std::vector<Location> files;
+  const auto pool = std::make_shared<ArchivePool>();
   while (const std::optional<std::string> name = archive.next_file()) {
     if (!archive.is_container()) break;
     const std::size_t number = files.size();
-    files.emplace_back(path).member = {number, *name};
+    files.emplace_back(path).member = {number, *name, pool};
   }
   return files.empty() ? std::nullopt : std::optional(files);
 }
@@ -60,11 +79,11 @@ std::string Location::plain_name() const {
   return file.string();
 }
 
-std::optional<std::vector<Location>> files_in(const fs::path& path) {
+std::optional<std::vector<Location>> files_in(const fs::path& path, Depth depth) {
   std::optional<std::vector<Location>> files;
   std::error_code error;
   if (path == "-") return files;
-  if (fs::is_directory(path, error)) files = files_in_folder(path);
+  if (fs::is_directory(path, error)) list_folder(path, depth, files.emplace());
   if (fs::is_regular_file(path, error)) files = files_in_archive(path);  // A pipe reads only once.
   if (files) std::ranges::sort(*files, {}, &Location::name);
   return files;
@@ -106,7 +125,8 @@ int Archive::read_raw() {
   return status == Z_OK ? size : -1;
 }
 
-void Archive::fail_to_read() const {
+void Archive::fail_to_read() {
+  has_failed_ = true;
   int status = Z_OK;
   const std::string_view message = gzerror(file_.get(), &status);  // "path: reason"
   const char* const complaint = archive_error_string(archive_.get());
@@ -120,7 +140,7 @@ void Archive::fail_to_read() const {
 
 std::optional<std::string> Archive::next_file() {
   for (archive_entry* entry = nullptr;;) {
-    const int status = archive_read_next_header(archive_.get(), &entry);
+    const int status = read_header_in_utf8(archive_.get(), &entry);
     if (status == ARCHIVE_EOF) break;
     if (status != ARCHIVE_OK && status != ARCHIVE_WARN) fail_to_read();
     const char* const stored = archive_entry_pathname(entry);
@@ -129,6 +149,7 @@ std::optional<std::string> Archive::next_file() {
       fail(ErrorCode::bad_data, "{} is a workbook or a document. Save it as CSV", name_);
     }
     if (!is_container() || (archive_entry_filetype(entry) == AE_IFREG && !is_hidden(name))) {
+      ++files_begun_;
       return name;
     }
   }
@@ -155,6 +176,27 @@ bool Archive::is_plain() const {
 Progress Archive::progress() const {
   const auto done = static_cast<std::uint64_t>(std::max<z_off_t>(gzoffset(file_.get()), 0));
   return {"reading", size_ > 0 ? std::min(done, size_) : done, size_};
+}
+
+std::shared_ptr<Archive> ArchivePool::take(const fs::path& path, std::size_t number) {
+  std::shared_ptr<Archive> reader;
+  {
+    const std::lock_guard lock(mutex_);
+    std::ranges::sort(idle_, {}, &Archive::files_begun);
+    if (const auto past = std::ranges::upper_bound(idle_, number, {}, &Archive::files_begun);
+        past != idle_.begin()) {
+      reader = *(past - 1);
+      idle_.erase(past - 1);
+    }
+  }
+  if (!reader) reader = std::make_shared<Archive>(path);
+  const auto give_back = [reader, pool = shared_from_this()](Archive* /*same*/) {
+    constexpr std::size_t most_idle = 16;
+    const std::lock_guard lock(pool->mutex_);
+    if (pool->idle_.size() == most_idle) pool->idle_.erase(pool->idle_.begin());
+    if (!reader->has_failed()) pool->idle_.push_back(reader);
+  };
+  return {reader.get(), give_back};
 }
 
 }  // namespace sparserec

@@ -1,6 +1,7 @@
 #include "io/sources/text_source.hpp"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cstring>
 #include <utility>
@@ -13,6 +14,28 @@ namespace {
 
 constexpr std::size_t block_size = 1 << 16;
 
+/// Throws if bytes that are not text start as a known kind of file does.
+void refuse_known_format(std::string_view bytes, const std::string& name) {
+  constexpr std::string_view convert = "which is not read. Save it as Parquet or CSV";
+  constexpr std::string_view unpack = "within another file. Unpack the outer one";
+  constexpr std::array<std::array<std::string_view, 3>, 11> formats{{
+      {"PAR1", "Parquet", "which is read only as ratings or items, and only from a plain file"},
+      {"ARROW1", "a Feather or Arrow file", convert},
+      {"ORC", "ORC", convert},
+      {"Obj\x01", "Avro", convert},
+      {"SQLite format", "an SQLite database", convert},
+      {"\x80\x04\x95", "a pickle", convert},
+      {"\x80\x05\x95", "a pickle", convert},
+      {"\x1F\x8B", "gzip", unpack},
+      {"\x28\xB5\x2F\xFD", "zstd", unpack},
+      {"BZh", "bzip2", unpack},
+      {"PK\x03\x04", "zip", unpack},
+  }};
+  for (const auto& [magic, format, remedy] : formats) {
+    if (bytes.starts_with(magic)) fail(ErrorCode::bad_data, "{} is {}, {}", name, format, remedy);
+  }
+}
+
 }  // namespace
 
 TextSource::TextSource(const Location& location, const std::string& encoding,
@@ -21,11 +44,12 @@ TextSource::TextSource(const Location& location, const std::string& encoding,
       name_(location.name()),
       path_(location.path),
       decoder_(encoding),
-      archive_(location.path),
+      archive_(location.member ? location.member->pool->take(location.path, location.member->number)
+                               : std::make_shared<Archive>(location.path)),
       must_be_alone_(!location.member) {
   const std::size_t number = location.member ? location.member->number : 0;
-  for (std::size_t i = 0; i <= number && !has_ended_; ++i) has_ended_ = !archive_.next_file();
-  if (archive_.is_plain() && archive_.size() > 0) range_.emplace(path_, 0, archive_.size());
+  while (archive_->files_begun() <= number && !has_ended_) has_ended_ = !archive_->next_file();
+  if (archive_->is_plain() && archive_->size() > 0) range_.emplace(path_, 0, archive_->size());
 }
 
 std::span<char> TextSource::room_for(std::size_t size) {
@@ -54,8 +78,8 @@ void TextSource::read_from_range(FileRange& range, std::size_t wanted) {
 }
 
 void TextSource::read_from_archive() {
-  decode(archive_.read());
-  if (has_ended_ && must_be_alone_ && archive_.is_container() && archive_.next_file()) {
+  decode(archive_->read());
+  if (has_ended_ && must_be_alone_ && archive_->is_container() && archive_->next_file()) {
     fail(ErrorCode::bad_data, "{} holds several files. Unpack it, and name one", name_);
   }
 }
@@ -70,8 +94,9 @@ void TextSource::decode(std::string_view bytes) {
   end_ += size;
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (is_at_start_ && window().starts_with(byte_order_mark)) start_ = byte_order_mark.size();
-  is_at_start_ &= size == 0;
+  const bool was_at_start = std::exchange(is_at_start_, is_at_start_ && size == 0);
   if (!is_valid || size < decoded_.size()) {
+    if (was_at_start) refuse_known_format(bytes, name_);
     fail(ErrorCode::bad_data,
          "{}, line {}: this is not {} text. If it is text, give its ⟦encoding⟧, such as "
          "windows-1252, or utf-16 for what Windows calls Unicode",

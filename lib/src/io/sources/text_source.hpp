@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <exception>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -38,10 +39,10 @@ class TextSource {
   void keep_to(const LineRange& lines);
   const std::string& name() const { return name_; }
   /// Neither compressed nor in an archive.
-  bool is_plain() const { return archive_.is_plain(); }
+  bool is_plain() const { return archive_->is_plain(); }
   /// Of the byte that is `ahead` bytes past the next, from 1.
   std::uint64_t line(std::size_t ahead = 0) const;
-  Progress progress() const { return range_ ? range_->progress() : archive_.progress(); }
+  Progress progress() const { return range_ ? range_->progress() : archive_->progress(); }
 
  private:
   std::string_view window() const { return {text_.data() + start_, end_ - start_}; }
@@ -55,7 +56,7 @@ class TextSource {
   std::string name_;
   std::filesystem::path path_;
   std::optional<Decoder> decoder_;  // Optional only so that it can start anew.
-  Archive archive_;
+  std::shared_ptr<Archive> archive_;
   std::optional<FileRange> range_;  // It stands in for the archive of a plain, regular file.
   bool must_be_alone_;
   bool has_ended_ = false;

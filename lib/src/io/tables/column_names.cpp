@@ -1,5 +1,7 @@
 #include "io/tables/column_names.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <limits>
@@ -18,7 +20,7 @@ struct Vocabulary {
 
 constexpr int sure = 4;
 
-constexpr std::array<Vocabulary, 12> vocabularies{{
+constexpr std::array<Vocabulary, 15> vocabularies{{
     {Role::user, " user uid ", sure},
     {Role::user, " customer cust client member reviewer rater visitor person account ", 2},
     {Role::user, " u session reader listener viewer player student profile playlist ", 0},
@@ -28,6 +30,7 @@ constexpr std::array<Vocabulary, 12> vocabularies{{
      "video venue location place restaurant course app beer show dish ",
      2},
     {Role::item, " i title ", 0},
+    {Role::item, " content news post ", -1},
     {Role::rating, " rating ratings ", sure},
     {Role::rating, " r score stars star overall grade vote rate value preference ", 2},
     {Role::count,
@@ -36,8 +39,14 @@ constexpr std::array<Vocabulary, 12> vocabularies{{
      "playtime ",
      2},
     {Role::time, " timestamp ", sure},
-    {Role::time, " time datetime ts unixtime epoch ratedat createdat ", 2},
+    {Role::time,
+     " time datetime ts unixtime epoch ratedat createdat eventtime eventts unixreviewtime "
+     "ordertime purchasetime occurredat orderedat purchasedat ",
+     2},
     {Role::time, " t date ", 1},
+    {Role::event,
+     " eventtype eventname actiontype behaviortype behaviourtype interactiontype activitytype ", 2},
+    {Role::event, " event action behavior behaviour interaction activity ", 0},
 }};
 
 /// Words that tell a role from inside a longer name, such as "Book-Rating" or "review_date".
@@ -79,6 +88,11 @@ std::optional<NamedRole> role_of_a_word(std::string_view name) {
 
 }  // namespace
 
+std::string_view name_of(Role role) {
+  constexpr std::array names{"user", "item", "rating", "count", "time", "event"};
+  return names[static_cast<std::size_t>(role)];
+}
+
 std::string plain_column_name(std::string_view name) {
   std::string plain = ascii_lower(name);
   std::erase_if(plain, [](unsigned char c) {
@@ -87,6 +101,7 @@ std::string plain_column_name(std::string_view name) {
   return plain;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): once, on a name without dots.
 std::optional<NamedRole> role_of(std::string_view name) {
   // A type or a unit may follow: "user_id:token", "Rating (1-5)".
   const std::string plain = plain_column_name(name.substr(0, name.find_first_of(":([")));
@@ -99,7 +114,13 @@ std::optional<NamedRole> role_of(std::string_view name) {
     named->certainty += suffix == "name" || suffix == "title" || suffix == "s" ? -1 : sure;
     return named;
   }
-  return role_of_a_word(name);
+  if (const auto named = role_of_a_word(name)) return named;
+  // A member of a nested object may do without its path: "properties.product_id".
+  const std::size_t dot = name.rfind('.');
+  auto member = dot == npos ? std::nullopt : role_of(name.substr(dot + 1));
+  if (!member || member->certainty < 2 || member->role == Role::rating) return std::nullopt;
+  member->certainty -= 1;
+  return member;
 }
 
 std::vector<std::size_t> find_role(const Record& header, Role role,
@@ -147,7 +168,8 @@ bool is_header(Sample sample) {
     const bool is_word =
         std::ranges::none_of(first[field], [](char c) { return c >= '0' && c <= '9'; });
     if (named && named->certainty >= sure && is_word) return true;
-    if (named && is_word && ++names == 2) return true;
+    if (named && is_word && named->certainty >= 0 && named->role != Role::event && ++names == 2)
+      return true;
     // Ids mix words and numbers, as ISBNs do, so a name above them has no digit.
     const auto has_number = [&](const Record& row) { return is_number(row[field]); };
     const std::size_t numbers = std::ranges::count_if(rest, has_number);
@@ -156,6 +178,38 @@ bool is_header(Sample sample) {
     if (numbers > 0 && 10 * numbers >= 9 * filled && (is_word || named)) return true;
   }
   return false;
+}
+
+void refuse_rows_above(Sample sample, std::size_t place) {
+  const auto filled = [](const Record& row) {
+    return row.fields.size() - std::ranges::count(row.fields, std::string_view());
+  };
+  const Record& header = sample[place];
+  for (const Record& row : sample.first(place)) {
+    if (filled(row) < filled(header) || leading_comments({&row, 1}) == 1) continue;
+    row.fail(
+        fmt::format("this row stands above the header in line {}. Move it below; or give "
+                    "⟦skip_lines={}⟧ if it is a title, or ⟦header=no⟧ if both are data",
+                    header.line, header.line - 1));
+  }
+}
+
+bool is_event_word(std::string_view text) {
+  return is_listed(
+      " view viewed pageview pv viewitem productview detail impression shown click clicked cart "
+      "addtocart addcart removefromcart checkout purchase purchased buy bought order sale "
+      "transaction return refund fav favorite favourite wishlist bookmark share follow comment "
+      "play listen watch skip download install search ",
+      plain_column_name(text));
+}
+
+bool names_other_number(std::string_view name) {
+  const std::string plain = plain_column_name(name);
+  constexpr std::array endings{"id",        "price",       "cost",     "revenue",
+                               "discount",  "tax",         "latitude", "longitude",
+                               "invoiceno", "ordernumber", "orderno",  "zipcode"};
+  return is_listed(" index invoice year age zip lat lon lng ", plain) ||
+         std::ranges::any_of(endings, [&](const char* ending) { return plain.ends_with(ending); });
 }
 
 bool is_totals_label(std::string_view text) {

@@ -5,11 +5,13 @@
 #include <string>
 #include <string_view>
 
-#include "io/tables/table_reader.hpp"
+#include "io/tables/table.hpp"
 
 namespace sparserec {
 
-enum class Role { user, item, rating, count, time };
+enum class Role { user, item, rating, count, time, event };
+
+std::string_view name_of(Role role);
 
 struct NamedRole {
   Role role;
@@ -41,6 +43,15 @@ std::optional<std::size_t> find_column(const Record* header, std::string_view na
 /// Whether the first row holds names: it has no number, and either it has a name that no id would
 /// have, or a word of it stands above numbers.
 bool is_header(Sample sample);
+
+/// Throws if a row above the header, at `place`, is too full to be a title.
+void refuse_rows_above(Sample sample, std::size_t place);
+
+/// "view", "add_to_cart" and the like.
+bool is_event_word(std::string_view text);
+
+/// "UnitPrice", "year": its numbers say nothing of the user's liking.
+bool names_other_number(std::string_view name);
 
 /// "Total", "Grand total", "Average" and the like.
 bool is_totals_label(std::string_view text);

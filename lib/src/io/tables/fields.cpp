@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 
 #include "base/fail.hpp"
@@ -69,7 +68,7 @@ bool shows_grouped_counts(std::span<const Record> rows, std::size_t field) {
   return grouped > 0 && grouped < rows.size();
 }
 
-float read_value(const Record& record, std::size_t field, bool has_decimal_comma) {
+float read_value(const Record& record, std::size_t field, bool has_decimal_comma, bool is_rating) {
   const std::string_view text = record[field];
   // Nearly every rating is written as "4" or "4.5".
   if (text.size() == 1 && is_digit(text[0])) return static_cast<float>(text[0] - '0');
@@ -81,8 +80,10 @@ float read_value(const Record& record, std::size_t field, bool has_decimal_comma
     record.fail(
         field,
         fmt::format("the value {} is not a finite number. Correct or remove it{}", excerpt(text),
-                    is_placeholder(text)
-                        ? ", or pass over such values with ⟦missing=" + excerpt(text) + "⟧"
+                    is_rating && is_placeholder(text)
+                        ? fmt::format("; or give ⟦missing={0}⟧ to leave such rows out, or "
+                                      "⟦unrated={0}⟧ if they were seen but not rated",
+                                      as_typed(text))
                         : ""));
   }
   if (may_group_thousands(text, has_decimal_comma ? '.' : ',')) {
@@ -92,18 +93,6 @@ float read_value(const Record& record, std::size_t field, bool has_decimal_comma
                             excerpt(text)));
   }
   return *value;
-}
-
-Time read_time(const Record& record, std::size_t field) {
-  const std::string_view text = record[field];
-  Time seconds = 0;  // Nearly every time is in whole seconds.
-  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), seconds);
-  if (error == std::errc() && stop == text.data() + text.size()) return seconds;
-  if (const std::optional<Time> time = parse_time(text)) return *time;
-  record.fail(field,
-              fmt::format("the time {} is not epoch seconds or milliseconds, or a date such as "
-                          "2024-01-31, from 1970 to 2105. Correct it, or give ⟦columns=time=-⟧",
-                          excerpt(text)));
 }
 
 }  // namespace sparserec

@@ -1,4 +1,4 @@
-// Numbers and times, as people write them.
+// Numbers, as people write them.
 #pragma once
 
 #include <optional>
@@ -6,8 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "data/time.hpp"
-#include "io/tables/records.hpp"
+#include "io/tables/record.hpp"
 #include "sparserec/ratings.hpp"
 
 namespace sparserec {
@@ -29,24 +28,9 @@ bool shows_decimal_comma(std::span<const Record> rows, std::size_t first, std::s
 bool shows_grouped_counts(std::span<const Record> rows, std::size_t field);
 
 /// Throws unless the field is a number that can be read in only one way: "1,234" needs the file to
-/// have shown a decimal comma elsewhere, and "1.234" needs it not to have.
-float read_value(const Record& record, std::size_t field, bool has_decimal_comma = false);
-
-Time read_time(const Record& record, std::size_t field);
-
-/// What the user says stands for no interaction. A number matches however it is spelt.
-class MissingMark {
- public:
-  explicit MissingMark(const std::optional<std::string>& mark)
-      : text_(mark), number_(mark ? parse_value(*mark) : std::nullopt) {}
-
-  bool matches(std::string_view text) const {
-    return text_ && (text == *text_ || (number_ && parse_value(text) == number_));
-  }
-
- private:
-  std::optional<std::string> text_;
-  std::optional<float> number_;
-};
+/// have shown a decimal comma elsewhere, and "1.234" needs it not to have. `is_rating`
+/// says that the options of reading could settle a blank or an "n/a".
+float read_value(const Record& record, std::size_t field, bool has_decimal_comma = false,
+                 bool is_rating = false);
 
 }  // namespace sparserec

@@ -62,9 +62,9 @@ class MatrixParser {
     read_size(size);
   }
 
-  void parse(Records& records, RawEntries& entries) {
+  void parse(Piece& piece, RawEntries& entries) {
     Offset count = 0;
-    while (const Record* row = records.next()) {
+    while (const Record* row = piece.next()) {
       if ((*row)[0].starts_with('%')) continue;
       banner_.is_array ? add_next_cell(*row, entries) : add_coordinates(*row, entries);
       ++count;
@@ -144,7 +144,7 @@ class MatrixParser {
   }
 
   Banner banner_;
-  MissingMark missing_;
+  MissingMarks missing_;
   Offset rows_ = 0;
   Offset columns_ = 0;
   Offset promised_ = 0;
@@ -161,14 +161,14 @@ Parsed parse_matrix_market(const Parsing& parsing) {
   Parsed parsed{Layout::matrix_market, banner.is_pattern ? ValueKind::none : ValueKind::ratings};
   parsed.provenance.format = fmt::format("Matrix Market: {} {} {}", top[2], top[3], top[4]);
 
-  TableReader& table = parsing.table;
+  TextTable& table = parsing.text();
   table.skip_comments('%');
   if (table.sample().empty())
     fail(ErrorCode::bad_data, "{} has no line with its size", table.name());
   MatrixParser parser(banner, table.sample().front(), parsing.options);
   table.drop_rows(1);
-  parsing.collect(banner.is_array ? Parsing::Order::by_line : Parsing::Order::any,
-                  [&](Records& records, RawEntries& entries) { parser.parse(records, entries); });
+  parsing.collect(banner.is_array ? Parsing::Order::by_line : Parsing::Order::any, parsed,
+                  [&](Piece& piece, RawEntries& entries) { parser.parse(piece, entries); });
   parser.finish(parsing, parsed.provenance);
   return parsed;
 }

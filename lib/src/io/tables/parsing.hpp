@@ -1,55 +1,79 @@
 // What the parsers of the layouts share. Each turns the records of a table into events.
 #pragma once
 
+#include <functional>
+#include <map>
+#include <memory>
 #include <optional>
 
 #include "data/log_builder.hpp"
-#include "io/tables/row_columns.hpp"
-#include "io/tables/table_reader.hpp"
+#include "io/tables/role_checks.hpp"
+#include "io/tables/row_rules.hpp"
+#include "io/tables/text_table.hpp"
 #include "sparserec/read.hpp"
 
 namespace sparserec {
 
 enum class ValueKind { none, ratings, counts };
 
-/// What a parser learnt of its file.
+struct FirstEvent {
+  std::size_t part = 0;
+  std::string user;
+  std::string item;
+  float value = 1;
+  std::optional<Time> time;
+
+  /// "user 101, item 60, rating 2, 2011-10-01"
+  std::string describe(ValueKind values) const;
+};
+
+/// What a parser learnt of its table.
 struct Parsed {
+  struct LastRow {
+    std::uint64_t line = 0;
+    std::string totals;  ///< If it looks like a row of totals, the message that says so.
+  };
+
   Layout layout = Layout::rows;
   ValueKind values = ValueKind::none;
   std::optional<RowColumns> columns;
+  std::string time_format;
   Provenance provenance;
+  std::vector<Contradiction> contradictions;
   Offset events = 0;
-  Offset left_out = 0;  ///< Rows, for ReadOptions::missing.
-  std::uint64_t last_line = 0;
-  std::string last_label;  ///< The first field of the last row.
+  RowCounts counts;
+  std::optional<FirstEvent> first;
+  std::map<std::size_t, LastRow> last_rows;  ///< By part.
 };
 
-/// One file on its way into a builder.
+/// One table on its way into a builder.
 struct Parsing {
-  TableReader& table;
+  Table& table;
   LogBuilder& builder;
   const ReadOptions& options;
   const Context& context;
-  /// How the training file was read, if this is its test file.
+  /// How the training table was read, if this is its test table.
   const Parsed* precedent = nullptr;
+  /// Opens the table anew. Empty for a pipe or a stream.
+  std::function<std::unique_ptr<Table>()> reopen;
 
   enum class Order { any, by_line };
   /// Gives the builder what `parse` makes of each piece of the table.
-  void collect(Order order, FunctionRef<void(Records&, RawEntries&)> parse) const;
+  void collect(Order order, Parsed& parsed, FunctionRef<void(Piece&, RawEntries&)> parse) const;
   /// Passes over the first rows of the sample, and says so.
   void drop_titles(std::size_t count, Provenance& provenance) const;
+  /// Passes over what stands above the rows, and returns the header if there is one.
+  const Record* take_header(Layout layout, Provenance& provenance) const;
+  /// For the layouts that only one file of separated text can have.
+  TextTable& text() const;
 };
 
-TableOptions table_options(const ReadOptions& options);
-/// Passes over what stands above the rows, and returns the header if there is one.
-const Record* take_header(const Parsing& parsing, Provenance& provenance);
+TableOptions table_options(const ReadOptions& options, Layout layout);
 
 Parsed parse_rows(const Parsing& parsing);
 Parsed parse_lists(const Parsing& parsing);
+Parsed parse_baskets(const Parsing& parsing);
 Parsed parse_sheet(const Parsing& parsing);
 Parsed parse_matrix_market(const Parsing& parsing);
-
-/// Throws unless the row has `width` fields. Empty ones may follow.
-void require_width(const Record& row, std::size_t width, std::string_view advice);
 
 }  // namespace sparserec

@@ -38,12 +38,42 @@ std::size_t ordinary_bytes(const char* at, char symbol) {
   return std::countr_zero(below(word ^ symbol * ones, 1) | below(word, '\r' + 1)) / 8;
 }
 
-/// The quote that closes the one at `open`. Two in a row stand for one, and close nothing.
-std::size_t closing_quote(std::string_view text, std::size_t open) {
+bool has_quoting(Separator separator) {
+  return separator != Separator::double_colon && separator != Separator::json;
+}
+
+struct Closing {
+  std::size_t quote = npos;
+  bool has_backslashes = false;  ///< Quotes inside are written \" and not "".
+};
+
+/// Within one line, if a quote in the field is escaped as Spark and MySQL do it.
+std::size_t closing_after_backslashes(std::string_view text, std::size_t open) {
+  bool has_escape = false;
+  for (std::size_t at = open + 1; at < text.size() && !is_line_end(text[at]); ++at) {
+    if (text[at] == '"') return has_escape ? at : npos;
+    const bool is_quote = text.substr(at).starts_with("\\\"");
+    has_escape |= is_quote;
+    if (is_quote || text.substr(at).starts_with("\\\\")) ++at;
+  }
+  return npos;
+}
+
+/// The quote that closes the one at `open`. Two in a row stand for one, and close nothing. Where
+/// that ends no field on the same line, backslashes may.
+Closing closing_quote(std::string_view text, std::size_t open, Separator separator) {
   std::size_t quote = text.find('"', open + 1);
+  const bool follows_backslash = quote != npos && text[quote - 1] == '\\';
   while (quote != npos && text.substr(quote + 1).starts_with('"'))
     quote = text.find('"', quote + 2);
-  return quote;
+  if (!follows_backslash) return {quote};
+  const auto ends_field_on_line = [&](std::size_t at) {
+    return at < text.find_first_of("\r\n", open) &&
+           (at + 1 == text.size() || ends_field(&text[at + 1], separator));
+  };
+  const std::size_t escaped = closing_after_backslashes(text, open);
+  const bool is_escaped = !ends_field_on_line(quote) && ends_field_on_line(escaped);
+  return {is_escaped ? escaped : quote, is_escaped};
 }
 
 bool starts_field(std::string_view text, std::size_t at, Separator separator) {
@@ -55,41 +85,9 @@ bool starts_field(std::string_view text, std::size_t at, Separator separator) {
 
 }  // namespace
 
-void Record::fail(std::string_view problem) const {
-  sparserec::fail(ErrorCode::bad_data, "{}, line {}: {}", source, line, problem);
-}
-
-void Record::fail(std::size_t field, std::string_view problem) const {
-  sparserec::fail(ErrorCode::bad_data, "{}, line {}, field {}: {}", source, line, field + 1,
-                  problem);
-}
-
-void Record::check_id(std::size_t field, std::string_view role) const {
-  const std::string_view text = (*this)[field];
-  if (text.empty()) {
-    fail(field,
-         fmt::format("the {} is empty. If this row holds totals or a remark, remove it", role));
-  }
-  if (text.size() > max_id_bytes) {
-    fail(field, fmt::format("the {} has {} bytes, and the limit for an id is {}", role, text.size(),
-                            max_id_bytes));
-  }
-  if (std::ranges::any_of(text, is_line_end)) {
-    fail(field, fmt::format("the {} runs over a line end. Check the quotes", role));
-  }
-}
-
-std::string excerpt(std::string_view text) {
-  std::size_t size = std::min<std::size_t>(text.size(), 60);
-  while (size > 0 && size < text.size() && (text[size] & 0xC0) == 0x80)
-    --size;  // Whole characters.
-  return fmt::format("'{}{}'", text.substr(0, size), size < text.size() ? "..." : "");
-}
-
 void Records::assign(std::string_view text, Separator separator, std::string_view source,
                      std::uint64_t first_line) {
   // The padding ends the last line, and lets a search read a word at a time.
-  constexpr std::size_t padding = 2 * sizeof(std::uint64_t);
   text_.reserve(text.size() + padding);
   text_.assign(text).append(padding, '\n');
   at_ = text_.data();
@@ -122,7 +120,7 @@ inline char* Records::take_plain(char* at) {
 }
 
 char* Records::take_quoted(char* at) {
-  const std::size_t close = closing_quote({at, end_}, 0);
+  const auto [close, has_backslashes] = closing_quote({at, end_}, 0, separator_);
   if (close == npos) record_.fail(record_.fields.size(), "the quote that opens here never closes");
   char* const after = at + close + 1;
   char* const end = separator_ == Separator::spaces ? after : skip_padding(after);
@@ -135,7 +133,9 @@ char* Records::take_quoted(char* at) {
   char* const first = at + 1;
   char* last = first;
   bool has_line_end = false;
-  for (const char* from = first; from < at + close; from += *from == '"' ? 2 : 1) {
+  for (const char* from = first; from < at + close; ++from) {
+    if (has_backslashes ? *from == '\\' && (from[1] == '"' || from[1] == '\\') : *from == '"')
+      ++from;
     has_line_end |= is_line_end(*from);
     *last++ = *from;
   }
@@ -145,10 +145,10 @@ char* Records::take_quoted(char* at) {
 }
 
 inline void Records::split_line() {
-  const bool has_quoting = separator_ != Separator::double_colon;
+  const bool may_quote = has_quoting(separator_);
   char* at = skip_padding(at_);
   for (;;) {
-    at = *at == '"' && has_quoting ? take_quoted(at) : take_plain(at);
+    at = *at == '"' && may_quote ? take_quoted(at) : take_plain(at);
     if (is_line_end(*at)) break;
     at = skip_padding(at + (separator_ == Separator::double_colon ? 2 : 1));
     if (separator_ == Separator::spaces && is_line_end(*at)) break;
@@ -173,13 +173,13 @@ std::size_t whole_records(std::string_view text, Separator separator) {
   if (text.ends_with('\r')) text.remove_suffix(1);  // Its LF may be still to come.
   std::size_t whole = 0;
   for (std::size_t at = 0;;) {
-    const std::size_t quote = separator == Separator::double_colon ? npos : text.find('"', at);
+    const std::size_t quote = has_quoting(separator) ? text.find('"', at) : npos;
     std::size_t end = std::min(quote, text.size());
     while (end > at && !is_line_end(text[end - 1])) --end;
     if (end > at) whole = end;
     if (quote == npos) return whole;
     const std::size_t last =
-        starts_field(text, quote, separator) ? closing_quote(text, quote) : quote;
+        starts_field(text, quote, separator) ? closing_quote(text, quote, separator).quote : quote;
     if (last == npos) return whole;
     at = last + 1;
   }

@@ -1,162 +1,279 @@
-// The layouts in which a line starts with a user: rows and lists.
+// The layout in which a row is one event.
 #include <algorithm>
+#include <limits>
 #include <mutex>
 
 #include "base/fail.hpp"
-#include "io/tables/column_names.hpp"
 #include "io/tables/fields.hpp"
-#include "io/tables/parsing.hpp"
+#include "io/tables/layouts.hpp"
+#include "io/tables/time_column.hpp"
 
 namespace sparserec {
 namespace {
 
-class RowParser {
- public:
-  RowParser(const RowColumns& columns, const Record* header, Sample rows,
-            const ReadOptions& options)
-      : columns_(columns),
-        header_(header),
-        missing_(options.missing),
-        has_decimal_comma_(columns.value &&
-                           (shows_decimal_comma(rows, *columns.value, *columns.value + 1) ||
-                            (columns.is_count && shows_grouped_counts(rows, *columns.value)))) {}
+constexpr Time end_of_1970 = 365 * 86'400;
 
-  /// Pieces come in any order, on all threads.
-  void parse(Records& records, RawEntries& entries, Parsed& parsed) {
-    std::uint64_t last_line = 0;
-    std::string_view last_label;
-    Offset left_out = 0;
-    while (const Record* row = records.next()) {
-      if (row->width() == 0) continue;
-      if (row->fields.size() != columns_.width) check_width(*row);
-      last_line = row->line;
-      last_label = row->fields.front();
-      if (columns_.value && missing_.matches((*row)[*columns_.value])) {
-        ++left_out;
-      } else {
-        add(*row, entries);
-      }
+/// The types of event in one piece. They are few, so a search from the start is quickest.
+class TypeCounter {
+ public:
+  explicit TypeCounter(const EventWeights& weights) : weights_(weights) {}
+
+  /// Nothing if there are too many types.
+  std::optional<float> count_and_weigh(std::string_view type) {
+    auto found = std::ranges::find(types_, type, &Type::name);
+    if (found == types_.end()) {
+      if (types_.size() == max_event_types) return std::nullopt;
+      found = types_.insert(found, {type, weights_.of(type)});
     }
-    const std::lock_guard lock(mutex_);
-    parsed.left_out += left_out;
-    if (last_line < parsed.last_line) return;
-    parsed.last_line = last_line;
-    parsed.last_label = last_label;
+    ++found->count;
+    return found->weight;
+  }
+
+  void add_to(RowCounts& counts) const {
+    for (const Type& type : types_) counts.by_event[std::string(type.name)] += type.count;
   }
 
  private:
+  struct Type {
+    std::string_view name;
+    float weight = 0;
+    Offset count = 0;
+  };
+
+  const EventWeights& weights_;
+  std::vector<Type> types_;
+};
+
+class RowParser {
+ public:
+  RowParser(const RowColumns& columns, const ProfiledSample& sample, DateReader dates,
+            const ReadOptions& options)
+      : columns_(columns),
+        header_(sample.header),
+        missing_(options.missing),
+        weights_(options.events),
+        unrated_(options.values.unrated.value_or(std::string(unrated_word))),
+        dates_(std::move(dates)),
+        has_decimal_comma_(
+            columns.value &&
+            (shows_decimal_comma(sample.rows, *columns.value, *columns.value + 1) ||
+             (columns.is_count && shows_grouped_counts(sample.rows, *columns.value)))) {}
+
+  /// Pieces come in any order, on all threads.
+  void parse(Piece& piece, RawEntries& entries, Parsed& parsed) {
+    Scratch scratch{TypeCounter(weights_), dates_};
+    Record last;
+    std::string_view last_label;
+    while (const Record* row = piece.next()) {
+      if (row->is_blank()) continue;
+      if (row->fields.size() != columns_.width) check_width(*row);
+      last.source = row->source;
+      last.line = row->line;
+      last_label = row->fields.front();
+      add(*row, entries, scratch);
+    }
+    scratch.types.add_to(scratch.counts);
+    const std::lock_guard lock(mutex_);
+    parsed.counts += scratch.counts;
+    if (parsed.counts.by_event.size() > max_event_types) refuse_types(last);
+    if (last.line <= parsed.last_rows[piece.part].line) return;
+    parsed.last_rows[piece.part] = {
+        last.line, is_totals_label(last_label)
+                       ? fmt::format("{}: the last row, {}, looks like totals. Remove it",
+                                     last.place(), excerpt(last_label))
+                       : ""};
+  }
+
+ private:
+  struct Scratch {
+    TypeCounter types;
+    DateReader dates;
+    RowCounts counts;
+  };
+
   void check_width(const Record& row) const {
+    if (header_ == nullptr) refuse_item_blocks({&row, 1});
     require_width(row, columns_.width,
-                  header_ != nullptr ? "" : ". For a user and their items, give ⟦layout=lists⟧");
+                  header_ != nullptr
+                      ? ""
+                      : ". Give ⟦layout=lists⟧ if a line is a user and their items, or "
+                        "⟦layout=baskets⟧ if it is items alone");
+  }
+
+  [[noreturn]] void refuse_types(const Record& row) const {
+    row.fail(*columns_.event, fmt::format("there are more types of event than the limit of {}. If "
+                                          "this column holds none, give {}",
+                                          max_event_types, columns_.with(Role::event, "-")));
+  }
+
+  [[noreturn]] void refuse_time(const Record& row) const {
+    const std::size_t field = *columns_.time;
+    const std::string text =
+        row.number(field) ? fmt::format("{}", *row.number(field)) : std::string(row[field]);
+    const std::string& format = dates_.format();
+    row.fail(field,
+             fmt::format(
+                 "{}. Correct it{}, or read no times with {}",
+                 text.empty()
+                     ? "the time is empty"
+                     : fmt::format("the time {} is not {}, from 1970 to 2105", excerpt(text),
+                                   format.empty() ? "a known form of date, or a number since 1970"
+                                                  : "in the format " + format),
+                 text.empty() ? "" : ", give its ⟦time_format⟧", columns_.with(Role::time, "-")));
+  }
+
+  bool is_missing(const Record& row, std::string_view user, std::string_view item) const {
+    const std::optional<std::size_t> field = columns_.value;
+    if (missing_.is_no_id(Role::user, user, field.has_value()) ||
+        missing_.is_no_id(Role::item, item, field.has_value())) {
+      return true;
+    }
+    if (!field) return false;
+    const std::optional<double> number = row.number(*field);
+    return number ? missing_.matches(static_cast<float>(*number)) : missing_.matches(row[*field]);
   }
 
   float value(const Record& row, std::size_t field) const {
-    return row[field] == unrated_word ? unrated : read_value(row, field, has_decimal_comma_);
+    if (const std::optional<double> number = row.number(field)) {
+      const auto value = static_cast<float>(*number);
+      if (!std::isfinite(value))
+        row.fail(field, fmt::format("the value {} is not a finite number", *number));
+      return value;
+    }
+    const std::string_view text = row[field];
+    if (text == unrated_word || text == unrated_) return unrated;
+    // A view has no quantity.
+    if (text.empty() && columns_.event && columns_.is_count) return 1;
+    return read_value(row, field, has_decimal_comma_, true);
   }
 
-  void add(const Record& row, RawEntries& entries) const {
+  void add(const Record& row, RawEntries& entries, Scratch& scratch) const {
+    float weight = 1;
+    if (columns_.event) {
+      const std::optional<float> found = scratch.types.count_and_weigh(row[*columns_.event]);
+      if (!found) refuse_types(row);
+      if ((weight = *found) == 0) return;
+    }
+    if (row[*columns_.user].empty() || row[*columns_.item].empty()) {
+      ++(row[*columns_.user].empty() ? scratch.counts.guests : scratch.counts.without_item);
+      return;
+    }
     const std::string_view user = row.id(*columns_.user, "user");
     const std::string_view item = row.id(*columns_.item, "item");
     if (header_ != nullptr && item == (*header_)[*columns_.item] &&
         user.ends_with((*header_)[*columns_.user])) {
       row.fail("the header comes again, as it does where files were joined. Remove it");
     }
-    entries.add(user, item, columns_.value ? value(row, *columns_.value) : 1);
-    if (columns_.time) entries.times.push_back(read_time(row, *columns_.time));
+    if (!missing_.is_empty() && is_missing(row, user, item)) {
+      ++scratch.counts.missing;
+      return;
+    }
+    float amount = columns_.value ? value(row, *columns_.value) : 1;
+    if (weight != 1) amount = weighted(amount, weight);
+    entries.add(user, item, amount);
+    if (!columns_.time) return;
+    const std::optional<Time> time = read_time(row, *columns_.time, scratch.dates);
+    if (!time) refuse_time(row);
+    entries.times.push_back(*time);
+    scratch.counts.in_1970 += *time < end_of_1970 ? 1 : 0;
+  }
+
+  /// A return stays one, whether its type says so, or its count, or both.
+  static float weighted(float count, float weight) {
+    const double size = std::min<double>(std::abs(double{weight} * (is_rated(count) ? count : 1)),
+                                         std::numeric_limits<float>::max());
+    return static_cast<float>(count < 0 || weight < 0 ? -size : size);
   }
 
   RowColumns columns_;
   const Record* header_;
-  MissingMark missing_;
+  MissingMarks missing_;
+  EventWeights weights_;
+  std::string unrated_;
+  DateReader dates_;
   bool has_decimal_comma_;
   std::mutex mutex_;
 };
 
-}  // namespace
-
-const Record* take_header(const Parsing& parsing, Provenance& provenance) {
-  const Sample sample = parsing.table.sample();
-  const std::optional<std::size_t> place = find_header(sample, parsing.options);
-  if (!place) {
-    parsing.drop_titles(leading_comments(sample), provenance);
-    return nullptr;
+ValueKind kind_of_values(const RowColumns& columns, const ProfiledSample& sample,
+                         const Parsing& parsing) {
+  const ReadOptions& options = parsing.options;
+  if (!options.events.empty() && !columns.event && parsing.precedent == nullptr) {
+    sample.top().fail(
+        fmt::format("⟦events⟧ is given, and no column holds types of event. Name it, as in {}",
+                    columns.with(Role::event, sample.header != nullptr ? "NAME" : "NUMBER")));
   }
-  const Record& header = sample[*place];
-  const auto filled = [](const Record& row) {
-    return row.fields.size() - std::ranges::count(row.fields, std::string_view());
-  };
-  for (const Record& row : sample.first(*place)) {
-    if (filled(row) < filled(header) || leading_comments({&row, 1}) == 1) continue;
-    row.fail(
-        fmt::format("this row stands above the header in line {}. Move it below; or give "
-                    "⟦skip_lines={}⟧ if it is a title, or ⟦header=no⟧ if both are data",
-                    header.line, header.line - 1));
+  const bool has_weights = columns.event && !EventWeights(options.events).only_filters();
+  if (!columns.value) return has_weights ? ValueKind::counts : ValueKind::none;
+  if (columns.is_count || options.values.returns) return ValueKind::counts;
+  if (has_weights && options.values.feedback != Feedback::implicit) {
+    fail(
+        ErrorCode::invalid_argument,
+        "the weights of ⟦events⟧ are for counts, and {} is read as ratings. Name the types without "
+        "weights, or leave the ratings out with {}",
+        sample.name(*columns.value), columns.with(Role::rating, "-"));
   }
-  parsing.drop_titles(*place, provenance);
-  parsing.table.drop_rows(1);
-  return &header;
+  return ValueKind::ratings;
 }
 
+/// Returns the reader of the times, and says what was assumed of them.
+DateReader prepare_times(const Parsing& parsing, const ProfiledSample& sample, Parsed& parsed) {
+  const RowColumns& columns = *parsed.columns;
+  Provenance& provenance = parsed.provenance;
+  const bool is_given = !parsing.options.time_format.empty();
+  if (!columns.time) {
+    provenance.likely_time = likely_time(columns, sample);
+    const bool is_declined = parsing.options.columns.find("time=-") != std::string::npos;
+    if (!provenance.likely_time.empty() && !is_declined) {
+      provenance.notes.push_back(provenance.likely_time);
+    } else if (is_given) {
+      provenance.notes.emplace_back(
+          "⟦time_format⟧ has no effect, since no column is read as the time");
+    }
+    return DateReader();
+  }
+  DateReader dates = settle_time_format(parsing, sample, *columns.time);
+  parsed.time_format = dates.format();
+  if (!is_given && !dates.format().empty())
+    provenance.notes.emplace_back(
+        fmt::format("times read as ⟦time_format={}⟧", as_typed(dates.format())));
+  return dates;
+}
+
+}  // namespace
+
 Parsed parse_rows(const Parsing& parsing) {
-  TableReader& table = parsing.table;
+  Table& table = parsing.table;
   Parsed parsed{Layout::rows};
-  const Record* const header = take_header(parsing, parsed.provenance);
-  const Sample rows = table.sample();
-  if (header == nullptr && rows.empty())
+  const Record* const header = parsing.take_header(Layout::rows, parsed.provenance);
+  const ProfiledSample sample(header, table.sample());
+  if (header == nullptr && sample.rows.empty())
     fail(ErrorCode::bad_data, "{} holds no ratings", table.name());
-  if (const Record& first = header != nullptr ? *header : rows.front();
-      std::max(common_width(rows).width, first.width()) < 2) {
-    first.fail(
+  if (sample.columns.size() < 2) {
+    sample.top().fail(
         "a row needs a user and an item, separated by a comma, a semicolon, a tab, a pipe, "
         "spaces or '::'");
   }
   const bool follows_precedent = header == nullptr && parsing.precedent != nullptr &&
-                                 parsing.precedent->columns->width == common_width(rows).width;
-  const RowColumns& columns =
-      parsed.columns.emplace(follows_precedent ? *parsing.precedent->columns
-                                               : choose_columns(header, rows, parsing.options));
+                                 parsing.precedent->columns->width == sample.columns.size();
+  const RowColumns& columns = parsed.columns.emplace(
+      follows_precedent ? *parsing.precedent->columns : choose_columns(sample, parsing.options));
+  // A test table may well have one row for each user.
+  if (parsing.precedent == nullptr) parsed.contradictions = find_contradictions(columns, sample);
+  parsed.values = kind_of_values(columns, sample, parsing);
 
-  RowParser parser(columns, header, rows, parsing.options);
-  parsing.collect(Parsing::Order::any, [&](Records& records, RawEntries& entries) {
-    parser.parse(records, entries, parsed);
-  });
+  const DateReader dates = prepare_times(parsing, sample, parsed);
+  table.select(columns.uses(use_of_times(dates)));
+  RowParser parser(columns, sample, dates, parsing.options);
+  parsing.collect(Parsing::Order::any, parsed,
+                  [&](Piece& piece, RawEntries& entries) { parser.parse(piece, entries, parsed); });
+  if (!dates.format().empty()) parsed.counts.in_1970 = 0;
 
-  if (columns.value) parsed.values = columns.is_count ? ValueKind::counts : ValueKind::ratings;
+  const std::string_view heading = header == nullptr  ? ", with no header"
+                                   : header->line > 0 ? ", with a header"
+                                                      : "";
   parsed.provenance.format =
-      fmt::format("rows separated by {}, with {} header: {}", describe(table.separator()),
-                  header != nullptr ? "a" : "no", describe(columns, header));
-  return parsed;
-}
-
-Parsed parse_lists(const Parsing& parsing) {
-  TableReader& table = parsing.table;
-  Parsed parsed{Layout::lists};
-  parsing.drop_titles(leading_comments(table.sample()), parsed.provenance);
-  const bool has_header =
-      !table.sample().empty() &&
-      parsing.options.header.value_or(names_role(table.sample().front()[0], Role::user) &&
-                                      is_header(table.sample()));
-  table.drop_rows(has_header ? 1 : 0);
-
-  const MissingMark missing(parsing.options.missing);
-  std::mutex mutex;
-  parsing.collect(Parsing::Order::any, [&](Records& records, RawEntries& entries) {
-    while (const Record* row = records.next()) {
-      if (row->width() == 0) continue;
-      const std::string_view user = row->id(0, "user");
-      const std::size_t size_before = entries.values.size();
-      for (std::size_t field = 1; field < row->fields.size(); ++field) {
-        if ((*row)[field].empty() || missing.matches((*row)[field])) continue;
-        entries.add(user, row->id(field, "item"), 1);
-      }
-      if (entries.values.size() > size_before) continue;
-      const std::lock_guard lock(mutex);
-      parsing.builder.add_user(user);
-    }
-  });
-  parsed.provenance.format =
-      fmt::format("lists of a user and their items, separated by {}, with {} header",
-                  describe(table.separator()), has_header ? "a" : "no");
+      fmt::format("rows {}{}: {}", table.format(), heading, describe(columns, sample));
   return parsed;
 }
 

@@ -69,7 +69,7 @@ std::optional<std::size_t> find_user_caption(const Record& top) {
 
 /// Words are labels. Numbers are labels only if the corner says so.
 Labels find_labels(Sample sample, const ReadOptions& options) {
-  const MissingMark missing(options.missing);
+  const MissingMarks missing(options.missing);
   const auto is_word = [&](std::string_view cell) {
     return !is_number(cell) && !is_placeholder(cell) && !missing.matches(cell);
   };
@@ -142,8 +142,8 @@ class SheetParser {
     has_decimal_comma_ = shows_decimal_comma(rows, labels.user_field == 0 ? 1 : 0, width_);
   }
 
-  void parse(Records& records, RawEntries& entries) {
-    while (const Record* row = records.next()) {
+  void parse(Piece& piece, RawEntries& entries) {
+    while (const Record* row = piece.next()) {
       ++rows_;
       if (row->width() == 0) continue;
       require_width(*row, width_, "");
@@ -231,7 +231,7 @@ class SheetParser {
         continue;
       }
       if (item.id.empty()) row.fail(item.field, "this value's column has no name in the header");
-      const float value = read_value(row, item.field, has_decimal_comma_);
+      const float value = read_value(row, item.field, has_decimal_comma_, true);
       if (value == 0 && zero_is_missing_) continue;
       zeros_ += value == 0 ? 1 : 0;
       entries.add(user, item.id, value);
@@ -246,7 +246,7 @@ class SheetParser {
 
   LogBuilder& builder_;
   Labels labels_;
-  MissingMark missing_;
+  MissingMarks missing_;
   bool zero_is_missing_;
   bool has_decimal_comma_ = false;
   std::size_t width_ = 0;
@@ -276,7 +276,7 @@ std::size_t title_rows(Sample sample) {
 }  // namespace
 
 Parsed parse_sheet(const Parsing& parsing) {
-  TableReader& table = parsing.table;
+  TextTable& table = parsing.text();
   Parsed parsed{Layout::sheet, ValueKind::ratings};
   const std::size_t titles = title_rows(table.sample());
   parsing.drop_titles(titles, parsed.provenance);
@@ -286,11 +286,11 @@ Parsed parse_sheet(const Parsing& parsing) {
   doubt_labels(table.sample(), labels, parsing.options, parsed.provenance);
   SheetParser parser(parsing, labels);
   if (table.sample().empty()) fail(ErrorCode::bad_data, "{} holds only a header", table.name());
-  parsing.collect(Parsing::Order::by_line,
-                  [&](Records& records, RawEntries& entries) { parser.parse(records, entries); });
+  parsing.collect(Parsing::Order::by_line, parsed,
+                  [&](Piece& piece, RawEntries& entries) { parser.parse(piece, entries); });
   parser.finish(parsing.options, parsed.provenance);
   parsed.provenance.format =
-      fmt::format("a sheet separated by {}: users {}, items {}", describe(table.separator()),
+      fmt::format("a sheet {}: users {}, items {}", table.format(),
                   labels.user_field ? fmt::format("named by column {}", *labels.user_field + 1)
                                     : "numbered from 1",
                   labels.header ? "named by the first row" : "numbered from 1");

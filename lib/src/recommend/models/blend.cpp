@@ -343,6 +343,10 @@ ModelDefinition definition() {
                           .default_value = "0.15",
                           .help = "share of the training data that the weights are learnt on"}},
           .predicts_ratings = has_predictor,
+          .uses_counts =
+              [](const Settings& settings) {
+                return std::ranges::any_of(recipes_of(settings), &Recipe::uses_counts);
+              },
           .resolve = resolve,
           .memory = memory,
           .query_memory = query_memory,

@@ -192,6 +192,7 @@ ModelDefinition definition() {
             .default_value = "0",
             .help = "a positive weighs 1 + confidence × log(count)"},
            learn_parameter("liked")}),
+      .uses_counts = [](const Settings& settings) { return settings.real("confidence") > 0; },
       .resolve = resolve,
       .memory = memory,
       .train = train_by_epochs<IalsTrainer>,

@@ -121,6 +121,7 @@ ModelDefinition definition() {
           .task = Task::both,
           .explains = Explains::everyone,
           .parameters = knn_parameters(),
+          .uses_counts = knn_uses_counts,
           .resolve = resolve,
           .memory = memory,
           .train = train,

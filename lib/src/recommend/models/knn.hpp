@@ -23,6 +23,10 @@ struct KnnDefaults {
 
 void resolve_knn(Settings& settings, const TrainingData& data, const KnnDefaults& defaults);
 
+inline bool knn_uses_counts(const Settings& settings) {
+  return settings.text("counts") != "ignore";
+}
+
 /// The centres c_ui of explicit ratings. `between` says whose mean `center=mean` takes.
 Arrays fit_knn_center(const Settings& settings, const TrainingData& data, Between between,
                       const Context& context);

@@ -189,6 +189,7 @@ ModelDefinition definition() {
           .summary = "What the most similar users think",
           .task = Task::both,
           .parameters = std::move(parameters),
+          .uses_counts = knn_uses_counts,
           .resolve = resolve,
           .query_memory = query_memory,
           .train = train,

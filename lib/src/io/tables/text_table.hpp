@@ -1,16 +1,11 @@
-// The one way in for every table, large or small:
-//
-//   TableReader table(path, {.encoding = encoding}, context);
-//   if (is_header(table.sample())) table.drop_rows(1);
-//   table.for_each([&](const Record& row) { use(row.id(0, "item"), read_value(row, 1)); });
 #pragma once
 
+#include <deque>
+#include <functional>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
-#include "base/function_ref.hpp"
 #include "io/sources/text_source.hpp"
 #include "io/tables/records.hpp"
 
@@ -22,42 +17,42 @@ struct TableOptions {
   std::optional<Separator> separator;
   /// Turn it off for a table that may have one column, whose text may hold spaces.
   bool spaces_may_separate = true;
+  /// Turn it on for a table in which most rows may have one field, and others more.
+  bool few_rows_may_split = false;
   std::size_t skipped_lines = 0;
+  /// The keys of JSON Lines, in place of those that the first lines have.
+  std::vector<std::string> keys;
+  /// Hears of a key that is none of the columns, which `names` holds. Any thread may call it.
+  std::function<void(const Record& names, const Record& row, std::string_view key)> on_late_key;
 };
 
-using Sample = std::span<const Record>;
-
-class TableReader {
+/// Separated text. Of JSON Lines it gives each line as one field.
+class TextTable final : public Table {
  public:
-  TableReader(const Location& location, const TableOptions& options, const Context& context);
+  TextTable(const Location& location, const TableOptions& options, const Context& context);
 
-  const std::string& name() const { return source_.name(); }
+  const std::string& name() const override { return source_.name(); }
+  std::string format() const override;
+  Progress progress() const override { return source_.progress(); }
+  void drop_rows(std::size_t count) override;
+  std::vector<Piece*> next(std::size_t count) override;
+  TextTable* lines() override { return this; }
+
   Separator separator() const { return separator_; }
   bool is_plain() const { return source_.is_plain(); }
-  Progress progress() const { return source_.progress(); }
-  /// The first rows that are not blank, to judge the table by. They are still to be read.
-  Sample sample() const { return Sample(sample_).subspan(dropped_); }
-  /// Passes over the first rows of the sample, such as a header. They stay valid.
-  void drop_rows(std::size_t count);
   /// Passes over the rows of empty fields that stand above the sample's first.
   void skip_to_sample() { skip_lines(sample().front().line - source_.line()); }
   /// Passes over any number of lines that are blank or start with `mark`, and takes a new sample.
   void skip_comments(char mark);
-
   /// Has next() give only the rows within these lines. The sample stays that of the file's top.
   void keep_to(const LineRange& lines) { range_ = lines; }
-
-  /// Takes the next pieces of the text, which can then be split in parallel. Returns how many.
-  std::size_t next(std::span<Records> pieces);
-  /// Visits each remaining row that is not blank.
-  void for_each(FunctionRef<void(const Record&)> visit);
 
  private:
   std::string_view first_lines(std::size_t count);
   void skip_lines(std::uint64_t count);
   void resample();
   void enter_range();
-  Separator find_separator(bool spaces_may_separate);
+  Separator find_separator(const TableOptions& options);
   std::size_t piece_size(std::size_t ahead);
   std::vector<std::size_t> piece_bounds(std::size_t count);
   [[noreturn]] void fail_as_too_long(std::size_t ahead = 0) const;
@@ -66,8 +61,7 @@ class TableReader {
   TextSource source_;
   Separator separator_ = Separator::none;
   Records sampled_;
-  std::vector<Record> sample_;
-  std::size_t dropped_ = 0;
+  std::deque<Records> pieces_;
   std::optional<LineRange> range_;
   bool is_in_range_ = false;
 };
@@ -77,14 +71,5 @@ bool is_matrix_market_banner(std::string_view line);
 
 /// From its symbol or its name: ";", "tab".
 Separator parse_separator(std::string_view text);
-/// "commas"
-std::string_view describe(Separator separator);
-
-/// The commonest width of the rows, and how many have it. Ties go to the wider.
-struct CommonWidth {
-  std::size_t width = 0;
-  std::size_t rows = 0;
-};
-CommonWidth common_width(Sample sample);
 
 }  // namespace sparserec

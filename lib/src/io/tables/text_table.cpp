@@ -1,8 +1,7 @@
-#include "io/tables/table_reader.hpp"
+#include "io/tables/text_table.hpp"
 
 #include <algorithm>
 #include <array>
-#include <map>
 
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
@@ -13,7 +12,6 @@ namespace sparserec {
 namespace {
 
 constexpr std::size_t piece_bytes = 1 << 18;
-constexpr std::size_t sample_lines = 200;
 
 struct SeparatorName {
   Separator separator;
@@ -63,14 +61,14 @@ struct Evidence {
   auto operator<=>(const Evidence&) const = default;
 };
 
-Evidence weigh(Sample sample, Separator separator) {
+Evidence weigh(Sample sample, Separator separator, bool few_rows_may_split) {
   Evidence evidence;
   std::size_t split = 0;
   for (const Record& row : sample) {
     split += row.fields.size() > 1 ? 1 : 0;
     evidence.numbers += std::ranges::count_if(row.fields, is_number);
   }
-  if (split == 0 || 2 * split < sample.size()) return {};
+  if (split == 0 || (few_rows_may_split ? 20 : 2) * split < sample.size()) return {};
   evidence.splits_most_rows = true;
   evidence.splits_every_row = split == sample.size();
   evidence.is_rare_in_text = separator == Separator::double_colon || separator == Separator::tab;
@@ -82,6 +80,12 @@ Evidence weigh(Sample sample, Separator separator) {
 bool starts_with_three_numbers(Sample sample) {
   const Record& row = sample.back();
   return parse_number(row[0]) && parse_number(row[1]) && is_number(row[2]);
+}
+
+/// An id in braces is not followed by a quote, and JSON over several lines has a brace alone.
+bool starts_as_json_lines(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
+  return text.starts_with('{') && trim(text.substr(1, 20)).find_first_of("\"}") == 0;
 }
 
 /// A range of lines ends at a line end, which may lie inside a quoted field.
@@ -97,8 +101,7 @@ void require_closed_quotes(std::string_view rest, Separator separator, const Tex
 
 }  // namespace
 
-TableReader::TableReader(const Location& location, const TableOptions& options,
-                         const Context& context)
+TextTable::TextTable(const Location& location, const TableOptions& options, const Context& context)
     : context_(context), source_(location, options.encoding, context) {
   skip_lines(options.skipped_lines);
   // Excel's hint, such as "sep=;", is no part of the table.
@@ -109,15 +112,17 @@ TableReader::TableReader(const Location& location, const TableOptions& options,
     separator_ = options.separator ? *options.separator : hint->separator;
   } else if (is_matrix_market_banner(top)) {
     separator_ = Separator::spaces;
+  } else if (starts_as_json_lines(first_lines(sample_rows))) {
+    separator_ = Separator::json;
   } else {
-    separator_ = find_separator(options.spaces_may_separate);
+    separator_ = find_separator(options);
   }
   resample();
 }
 
-void TableReader::resample() {
+void TextTable::resample() {
   dropped_ = 0;
-  sampled_.assign(first_lines(sample_lines), separator_, name(), source_.line());
+  sampled_.assign(first_lines(sample_rows), separator_, name(), source_.line());
   sample_ = take_sample(sampled_);
   if (!sample_.empty()) return;
   for_each([](const Record& row) {
@@ -126,14 +131,14 @@ void TableReader::resample() {
   });
 }
 
-void TableReader::fail_as_too_long(std::size_t ahead) const {
+void TextTable::fail_as_too_long(std::size_t ahead) const {
   fail(ErrorCode::bad_data,
        "{}, line {}: the line is longer than the limit of {} MiB, or a quote in it never closes",
        name(), source_.line(ahead), max_line_bytes >> 20);
 }
 
 /// Fewer lines if they are very long, but always the first.
-std::string_view TableReader::first_lines(std::size_t count) {
+std::string_view TextTable::first_lines(std::size_t count) {
   std::size_t end = 0;
   for (std::size_t size = 4096;; size *= 2) {
     const std::string_view text = source_.peek(size);
@@ -150,20 +155,20 @@ std::string_view TableReader::first_lines(std::size_t count) {
   }
 }
 
-void TableReader::skip_lines(std::uint64_t count) {
+void TextTable::skip_lines(std::uint64_t count) {
   for (; count > 0 && !source_.peek(1).empty(); --count) source_.advance(first_lines(1).size());
 }
 
-Separator TableReader::find_separator(bool spaces_may_separate) {
-  const std::string_view text = first_lines(sample_lines);
+Separator TextTable::find_separator(const TableOptions& options) {
+  const std::string_view text = first_lines(sample_rows);
   Separator best = Separator::none;
   Evidence strongest;
   for (const SeparatorName& candidate : separators) {
     const bool is_spaces = candidate.separator == Separator::spaces;
-    if (is_spaces && !spaces_may_separate) continue;
+    if (is_spaces && !options.spaces_may_separate) continue;
     sampled_.assign(text, candidate.separator, name(), source_.line());
     const std::vector<Record> sample = take_sample(sampled_);
-    const Evidence evidence = weigh(sample, candidate.separator);
+    const Evidence evidence = weigh(sample, candidate.separator, options.few_rows_may_split);
     if (!evidence.splits_most_rows) continue;
     // Text is full of spaces, so they separate only where nothing else does.
     const bool is_better = is_spaces
@@ -177,13 +182,13 @@ Separator TableReader::find_separator(bool spaces_may_separate) {
   return best;
 }
 
-void TableReader::drop_rows(std::size_t count) {
+void TextTable::drop_rows(std::size_t count) {
   if (count == 0) return;
   dropped_ += count;
   skip_lines(sample_[dropped_ - 1].last_line + 1 - source_.line());
 }
 
-void TableReader::skip_comments(char mark) {
+void TextTable::skip_comments(char mark) {
   for (std::string_view line; !(line = first_lines(1)).empty(); source_.advance(line.size())) {
     const std::size_t start = line.find_first_not_of(" \t\r\n");
     if (start != std::string_view::npos && line[start] != mark) break;
@@ -191,7 +196,7 @@ void TableReader::skip_comments(char mark) {
   resample();
 }
 
-void TableReader::enter_range() {
+void TextTable::enter_range() {
   is_in_range_ = true;
   const std::uint64_t first_row = source_.line();
   source_.keep_to(*range_);
@@ -199,7 +204,7 @@ void TableReader::enter_range() {
 }
 
 /// Of the whole records that start `ahead` bytes on; 0 at the end.
-std::size_t TableReader::piece_size(std::size_t ahead) {
+std::size_t TextTable::piece_size(std::size_t ahead) {
   for (std::size_t size = piece_bytes; size <= max_line_bytes; size *= 2) {
     const std::string_view text = source_.peek(ahead + size).substr(ahead);
     if (text.size() < size) {
@@ -213,7 +218,7 @@ std::size_t TableReader::piece_size(std::size_t ahead) {
 
 // A fault waits until its piece is the first. So the one that is reported does not depend on how
 // many pieces are taken at once.
-std::vector<std::size_t> TableReader::piece_bounds(std::size_t count) {
+std::vector<std::size_t> TextTable::piece_bounds(std::size_t count) {
   source_.read_ahead(count * piece_bytes);
   std::vector<std::size_t> bounds{0};
   try {
@@ -226,30 +231,25 @@ std::vector<std::size_t> TableReader::piece_bounds(std::size_t count) {
   return bounds;
 }
 
-std::size_t TableReader::next(std::span<Records> pieces) {
+std::vector<Piece*> TextTable::next(std::size_t count) {
   if (range_ && !is_in_range_) enter_range();
   checkpoint(context_, source_.progress());
-  const std::vector<std::size_t> bounds = piece_bounds(pieces.size());
+  const std::vector<std::size_t> bounds = piece_bounds(count);
   const std::string_view text = source_.peek(bounds.back());
   std::vector<std::uint64_t> line_ends(bounds.size() - 1);
+  while (pieces_.size() < line_ends.size()) pieces_.emplace_back();
   parallel_for(context_, line_ends.size(), 1, [&](Block block) {
     const std::string_view piece = text.substr(0, bounds[block.end]).substr(bounds[block.begin]);
     line_ends[block.number] = count_line_ends(piece);
-    pieces[block.number].assign(piece, separator_, name(), 1);
+    pieces_[block.number].assign(piece, separator_, name(), 1);
   });
+  std::vector<Piece*> pieces;
   for (std::size_t i = 0; i < line_ends.size(); ++i) {
-    pieces[i].number_from(source_.line());
+    pieces.push_back(&pieces_[i]);
+    pieces_[i].number_from(source_.line());
     source_.advance(bounds[i + 1] - bounds[i], line_ends[i]);
   }
-  return line_ends.size();
-}
-
-void TableReader::for_each(FunctionRef<void(const Record&)> visit) {
-  for (Records records; next({&records, 1}) > 0;) {
-    while (const Record* record = records.next()) {
-      if (record->width() > 0) visit(*record);
-    }
-  }
+  return pieces;
 }
 
 bool is_matrix_market_banner(std::string_view line) {
@@ -264,19 +264,9 @@ Separator parse_separator(std::string_view text) {
        "⟦separator⟧ must be comma, semicolon, tab, pipe, space or '::'; got '{}'", text);
 }
 
-std::string_view describe(Separator separator) {
-  const auto* const found = std::ranges::find(separators, separator, &SeparatorName::separator);
-  return found == separators.end() ? "line ends" : found->plural;
-}
-
-CommonWidth common_width(Sample sample) {
-  std::map<std::size_t, std::size_t> rows_by_width;
-  for (const Record& row : sample) ++rows_by_width[row.width()];
-  CommonWidth common;
-  for (const auto& [width, rows] : rows_by_width) {
-    if (rows >= common.rows) common = {width, rows};
-  }
-  return common;
+std::string TextTable::format() const {
+  const auto* const found = std::ranges::find(separators, separator_, &SeparatorName::separator);
+  return fmt::format("separated by {}", found == separators.end() ? "line ends" : found->plural);
 }
 
 }  // namespace sparserec

@@ -1,20 +1,21 @@
-#include "io/tables/table_reader.hpp"
+#include "io/tables/text_table.hpp"
 
 #include "base/random.hpp"
+#include "data/time.hpp"
 #include "io/tables/fields.hpp"
 #include "support/testing.hpp"
 
 namespace sparserec {
 namespace {
 
-using Table = std::vector<std::vector<std::string>>;
+using Cells = std::vector<std::vector<std::string>>;
 
-Table read_table(std::string_view bytes, const TableOptions& options = {},
+Cells read_table(std::string_view bytes, const TableOptions& options = {},
                  std::vector<std::uint64_t>* lines = nullptr) {
   const testing::Scratch scratch;
   const Context context;
-  TableReader reader(scratch.write("table", bytes), options, context);
-  Table table;
+  TextTable reader(scratch.write("table", bytes), options, context);
+  Cells table;
   reader.for_each([&](const Record& row) {
     table.emplace_back(row.fields.begin(), row.fields.end());
     if (lines != nullptr) lines->push_back(row.line);
@@ -32,7 +33,7 @@ TEST_CASE("random fields and their line numbers survive quoting, across pieces")
   const std::vector<std::string> line_ends{"\n", "\r\n", "\r"};
   Random random(2, "test");
   for (const Separator separator : {Separator::comma, Separator::tab, Separator::spaces}) {
-    Table table;
+    Cells table;
     std::vector<std::uint64_t> expected_lines;
     std::string text;
     for (std::uint64_t line = 1; text.size() < 300'000; ++line) {
@@ -56,19 +57,19 @@ TEST_CASE("random fields and their line numbers survive quoting, across pieces")
 }
 
 TEST_CASE("the separator is the one that makes a table") {
-  CHECK(read_table("1;2;3,5\n4;5;2,5") == Table{{"1", "2", "3,5"}, {"4", "5", "2,5"}});
-  CHECK(read_table("1|2|3,5") == Table{{"1", "2", "3,5"}});
-  CHECK(read_table("1 2 3,5") == Table{{"1", "2", "3,5"}});
-  CHECK(read_table("1,2,a|b|c|d") == Table{{"1", "2", "a|b|c|d"}});
-  CHECK(read_table("Lee, Ann;Apollo 13;4") == Table{{"Lee, Ann", "Apollo 13", "4"}});
-  CHECK(read_table("1::2001: A Film::a|b") == Table{{"1", "2001: A Film", "a|b"}});
-  CHECK(read_table("  1   2\t3 \n4 5 6\n7 8 9").front() == Table{{"1", "2", "3"}}.front());
-  CHECK(read_table("sep=|\na,b|c") == Table{{"a,b", "c"}});
-  CHECK(read_table("Toy Story", {.spaces_may_separate = false}) == Table{{"Toy Story"}});
+  CHECK(read_table("1;2;3,5\n4;5;2,5") == Cells{{"1", "2", "3,5"}, {"4", "5", "2,5"}});
+  CHECK(read_table("1|2|3,5") == Cells{{"1", "2", "3,5"}});
+  CHECK(read_table("1 2 3,5") == Cells{{"1", "2", "3,5"}});
+  CHECK(read_table("1,2,a|b|c|d") == Cells{{"1", "2", "a|b|c|d"}});
+  CHECK(read_table("Lee, Ann;Apollo 13;4") == Cells{{"Lee, Ann", "Apollo 13", "4"}});
+  CHECK(read_table("1::2001: A Film::a|b") == Cells{{"1", "2001: A Film", "a|b"}});
+  CHECK(read_table("  1   2\t3 \n4 5 6\n7 8 9").front() == Cells{{"1", "2", "3"}}.front());
+  CHECK(read_table("sep=|\na,b|c") == Cells{{"a,b", "c"}});
+  CHECK(read_table("Toy Story", {.spaces_may_separate = false}) == Cells{{"Toy Story"}});
 }
 
 TEST_CASE("stray quotes stay in their field, or else are refused") {
-  CHECK(read_table("1\t\"Odd\" Bob\t5'9\"") == Table{{"1", "\"Odd\" Bob", "5'9\""}});
+  CHECK(read_table("1\t\"Odd\" Bob\t5'9\"") == Cells{{"1", "\"Odd\" Bob", "5'9\""}});
   check_refused("1,a\n2,\"b\n3,c\n", {"line 2, field 2", "never closes"});
   check_refused("1,a\n2,\"b\n3,\"c\"\n", {"line 2, field 2", "closing quote"});
 }
@@ -79,9 +80,9 @@ TEST_CASE("text is UTF-8 unless an encoding is named") {
       "\xFF\xFE"
       "a\0,\0\xE9\0"sv;
   CHECK(read_table("\xEF\xBB\xBF"
-                   "a,é") == Table{{"a", "é"}});
-  CHECK(read_table("a,\xE9", {.encoding = "latin1"}) == Table{{"a", "é"}});
-  CHECK(read_table(utf16, {.encoding = "utf-16"}) == Table{{"a", "é"}});
+                   "a,é") == Cells{{"a", "é"}});
+  CHECK(read_table("a,\xE9", {.encoding = "latin1"}) == Cells{{"a", "é"}});
+  CHECK(read_table(utf16, {.encoding = "utf-16"}) == Cells{{"a", "é"}});
   check_refused("a,b\na,\xE9,c", {"line 2", "encoding"});
   check_refused("a,\xC3", {"encoding"});
   check_refused(utf16.substr(2, 4), {"utf-16"});

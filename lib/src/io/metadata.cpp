@@ -1,17 +1,18 @@
-#include "io/tables/metadata.hpp"
+#include "io/metadata.hpp"
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "base/fail.hpp"
 #include "base/memory.hpp"
 #include "base/strings.hpp"
 #include "data/id_table.hpp"
 #include "data/reindex.hpp"
+#include "io/open_table.hpp"
 #include "io/sources/folder.hpp"
 #include "io/tables/column_names.hpp"
 #include "io/tables/fields.hpp"
-#include "io/tables/parsing.hpp"
 
 namespace sparserec {
 namespace {
@@ -199,23 +200,39 @@ std::string commas_to_bars(std::string_view text) {
   return labels;
 }
 
-void read_item_table(TableReader& table, const Location& file, const Ids& rated, ItemTable& items) {
-  constexpr std::size_t most_columns = 10'000;
+/// The place in the sample of the first row that is no title.
+std::size_t below_titles(const Table& table, const Ids& rated) {
   const Sample sample = table.sample();
   const auto is_title = [&](const Record& row) {
     return row.width() < std::min<std::size_t>(common_width(sample).width, 3) &&
            !rated.find(row[0]) && !is_number(row[0]) && !role_of(row[0]);
   };
-  table.drop_rows(std::ranges::find_if_not(sample, is_title) - sample.begin());
+  return table.has_names() ? 0 : std::ranges::find_if_not(sample, is_title) - sample.begin();
+}
+
+std::optional<std::size_t> find_item_header(const Table& table, const Ids& rated) {
+  const std::size_t place = below_titles(table, rated);
+  const Record& top = table.sample()[place];
+  const bool has_header = table.has_names().value_or(!rated.find(top[0]) &&
+                                                     std::ranges::none_of(top.fields, is_number));
+  return has_header ? std::optional(place) : std::nullopt;
+}
+
+void read_item_table(Table& table, const TableSource& source, const Ids& rated, ItemTable& items) {
+  const bool has_header = find_item_header(table, rated).has_value();
+  table.drop_rows(below_titles(table, rated));
   const Record& top = table.sample().front();
-  if (top.fields.size() > most_columns) {
-    top.fail(fmt::format("a table of items may have at most {} columns", most_columns));
+  if (top.fields.size() > max_named_columns) {
+    top.fail(fmt::format("a table of items may have at most {} columns", max_named_columns));
   }
-  const bool has_header = !rated.find(top[0]) && std::ranges::none_of(top.fields, is_number);
-  const Record header = has_header ? top : usual_header(file, table.sample());
+  const Record header = has_header ? top : usual_header(source.parts.front(), table.sample());
   table.drop_rows(has_header ? 1 : 0);
   const std::size_t id = find_id_column(header, table.sample(), rated);
   const std::vector<ItemColumn> columns = choose_item_columns(header, id, table.sample(), items);
+  std::vector<FieldUse> uses(std::max(header.width(), id + 1), FieldUse::none);
+  for (const ItemColumn& column : columns) uses[column.field] = FieldUse::text;
+  uses[id] = FieldUse::id;
+  table.select(uses);
   table.for_each([&](const Record& row) {
     if (row.width() > header.width()) require_width(row, header.width(), "");
     const Index item = items.item(row.id(id, "item"));
@@ -233,20 +250,31 @@ void read_item_table(TableReader& table, const Location& file, const Ids& rated,
 
 }  // namespace
 
-void attach_metadata(Log& log, std::span<const Location> files, const ReadOptions& options,
+void attach_metadata(Log& log, std::span<const TableSource> tables, const ReadOptions& options,
                      const Context& context) {
-  if (files.empty()) return;
+  if (tables.empty()) return;
   ItemTable items(context);
-  for (const Location& file : files) {
-    TableReader table(
-        file,
-        {.encoding = options.encoding.empty() ? known_encoding(file) : options.encoding,
-         .spaces_may_separate = false},
-        context);
-    if (table.sample().empty()) continue;
-    read_item_table(table, file, log.items, items);
+  std::set<std::string> late_keys;
+  const auto note_key = [&](const Record& /*names*/, const Record& /*row*/, std::string_view key) {
+    if (late_keys.size() < max_named_columns) late_keys.emplace(key);
+  };
+  const auto header_of = [&](const Table& table) { return find_item_header(table, log.items); };
+  for (const TableSource& source : tables) {
+    const bool is_known = options.encoding.empty() && source.parts.size() == 1;
+    const std::unique_ptr<Table> table = open_table(
+        source,
+        {.encoding = is_known ? known_encoding(source.parts.front(), context) : options.encoding,
+         .spaces_may_separate = false,
+         .on_late_key = note_key},
+        header_of, context);
+    if (!table->sample().empty()) read_item_table(*table, source, log.items, items);
   }
-  items.attach(log, files.front().name(), options.keep_unrated_items);
+  if (!late_keys.empty()) {
+    log.provenance.notes.emplace_back(fmt::format(
+        "keys of {} that are not read, since its first {} lines lack them: {}", tables.front().name,
+        sample_rows, list_fields({.fields = {late_keys.begin(), late_keys.end()}})));
+  }
+  items.attach(log, tables.front().name, options.keep_unrated_items);
 }
 
 }  // namespace sparserec

@@ -1,0 +1,23 @@
+// Which format a table's times are in.
+#pragma once
+
+#include "io/tables/parsing.hpp"
+
+namespace sparserec {
+
+/// That of the options, or of the precedent, or else the one that the column settles. Where its
+/// first rows fit several, it reads ahead. Throws if the whole column does.
+DateReader settle_time_format(const Parsing& parsing, const ProfiledSample& sample,
+                              std::size_t field);
+
+/// Numbers since 1970 need not be spelt out.
+inline FieldUse use_of_times(const DateReader& reader) {
+  return reader.format().empty() ? FieldUse::number : FieldUse::text;
+}
+
+inline std::optional<Time> read_time(const Record& row, std::size_t field, DateReader& reader) {
+  const std::optional<double> number = row.number(field);
+  return number ? time_from_epoch(*number) : reader.read(row[field]);
+}
+
+}  // namespace sparserec
