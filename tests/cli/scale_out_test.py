@@ -171,6 +171,21 @@ class ScaleOutTest(ToolTest):
         alone, job = ((self.scratch / f"{name}.srec").read_bytes() for name in ("alone", "job"))
         self.assertEqual(job, alone)
 
+    def test_parts_are_dealt_out_and_their_rules_counted_once(self):
+        (self.scratch / "days").mkdir()
+        rows = [
+            f"{line},{'buy' if n % 3 else 'view'}".replace(",5,", ",-1,").replace("u7,", ",")
+            for n, line in enumerate(self.lines[1:])
+        ]
+        for day in range(5):
+            text = "\n".join(["user,item,quantity,time,event", *rows[day::5]])
+            self.write(f"days/{day}.csv.gz", gzip.compress(text.encode()))
+        call = ["evaluate", "days", "--events=view=1,buy=3", "--split=time", "--format=json"]
+        call += ["--model", SMALL_IALS]
+        alone, shared = self.run_tool(*call), self.launch(3, *call)
+        self.assertEqual(shared.stderr, alone.stderr)
+        self.assertEqual(json.loads(shared.stdout)["data"], json.loads(alone.stdout)["data"])
+
     def test_a_bad_line_ends_the_job(self):
         for ranks, share in ((1, 0.9), (2, 0.9), (4, 0.6)):
             line = int(share * len(self.lines))
