@@ -74,6 +74,16 @@ class ParquetTest(LogTest):
         old = self.parquet(COLUMNS | {"time": seconds}, use_deprecated_int96_timestamps=True)
         self.assertEqual(self.checksum(old), self.expected)
 
+    def test_integers_of_every_length(self):
+        chance = random.Random(1)
+        ids = [sign * (10**n + step) for n in range(19) for step in (-1, 0) for sign in (1, -1)]
+        ids += [chance.randrange(10 ** chance.randint(1, 9)) for _ in range(5000)]
+        items = [n % 7 for n in range(len(ids))]
+        self.assertEqual(
+            self.checksum(self.parquet({"user": ids, "item": items}), "--missing=not:0"),
+            self.checksum(self.table("ids.csv", "user,item", zip(ids, items, strict=True)), "--missing=not:0"),
+        )
+
     def test_first_rows(self):
         key = uuid.UUID(int=0xAB << 100)
         for columns, row in [

@@ -29,6 +29,11 @@ void prefer_huge_pages(void* start, std::size_t bytes) {
   if (!pages.empty()) madvise(pages.data(), pages.size(), MADV_HUGEPAGE);
 }
 
+void discard_pages(void* start, std::size_t bytes) {
+  const std::span<char> pages = pages_within(start, bytes, sysconf(_SC_PAGESIZE));
+  if (!pages.empty()) madvise(pages.data(), pages.size(), MADV_DONTNEED);
+}
+
 // Blocks end where huge pages do, so that no two threads wait for the same one.
 void prefault(void* start, std::size_t bytes, const Context& context) {
   if (bytes < huge_page / 2) return;

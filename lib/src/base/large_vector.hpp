@@ -13,6 +13,9 @@ namespace sparserec {
 /// Has the kernel supply these pages now, on all threads.
 void prefault(void* start, std::size_t bytes, const Context& context);
 
+/// Hands back the pages within bytes that will not be read again.
+void discard_pages(void* start, std::size_t bytes);
+
 /// As `values.resize(size)`, with the page faults shared among the threads.
 template <class T, class Allocator>
 void resize_large(std::vector<T, Allocator>& values, std::size_t size, const Context& context) {

@@ -21,14 +21,13 @@ inline std::uint64_t key_of(std::string_view id) {
   const auto byte = [&](std::size_t i) { return std::uint64_t{static_cast<std::uint8_t>(id[i])}; };
   const std::uint64_t length = std::uint64_t{id.size()} << 56;
   if (id.empty()) return length;
-  if (id.size() < 4) return length | byte(0) | byte(id.size() / 2) << 8 | byte(id.size() - 1) << 16;
-  const auto four = [&](std::size_t i) {
-    std::uint32_t word = 0;
-    std::memcpy(&word, id.data() + i, sizeof word);
-    return std::uint64_t{word};
-  };
-  const std::size_t tail = id.size() - 3;
-  return length | four(0) | (byte(tail) | byte(tail + 1) << 8 | byte(tail + 2) << 16) << 32;
+  // The first four bytes, if there are as many, and the last three. Lengths vary too much to
+  // branch.
+  static constexpr std::array<char, 4> zeros{};
+  std::uint32_t head = 0;
+  std::memcpy(&head, id.size() < 4 ? zeros.data() : id.data(), sizeof head);
+  const auto from_end = [&](std::size_t back) { return byte(std::max(id.size(), back) - back); };
+  return length | head | from_end(3) << 32 | from_end(2) << 40 | from_end(1) << 48;
 }
 
 /// Orders as Ids::before does, as far as the length and the first bytes can tell.
@@ -61,11 +60,19 @@ inline std::size_t IdTable::probe(std::uint64_t key, std::string_view id) const 
   }
 }
 
-// Ids go in groups, so that their slots come from memory together.
+// Ids go in groups, so that their slots come from memory together. A user's rows often come in a
+// run that points to one text, and is looked up once.
 void IdTable::find(std::span<const std::string_view> ids, std::span<Index> codes) const {
   std::array<std::uint64_t, 32> keys{};
   for (std::size_t first = 0; first < ids.size(); first += keys.size()) {
     const std::size_t count = std::min(keys.size(), ids.size() - first);
+    const auto is_first = [&](std::string_view id) {
+      return id.data() == ids[first].data() && id.size() == ids[first].size();
+    };
+    if (std::ranges::all_of(ids.subspan(first, count), is_first)) {
+      std::fill_n(&codes[first], count, slots_[probe(key_of(ids[first]), ids[first])].code);
+      continue;
+    }
     for (std::size_t i = 0; i < count; ++i) {
       keys[i] = key_of(ids[first + i]);
       __builtin_prefetch(&slots_[home(keys[i])]);

@@ -1,6 +1,7 @@
 #include "data/log_builder.hpp"
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <utility>
 
@@ -27,7 +28,10 @@ std::vector<NewId> look_up(const IdTable& table, std::span<const std::string_vie
   std::vector<NewId> found;
   for (std::size_t i = 0, end = 1; i < ids.size(); i = end++) {
     if (codes[i] != IdTable::absent) continue;
-    while (end < ids.size() && ids[end] == ids[i]) ++end;
+    const auto is_same = [&](std::string_view id) {
+      return id.size() == ids[i].size() && (id.data() == ids[i].data() || id == ids[i]);
+    };
+    while (end < ids.size() && is_same(ids[end])) ++end;
     found.push_back({ids[i], codes.subspan(i, end - i)});
   }
   return found;
@@ -119,7 +123,9 @@ void RawEntries::clear() {
 void LogBuilder::add(std::span<const RawEntries> batches, const Progress& progress) {
   std::vector<Offset> starts{size()};
   for (const RawEntries& batch : batches) {
-    runs_.push_back({{inputs_, batch.part}, starts.back(), batch.values.size()});
+    const std::pair part(inputs_, batch.part);
+    if (runs_.empty() || runs_.back().part != part) runs_.push_back({part, starts.back()});
+    runs_.back().size += batch.values.size();
     starts.push_back(starts.back() + batch.values.size());
     has_times_ &= batch.times.size() == batch.values.size();
   }
@@ -161,24 +167,27 @@ void LogBuilder::require_room() const {
                  fmt::format("reading {} ratings or more", size_));
 }
 
-// Parts that are read side by side arrive interleaved.
+// Parts that are read side by side arrive interleaved. Each run's pages go as soon as it has moved,
+// so this takes next to no memory.
 void LogBuilder::put_parts_in_order() {
   if (std::ranges::is_sorted(runs_, {}, &Run::part)) return;
   std::ranges::stable_sort(runs_, {}, &Run::part);
-  std::vector<Offset> places{0};
-  for (const Run& run : runs_) places.push_back(places.back() + run.size);
   const auto reorder = [&]<class T>(std::vector<T>& column) {
     if (column.empty()) return;
-    std::vector<T> ordered = large_vector<T>(column.size(), context_);
-    parallel_each(context_, runs_.size(), 4, [&](std::size_t i) {
-      std::copy_n(column.begin() + runs_[i].begin, runs_[i].size, ordered.begin() + places[i]);
-    });
+    std::vector<T> ordered;
+    ordered.reserve(column.size());
+    prefer_huge_pages(ordered.data(), column.size() * sizeof(T));
+    for (const Run& run : runs_) {
+      const std::span<T> entries = std::span(column).subspan(run.begin, run.size);
+      ordered.insert(ordered.end(), entries.begin(), entries.end());
+      discard_pages(entries.data(), entries.size_bytes());
+    }
     column = std::move(ordered);
   };
-  reorder(users_);
-  reorder(items_);
-  reorder(values_);
-  reorder(times_);
+  const std::array whole_numbers{&users_, &items_, &times_};
+  parallel_each(context_, whole_numbers.size() + 1, 1, [&](std::size_t i) {
+    i < whole_numbers.size() ? reorder(*whole_numbers[i]) : reorder(values_);
+  });
 }
 
 Log LogBuilder::finish(Feedback feedback) && {

@@ -46,7 +46,7 @@ void add_rows(const Parsing& parsing, std::vector<Pair>& pairs) {
     }
     Pair& pair = pairs.emplace_back(Pair{std::string(row.id(*columns.user, "user")),
                                          std::string(row.id(*columns.item, "item"))});
-    if (!columns.time || (row[*columns.time].empty() && !row.number(*columns.time))) return;
+    if (!columns.time || (row[*columns.time].empty() && !row.has_number(*columns.time))) return;
     pair.time = read_time(row, *columns.time, dates);
     unreadable_times += pair.time ? 0 : 1;
   });

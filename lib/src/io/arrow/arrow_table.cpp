@@ -13,7 +13,7 @@
 namespace sparserec {
 namespace {
 
-constexpr std::int64_t rows_a_piece = 1 << 13;
+constexpr std::int64_t rows_a_piece = 1 << 12;
 
 /// One of Arrow's structures, released with its last owner.
 template <class Structure>

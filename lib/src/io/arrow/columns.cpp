@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <charconv>
 #include <cstring>
 #include <limits>
@@ -236,20 +237,38 @@ class CellSpeller {
   TextArena& arena_;
 };
 
+/// As std::to_chars, for a number below 10⁸, and with room for 8 bytes. It splits the number in
+/// halves, quarters and digits within one word, and so never branches on its length.
+char* spell_short(std::uint64_t number, char* room) {
+  const std::uint64_t halves = number / 10'000 | number % 10'000 << 32;
+  const std::uint64_t hundreds = halves * 10'486 >> 20 & 0x7F'0000'007F;
+  const std::uint64_t quarters = hundreds | (halves - 100 * hundreds) << 16;
+  const std::uint64_t tens = quarters * 103 >> 10 & 0x000F'000F'000F'000F;
+  const std::uint64_t digits = tens | (quarters - 10 * tens) << 8;
+  const int zeros = std::countr_zero(digits | 1ULL << 56) / 8;
+  const std::uint64_t text = (digits | 0x3030'3030'3030'3030) >> 8 * zeros;
+  std::memcpy(room, &text, sizeof text);
+  return room + 8 - zeros;
+}
+
 /// Most ids are integers, and a user's often come in a run.
 template <class T>
 void spell_integers(const void* buffer, std::int64_t first, std::span<std::string_view> texts,
                     TextArena& arena) {
   constexpr std::size_t most_digits = std::numeric_limits<T>::digits10 + 2;
-  char* room = arena.room_for(most_digits * texts.size());
+  char* room = arena.room_for(most_digits * texts.size() + sizeof(std::uint64_t));
+  const char* start = room;
   for (std::size_t i = 0; i < texts.size(); ++i) {
     const T value = element<T>(buffer, first + i);
     if (i > 0 && value == element<T>(buffer, first + i - 1)) {
-      texts[i] = texts[i - 1];
+      texts[i] = {start, static_cast<std::size_t>(room - start)};
       continue;
     }
-    char* const end = std::to_chars(room, room + most_digits, value).ptr;
-    texts[i] = {std::exchange(room, end), end};
+    const bool is_short = std::cmp_greater_equal(value, 0) && std::cmp_less(value, 100'000'000);
+    char* const end =
+        is_short ? spell_short(value, room) : std::to_chars(room, room + most_digits, value).ptr;
+    start = std::exchange(room, end);
+    texts[i] = {start, static_cast<std::size_t>(room - start)};
   }
 }
 

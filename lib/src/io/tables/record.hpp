@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -28,9 +27,8 @@ struct Record {
   /// For each field, the number that stands in place of its text (see FieldUse), or NaN.
   std::span<const double> numbers;
 
-  std::optional<double> number(std::size_t field) const {
-    const bool has_one = field < numbers.size() && !std::isnan(numbers[field]);
-    return has_one ? std::optional(numbers[field]) : std::nullopt;
+  bool has_number(std::size_t field) const {
+    return field < numbers.size() && !std::isnan(numbers[field]);
   }
   /// Empty past the last field.
   std::string_view operator[](std::size_t field) const {
@@ -48,7 +46,7 @@ struct Record {
   }
 
   /// Throws if the field is empty or too long, or holds a line end. `role` is "user" or "item".
-  std::string_view id(std::size_t field, std::string_view role) const {
+  [[gnu::always_inline]] std::string_view id(std::size_t field, std::string_view role) const {
     const std::string_view text = (*this)[field];
     if (text.empty() || text.size() > max_id_bytes || last_line != line) check_id(field, role);
     return text;

@@ -67,7 +67,7 @@ class RowParser {
     while (const Record* row = piece.next()) {
       if (row->is_blank()) continue;
       if (row->fields.size() != columns_.width) check_width(*row);
-      last.source = row->source;
+      if (last.line == 0) last = {.source = row->source, .unit = row->unit};
       last.line = row->line;
       last_label = row->fields.front();
       add(*row, entries, scratch);
@@ -109,7 +109,7 @@ class RowParser {
   [[noreturn]] void refuse_time(const Record& row) const {
     const std::size_t field = *columns_.time;
     const std::string text =
-        row.number(field) ? fmt::format("{}", *row.number(field)) : std::string(row[field]);
+        row.has_number(field) ? fmt::format("{}", row.numbers[field]) : std::string(row[field]);
     const std::string& format = dates_.format();
     row.fail(field,
              fmt::format(
@@ -129,15 +129,15 @@ class RowParser {
       return true;
     }
     if (!field) return false;
-    const std::optional<double> number = row.number(*field);
-    return number ? missing_.matches(static_cast<float>(*number)) : missing_.matches(row[*field]);
+    return row.has_number(*field) ? missing_.matches(static_cast<float>(row.numbers[*field]))
+                                  : missing_.matches(row[*field]);
   }
 
   float value(const Record& row, std::size_t field) const {
-    if (const std::optional<double> number = row.number(field)) {
-      const auto value = static_cast<float>(*number);
+    if (row.has_number(field)) {
+      const auto value = static_cast<float>(row.numbers[field]);
       if (!std::isfinite(value))
-        row.fail(field, fmt::format("the value {} is not a finite number", *number));
+        row.fail(field, fmt::format("the value {} is not a finite number", row.numbers[field]));
       return value;
     }
     const std::string_view text = row[field];

@@ -16,8 +16,7 @@ inline FieldUse use_of_times(const DateReader& reader) {
 }
 
 inline std::optional<Time> read_time(const Record& row, std::size_t field, DateReader& reader) {
-  const std::optional<double> number = row.number(field);
-  return number ? time_from_epoch(*number) : reader.read(row[field]);
+  return row.has_number(field) ? time_from_epoch(row.numbers[field]) : reader.read(row[field]);
 }
 
 }  // namespace sparserec
