@@ -45,7 +45,10 @@ class RowsTest(LogTest):
         for marker in (-1, -9, 0, 11, 255):
             with self.subTest(marker):
                 shift = 3 if marker == 0 else 0
-                rows = [(n // 8, n % 50, marker if n % 9 == 0 else 1 + shift + n % 5) for n in range(400)]
+                rows = [
+                    (n // 8, n % 50, marker if n % 9 == 0 else 1 + shift + n % 5)
+                    for n in range(400)
+                ]
                 log = self.table("log.csv", "user,item,rating", rows)
                 self.assertEqual(self.follow(log)[0], ["--unrated", str(marker)])
                 report = self.json("inspect", log, "--unrated", marker)
@@ -72,10 +75,17 @@ class RowsTest(LogTest):
         )
         self.assertIn("Did you mean click?", self.stop(log, "--events=clik,impression"))
         self.assert_fails(["split", log, "--output=parts"], 1, "--events")
-        self.assertIn("no column holds", self.stop(self.table("a.csv", HEADER, ROWS), "--events=all"))
+        self.assertIn(
+            "no column holds", self.stop(self.table("a.csv", HEADER, ROWS), "--events=all")
+        )
 
     def test_a_weight_multiplies_a_count_and_may_make_a_return(self):
-        rows = [(1, "a", "view", ""), (1, "a", "buy", 3), (1, "a", "refund", 1), (2, "a", "refund", -1)]
+        rows = [
+            (1, "a", "view", ""),
+            (1, "a", "buy", 3),
+            (1, "a", "refund", 1),
+            (2, "a", "refund", -1),
+        ]
         log = self.table("log.csv", "user,item,action,quantity", rows)
         report = self.json("inspect", log, "--events=view=1,buy=5,refund=-5")
         self.assertEqual((report["ratings"], report["max"]), (1, 11))
@@ -94,7 +104,8 @@ class RowsTest(LogTest):
         self.assertEqual(self.counts("parts/train.csv"), (2, 2, 3))
         self.assertEqual(self.counts("parts/test.csv"), (1, 1, 1))
         self.assertEqual(
-            self.checksum("parts", "--split=given"), self.checksum(log, "--split=time:from=2024-02-01")
+            self.checksum("parts", "--split=given"),
+            self.checksum(log, "--split=time:from=2024-02-01"),
         )
 
     def test_baskets(self):
@@ -107,10 +118,16 @@ class RowsTest(LogTest):
         expected = (200, len(goods), sum(map(len, baskets)))
         self.assertEqual(self.counts(log, "--layout=baskets"), expected)
         self.assertIn("--layout baskets", self.train(log, "--layout=lists"))
-        padded = self.table("padded.csv", "Item 1,Item 2", [b + [""] * (9 - len(b)) for b in baskets])
+        padded = self.table(
+            "padded.csv", "Item 1,Item 2", [b + [""] * (9 - len(b)) for b in baskets]
+        )
         self.assertEqual(self.counts(padded, "--layout=baskets"), expected)
-        self.assertEqual(self.counts(log, self.table("more.csv", "", baskets), "--layout=baskets")[0], 400)
-        self.run_tool("split", log, "--layout=baskets", "--ordered", "--split=last", "--output=parts")
+        self.assertEqual(
+            self.counts(log, self.table("more.csv", "", baskets), "--layout=baskets")[0], 400
+        )
+        self.run_tool(
+            "split", log, "--layout=baskets", "--ordered", "--split=last", "--output=parts"
+        )
         tested = (self.scratch / "parts/test.csv").read_text().replace('"', "").splitlines()[1:]
         self.assertEqual(tested, [f"{n},{b[-1]},1" for n, b in enumerate(baskets, 1) if len(b) > 1])
 
@@ -148,7 +165,9 @@ class RolesTest(LogTest):
         self.checksum("parts", "--split=given")
 
     def test_sorted_ids_are_no_row_numbers_if_they_come_again(self):
-        rows = [(user, 500 + (user + turn) % 40, 1 + user % 5) for turn in (0, 1) for user in range(300)]
+        rows = [
+            (user, 500 + (user + turn) % 40, 1 + user % 5) for turn in (0, 1) for user in range(300)
+        ]
         self.assertEqual(self.counts(self.table("log.csv", "", rows)), (300, 40, 600))
 
     def test_advice_keeps_the_columns_already_given(self):
@@ -170,13 +189,21 @@ class RolesTest(LogTest):
 
 class DatesTest(LogTest):
     def dated(self, pattern, rows=ROWS, header="user,item,rating,date"):
-        return self.table("dated.csv", header, [(*row[:3], as_date(row[3], pattern)) for row in rows])
+        return self.table(
+            "dated.csv", header, [(*row[:3], as_date(row[3], pattern)) for row in rows]
+        )
 
     def test_any_form_that_the_column_settles(self):
         days = [(*row[:3], row[3] - row[3] % 86_400) for row in ROWS]
         for rows, patterns in [
-            (days, ["%Y%m%d", "%Y%m%d.0", "%d-%m-%Y", "%-m/%-d/%Y", "%d.%m.%Y", "%Y.%m.%d", "%d%m%Y"]),
-            (days, ["%d-%b-%y", "%B %-d, %Y", "%-d %B %Y", "%m %d, %Y", "%m/%d/%y", "%A, %B %d, %Y"]),
+            (
+                days,
+                ["%Y%m%d", "%Y%m%d.0", "%d-%m-%Y", "%-m/%-d/%Y", "%d.%m.%Y", "%Y.%m.%d", "%d%m%Y"],
+            ),
+            (
+                days,
+                ["%d-%b-%y", "%B %-d, %Y", "%-d %B %Y", "%m %d, %Y", "%m/%d/%y", "%A, %B %d, %Y"],
+            ),
             (ROWS, ["%Y%m%d%H%M", "%Y%m%d%H%M%S", "%Y%m%dT%H%M%SZ", "%d/%m/%Y %H:%M:%S.250"]),
             (ROWS, ["%-m/%-d/%Y %-I:%M %p", "%Y-%m-%d %I:%M:%S %p", "%d/%b/%Y:%H:%M:%S +0000"]),
             (ROWS, ["%a, %d %b %Y %H:%M:%S GMT", "%a %b %d %H:%M:%S +0000 %Y", "%d%b%Y:%H:%M:%S"]),
@@ -195,7 +222,9 @@ class DatesTest(LogTest):
             self.assertEqual(self.checksum("early.csv", self.dated(pattern, rows[300:])), expected)
 
     def test_two_orders_are_named(self):
-        log = self.dated("%d/%m/%Y %H:%M", [row for row in ROWS if as_date(row[3], "%d") < "13"][:90])
+        log = self.dated(
+            "%d/%m/%Y %H:%M", [row for row in ROWS if as_date(row[3], "%d") < "13"][:90]
+        )
         advice = self.follow(log)
         self.assertEqual([words[1] for words in advice], ["%d/%m/%Y", "%m/%d/%Y"])
         self.assertIn("2024-02", self.json("inspect", log, *advice[0])["last_time"])
@@ -210,7 +239,9 @@ class DatesTest(LogTest):
         self.assertIn("--time-format", self.stop(log))
         self.assertEqual(self.checksum(log, "--time-format=%Hh%M on %Y|%m|%d"), expected)
         serial = [(*row[:3], round(25_569 + row[3] / 86_400, 6)) for row in ROWS]
-        self.assertEqual(self.checksum(self.table("a.csv", "user,item,rating,date", serial)), expected)
+        self.assertEqual(
+            self.checksum(self.table("a.csv", "user,item,rating,date", serial)), expected
+        )
         unsure = self.table("b.csv", HEADER, serial)
         self.assertIn("1970", self.train(unsure))
         self.assertEqual(self.checksum(unsure, "--time-format=spreadsheet"), expected)
@@ -233,7 +264,9 @@ class FilesTest(LogTest):
 
     def test_quotes_behind_backslashes(self):
         log = self.write("log.csv", "a,1\na,2\nb,3\n")
-        titles = '"id";"title";"by"\n"1";"The \\"Big; One\\"";"x"\n"2";"12\\" mix";"y"\n"3";"C:\\";"z"\n'
+        titles = (
+            '"id";"title";"by"\n"1";"The \\"Big; One\\"";"x"\n"2";"12\\" mix";"y"\n"3";"C:\\";"z"\n'
+        )
         self.train(log, "--items", self.write("titles.csv", titles))
         picks = self.json("recommend", "model.srec", "--user=b", "--keep-seen")
         self.assertIn('The "Big; One"', str(picks))

@@ -22,11 +22,16 @@ class PartsTest(LogTest):
 
     def parts(self, pattern, header=HEADER, count=4):
         size = len(ROWS) // count
-        return [self.table(pattern.format(n), header, ROWS[n * size : (n + 1) * size]) for n in range(count)]
+        return [
+            self.table(pattern.format(n), header, ROWS[n * size : (n + 1) * size])
+            for n in range(count)
+        ]
 
     def test_daily_files_nested_compressed_and_archived(self):
         for day in {as_date(row[3], "%Y/%m/%d") for row in ROWS}:
-            path = self.table(f"days/{day}.csv", HEADER, [r for r in ROWS if as_date(r[3], "%Y/%m/%d") == day])
+            path = self.table(
+                f"days/{day}.csv", HEADER, [r for r in ROWS if as_date(r[3], "%Y/%m/%d") == day]
+            )
         self.table("days/2024/00/00.csv", HEADER, [])
         self.write("days/README.md", "Our sales, by day")
         self.assertEqual(self.checksum("days"), self.expected)
@@ -54,9 +59,14 @@ class PartsTest(LogTest):
             self.table(f"days/day{day}.csv", "user,item,rating", rows)
         for threads in (1, 3, 16):
             report = self.json("inspect", "days", "--threads", threads)
-            self.assertEqual([(bar["low"], bar["count"]) for bar in report["histogram"]], [(11, 39_950), (12, 50)])
+            self.assertEqual(
+                [(bar["low"], bar["count"]) for bar in report["histogram"]],
+                [(11, 39_950), (12, 50)],
+            )
             self.assertEqual(report["first_row"], "user 0, item 0, rating 1")
-        self.assertEqual(self.json("inspect", "days/day2.csv", "days/day12.csv", "days/day3.csv")["max"], 3)
+        self.assertEqual(
+            self.json("inspect", "days/day2.csv", "days/day12.csv", "days/day3.csv")["max"], 3
+        )
 
     def test_partitions_are_columns(self):
         self.table("log/event=view/part-0.csv", "user,item", [(1, 1), (2, 1)])
@@ -109,27 +119,44 @@ class PartsTest(LogTest):
     def test_json_lines(self):
         flat = [dict(zip(HEADER.split(","), row, strict=True)) for row in ROWS]
         nested = [
-            {"time": as_date(t, "%Y-%m-%dT%H:%M:%SZ"), "user": {"id": str(u), "tags": [1, {}]}, "rating": r / 1, "properties": {"product_id": i}}
+            {
+                "time": as_date(t, "%Y-%m-%dT%H:%M:%SZ"),
+                "user": {"id": str(u), "tags": [1, {}]},
+                "rating": r / 1,
+                "properties": {"product_id": i},
+            }
             for u, i, r, t in ROWS
         ]
-        shuffled = [dict(sorted(row.items(), reverse=n % 2)) | {f"x{n}": None} for n, row in enumerate(flat)]
+        shuffled = [
+            dict(sorted(row.items(), reverse=n % 2)) | {f"x{n}": None} for n, row in enumerate(flat)
+        ]
         guests = [*flat, flat[0] | {"user": None}, flat[0] | {"user": float("nan")}, {"item": 1}]
         for objects in (flat, nested, shuffled, guests):
-            self.assertEqual(self.checksum(self.write("log.jsonl", json_lines(objects))), self.expected)
-        self.assertEqual(self.json("inspect", "-", input=json_lines(flat))["first_row"][:8], f"user {ROWS[0][0]}")
+            self.assertEqual(
+                self.checksum(self.write("log.jsonl", json_lines(objects))), self.expected
+            )
+        self.assertEqual(
+            self.json("inspect", "-", input=json_lines(flat))["first_row"][:8], f"user {ROWS[0][0]}"
+        )
         (self.scratch / "job").mkdir()
         self.write("job/part-0.json.gz", gzip.compress(json_lines(flat[:300]).encode()))
         self.write("job/part-1.json", json_lines(shuffled[300:]))
         self.assertEqual(self.checksum("job"), self.expected)
 
     def test_json_keeps_ids_as_they_were_written(self):
-        log = self.write("log.jsonl", '{"user": 9007199254740993, "item": "caf\\u00e9 \\"1\\""}\r\n')
-        self.assertEqual(self.json("inspect", log)["first_row"], 'user 9007199254740993, item café "1"')
+        log = self.write(
+            "log.jsonl", '{"user": 9007199254740993, "item": "caf\\u00e9 \\"1\\""}\r\n'
+        )
+        self.assertEqual(
+            self.json("inspect", log)["first_row"], 'user 9007199254740993, item café "1"'
+        )
 
     def test_items_in_json_lines(self):
         items = [{"id": 501 + n, "title": f"No. {n}", "genres": ["a, b", "c"]} for n in range(300)]
         items[-1]["brand"] = "Acme"
-        report = self.json("inspect", "whole.csv", "--items", self.write("items.json", json_lines(items)))
+        report = self.json(
+            "inspect", "whole.csv", "--items", self.write("items.json", json_lines(items))
+        )
         self.assertEqual(report["item_fields"], ["title", "genres"])
         self.assertIn("'brand'", report["notes"][0])
 

@@ -12,7 +12,14 @@ FILES = {path.relative_to(SOURCES): path.read_text() for path in SOURCES.rglob("
 MANUAL = (ROOT / "docs/architecture.md").read_text()
 LAYERS = re.findall(r"^\| `(\w+)/` \|", MANUAL, re.MULTILINE)
 # Within a layer too, none of these folders may include a later one.
-INNER = ["recommend/scorers", "recommend/training", "recommend/models", "io/sources", "io/tables", "io/arrow"]
+INNER = [
+    "recommend/scorers",
+    "recommend/training",
+    "recommend/models",
+    "io/sources",
+    "io/tables",
+    "io/arrow",
+]
 
 
 def includes(text):

@@ -31,7 +31,9 @@ class ReadingTest(ToolTest):
         for words in ("305 files", "(guests) left out: 135080", "off their purchases: 8905"):
             self.assertIn(words, done.stderr)
         report = json.loads(done.stdout)
-        self.assertEqual((report["users"], report["items"], report["ratings"]), (4326, 3649, 265_220))
+        self.assertEqual(
+            (report["users"], report["items"], report["ratings"]), (4326, 3649, 265_220)
+        )
 
     def test_a_news_feed_s_events(self):
         options = ["--columns", "user=personId,item=contentId"]

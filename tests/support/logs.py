@@ -36,7 +36,9 @@ def advice_in(message):
     """Each option that the message gives a value, as the words to type."""
     options = re.findall(r"(--[a-z-]+) ('[^']*'|\S+)", message)
     bare = {"if", "or", "with", "and", "is", "has", "names"}
-    return [[name, *shlex.split(value.rstrip(";,."))] for name, value in options if value not in bare]
+    return [
+        [name, *shlex.split(value.rstrip(";,."))] for name, value in options if value not in bare
+    ]
 
 
 class LogTest(ToolTest):

@@ -94,7 +94,7 @@ std::optional<Time> parse_time(std::string_view text) {
 
 std::string spell_time(std::int64_t seconds) {
   const cctz::civil_second time = cctz::civil_second() + seconds;
-  const std::string date = fmt::format("{:04}-{:02}-{:02}", time.year(), time.month(), time.day());
+  std::string date = fmt::format("{:04}-{:02}-{:02}", time.year(), time.month(), time.day());
   if (time == cctz::civil_day(time)) return date;
   return fmt::format("{} {:02}:{:02}:{:02}", date, time.hour(), time.minute(), time.second());
 }

@@ -118,7 +118,8 @@ class ItemFileReader {
     DateReader dates = formats.reader();
     for (std::size_t i = 0; i < times_.size(); ++i) {
       const auto& [line, text] = times_[i];
-      if (!formats.is_ambiguous() && (file_.history[i].time = dates.read(text))) continue;
+      file_.history[i].time = dates.read(text);
+      if (file_.history[i].time && !formats.is_ambiguous()) continue;
       return drop_times(
           fmt::format("{}, line {}: {} {}", source, line, excerpt(text),
                       formats.is_ambiguous() ? "fits more than one order of day and month"

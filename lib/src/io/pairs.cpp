@@ -1,5 +1,6 @@
 #include <utility>
 
+#include "base/fail.hpp"
 #include "base/memory.hpp"
 #include "io/log_files.hpp"
 #include "io/sources/folder.hpp"

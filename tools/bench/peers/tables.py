@@ -28,7 +28,9 @@ def from_polars(rows: pl.LazyFrame) -> sp.csr_matrix:
 
 def from_pyarrow(path: Path) -> sp.csr_matrix:
     table = pq.read_table(path)
-    users, items = (table[i].dictionary_encode().combine_chunks().indices.to_numpy() for i in (0, 1))
+    users, items = (
+        table[i].dictionary_encode().combine_chunks().indices.to_numpy() for i in (0, 1)
+    )
     return to_csr(users, items, table[2].to_numpy())
 
 

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "base/strings.hpp"
+#include "data/time.hpp"
 #include "io/tables/fields.hpp"
 
 namespace sparserec {

@@ -152,7 +152,8 @@ class RowParser {
     if (columns_.event) {
       const std::optional<float> found = scratch.types.count_and_weigh(row[*columns_.event]);
       if (!found) refuse_types(row);
-      if ((weight = *found) == 0) return;
+      if (*found == 0) return;
+      weight = *found;
     }
     if (row[*columns_.user].empty() || row[*columns_.item].empty()) {
       ++(row[*columns_.user].empty() ? scratch.counts.guests : scratch.counts.without_item);
