@@ -84,7 +84,7 @@ python=$root/build/python/bin/python
 require_wheels() {
   local wheel missing=()
   for wheel in "$@"; do
-    compgen -G "$root/build/python/lib/*/site-packages/${wheel%%=*}-*.dist-info" >/dev/null ||
+    compgen -G "$root/build/python/lib/*/site-packages/${wheel/==/-}*.dist-info" >/dev/null ||
       missing+=("$wheel")
   done
   ((${#missing[@]} > 0)) || return 0

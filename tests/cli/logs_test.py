@@ -79,6 +79,17 @@ class RowsTest(LogTest):
             "no column holds", self.stop(self.table("a.csv", HEADER, ROWS), "--events=all")
         )
 
+    def test_other_ways_to_tell_the_rows_apart(self):
+        for names, kinds, kept in [
+            ("event_type,value", [("impression", 1), ("click", 1)], "click=1"),
+            ("clicked", [(False,), (True,)], "True=1"),
+            ("status", [("Cancelled",), ("Shipped",)], "Shipped=1"),
+        ]:
+            rows = [(user, item, *kinds[rating == 5]) for user, item, rating, _ in ROWS]
+            log = self.table("log.csv", f"user,item,{names}", rows)
+            self.assertEqual(self.follow(log)[0], ["--events", kept])
+            self.assertEqual(self.counts(log, "--events", kept)[2], len({r[:2] for r in ROWS if r[2] == 5}))
+
     def test_a_weight_multiplies_a_count_and_may_make_a_return(self):
         rows = [
             (1, "a", "view", ""),
@@ -143,6 +154,8 @@ class RolesTest(LogTest):
             (lambda n, u, i, r, t: (n, u, i, r), "user,item,rating"),
             (lambda n, u, i, r, t: (n, u, i, r, t), HEADER),
             (lambda n, u, i, r, t: (u, as_date(t, iso), i, 0), "user,item,time"),
+            (lambda n, u, i, r, t: (u, as_date(t, iso), i, "S" if n % 9 else 0), "user,item,time"),
+            (lambda n, u, i, r, t: (u, as_date(t, iso), 30 + r / 7, -97.3, i), "user,item,time"),
             (lambda n, u, i, r, t: (u, t, i), "user,item,time"),
             (lambda n, u, i, r, t: (as_date(t, "%d %b %Y %H:%M"), u, i, r), HEADER),
             (lambda n, u, i, r, t: (u, i, as_date(t, iso), r), HEADER),
@@ -220,6 +233,28 @@ class DatesTest(LogTest):
             self.assertEqual(self.checksum(self.dated(pattern, rows)), expected)
             self.dated(pattern, rows[:300]).rename(self.scratch / "early.csv")
             self.assertEqual(self.checksum("early.csv", self.dated(pattern, rows[300:])), expected)
+
+    def test_a_log_that_starts_on_a_day_that_reads_both_ways(self):
+        rows = [(*row[:3], START + 86_400 * max(n - 380, 0)) for n, row in enumerate(ROWS)]
+        expected = self.checksum(self.table("clean.csv", HEADER, rows))
+        self.assertEqual(self.checksum(self.dated("%m/%d/%Y", rows)), expected)
+        self.assertIn("--time-format", self.stop(self.dated("%m/%d/%Y", rows[:390])))
+
+    def test_a_date_and_a_time_of_day_are_joined(self):
+        expected = self.checksum(self.table("clean.csv", HEADER, ROWS))
+        for clock in ("%H:%M:%S", "%-I:%M %p"):
+            rows = [(*row[:3], as_date(row[3], "%d.%m.%Y"), as_date(row[3], clock)) for row in ROWS]
+            log = self.table("log.csv", "user,item,rating,date,time", rows)
+            self.assertEqual(self.checksum(log), expected)
+        self.assert_fails(["inspect", log, "--time-format=%H:%M"], 2, "year")
+
+    def test_rows_with_bad_times_may_be_left_out(self):
+        expected = self.checksum(self.table("clean.csv", HEADER, ROWS))
+        log = self.table("log.csv", HEADER, [*ROWS, (1, 2, 3, -5), (1, 2, 3, "")])
+        self.assertEqual(self.checksum(log, *self.follow(log)[0]), expected)
+        late = self.table("late.csv", HEADER, [(1, 2, 3, "")] * 200 + ROWS)
+        note = next(line for line in self.train(late).splitlines() if "is empty" in line)
+        self.assertEqual(self.checksum(late, *sum(advice_in(note), [])), expected)
 
     def test_two_orders_are_named(self):
         log = self.dated(

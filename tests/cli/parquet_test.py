@@ -136,6 +136,11 @@ class ParquetTest(LogTest):
             for advice in self.follow(log):
                 self.assertEqual(self.checksum(log, *advice), self.checksum(text, *advice))
 
+    def test_padded_text_and_a_row_of_nulls(self):
+        log = self.parquet({"user": ["a ", "a", " ", None], "item": ["x", " y", "x", None]})
+        self.assertEqual(self.counts(log), (1, 2, 2))
+        self.assertIn("(guests) left out: 2", self.train(log))
+
     def test_items_and_pairs(self):
         items = {"item_id": [501, 502], "title": ["Tea", None], "genres": [["hot", "green"], None]}
         options = ["--items", self.parquet(items, "items.parquet")]

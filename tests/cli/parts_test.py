@@ -90,6 +90,8 @@ class PartsTest(LogTest):
             ("part-4.csv", f"{HEADER}\n1,2,3,4\n1,2", "line 3"),
             ("part-4.csv", f"{HEADER}\n1,2,3,4\nTotal,2,3,4\n", "totals"),
             ("part-4.csv.gz", packed[:-9], "cut short"),
+            ("part-4.csv.gz", "", "cut short"),
+            ("returns.csv", f"{HEADER}\n", "Name those"),
             ("part-5.csv", f"{HEADER}\n", "missing before"),
             ("part-3.csv.gz", packed, "same rows"),
             ("part-3 - Copy.csv", f"{HEADER}\n", "same rows"),
@@ -103,6 +105,11 @@ class PartsTest(LogTest):
         self.assert_fails(["inspect", "job"], 1, "part-4.csv")
         self.assert_fails(["inspect", "whole.csv", "gone.csv"], 1, "gone.csv")
         self.assert_fails(["inspect", "whole.csv", "./whole.csv"], 2, "twice")
+        self.parts("spark/part-0000{}.csv")[0].unlink()
+        self.assert_fails(["inspect", "spark"], 1, "missing before", "part-00001")
+        self.parts("linked/{}/log.csv")
+        (self.scratch / "linked/latest").symlink_to("3")
+        self.assert_fails(["inspect", "linked"], 1, "latest", "same rows")
         self.parts("shards/log-0000{}-of-00005.csv")
         self.assert_fails(["inspect", "shards"], 1, "missing after", "log-00003")
 
@@ -111,6 +118,21 @@ class PartsTest(LogTest):
         self.table("data/plays.csv", "", [(1, 2)])
         self.assert_fails(["inspect", "data"], 1, "Name those")
         self.assertEqual(self.counts("data/follows.csv", "data/plays.csv"), (1, 1, 1))
+
+    def test_what_is_passed_over_is_named(self):
+        self.parts("shop/orders/{}.csv")
+        self.table("shop/customers.csv", "customer,country", [(1, "NZ")])
+        self.assertIn("not read from that folder: 'orders/'", self.train("shop"))
+
+    def test_json_files_must_agree_too(self):
+        first = self.write("a.jsonl", json_lines([{"user_id": 1, "item": 2}] * 300))
+        for row in ({"customer_id": 1, "item": 2}, {"a": 1, "b": 2}):
+            self.assert_fails(["inspect", first, self.write("b.jsonl", json_lines([row]))], 1, "b.jsonl")
+
+    def test_hive_s_separator(self):
+        rows = [[*row[:3], as_date(row[3], "%Y-%m-%d %H:%M:%S")] for row in ROWS]
+        log = self.write("000000_0", as_csv("", rows).replace(",", "\x01"))
+        self.assertEqual(self.checksum(log), self.expected)
 
     def test_no_part_is_overwritten(self):
         paths = self.parts("job/part-{}.csv")

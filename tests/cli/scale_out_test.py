@@ -186,6 +186,14 @@ class ScaleOutTest(ToolTest):
         self.assertEqual(shared.stderr, alone.stderr)
         self.assertEqual(json.loads(shared.stdout)["data"], json.loads(alone.stdout)["data"])
 
+    def test_ids_are_checked_over_all_processes(self):
+        parts = [
+            self.write(f"{name}.csv", "user,item\n" + "".join(f"{n}{end},x\n" for n in range(60)))
+            for name, end in (("a", ""), ("b", ".0"))
+        ]
+        done = self.launch(2, "evaluate", *parts, "--model", SMALL_IALS, status=1)
+        self.assertIn("'0' and '0.0'", done.stderr)
+
     def test_a_bad_line_ends_the_job(self):
         for ranks, share in ((1, 0.9), (2, 0.9), (4, 0.6)):
             line = int(share * len(self.lines))

@@ -39,7 +39,8 @@ struct ReadOptions {
   /// Lines to pass over at the top of the file.
   std::size_t skipped_lines = 0;
   /// What stands for no value or no id: "99", "NA", or several between bars. A number from 0 up
-  /// applies to ids only as "user=0" or "item=0". "not:NULL" says that NULL is a real id.
+  /// applies to ids only as "user=0" or "item=0". "not:NULL" says that NULL is a real id, and
+  /// "time=invalid" leaves out the rows that have no readable time.
   std::optional<std::string> missing;
   /// A name that iconv knows. Empty for UTF-8, or for what a MovieLens file is known to use.
   std::string encoding;

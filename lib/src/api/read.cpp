@@ -55,6 +55,11 @@ void complete(Log& log, const DataFiles& files, const ReadOptions& options,
               const Context& context) {
   const std::vector<TableSource> items = item_tables(files, options);
   attach_metadata(log, items, options, context);
+  if (const std::vector<std::string>& others = files.passed_over; !others.empty()) {
+    log.provenance.notes.emplace_back(
+        fmt::format("not read from that folder: {}. To read several, name them",
+                    list_fields({.fields = {others.begin(), others.end()}})));
+  }
   log.provenance.readers = readers_of(items, readers_of(files.ratings, files.readers));
 }
 
@@ -162,7 +167,7 @@ Split all_folds(const fs::path& folder, const ReadOptions& options, const std::s
          folder.string());
   }
   const auto read = [=](std::size_t number, const Context& context) {
-    const auto& [parts, metadata, readers] = folds[number];
+    const auto& [parts, metadata, readers, others] = folds[number];
     return read_fold({{parts.front()}, metadata, readers}, std::span(parts).subspan(1),
                      Writer::anyone, options, context);
   };

@@ -103,11 +103,17 @@ const ValueRange* find_value_apart(Bins bins) {
     const double gap =
         is_lowest ? double{rest.front().low} - end.low : double{end.low} - rest.back().high;
     double step = length / 20;
-    for (std::size_t i = 1; i < rest.size(); ++i)
+    double least_step = length;
+    for (std::size_t i = 1; i < rest.size(); ++i) {
       step = std::max(step, double{rest[i].low} - rest[i - 1].high);
+      least_step = std::min(least_step, double{rest[i].low} - rest[i - 1].high);
+    }
+    // Weights such as 1, 2, 3, 5 and 10 are no scale that a value could stand apart from.
+    const bool is_scale =
+        rest.size() > 21 || step < (end.low > 0 && end.low < 99 ? 1.5 : 3.5) * least_step;
     const bool is_usual_end = gap <= length && (end.low == 1 || end.low == 5 || end.low == 10);
     const bool is_only_negative = end.low < 0 && rest.front().low >= 0 && length >= -4 * end.low;
-    if (is_only_negative || (gap > 1.5 * step && !is_usual_end)) return &end;
+    if (is_only_negative || (is_scale && gap > 1.5 * step && !is_usual_end)) return &end;
   }
   return nullptr;
 }

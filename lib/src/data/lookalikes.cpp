@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/all_reduce.hpp"
 #include "base/fail.hpp"
 #include "base/strings.hpp"
 
@@ -85,16 +86,32 @@ void refuse_respelt(const Ids& known, const Ids& tested, std::string_view role) 
        role, known[respelt.front().first], tested[respelt.front().second]);
 }
 
-void refuse_float_twins(const Ids& ids, std::string_view role, std::string_view source) {
+std::optional<std::string> find_float_twin(const Ids& ids, const Context& context) {
+  std::vector<char> wholes;
   for (Index index = 0; index < ids.size(); ++index) {
     const std::string_view id = ids[index];
-    const std::string_view whole = id.substr(0, id.size() - 2);
-    if (!id.ends_with(".0") || !parse_number(id) || !ids.find(whole)) continue;
-    fail(ErrorCode::bad_data,
-         "{} has both the {} '{}' and '{}'. Ids are text, so save all the files with their ids "
-         "written alike",
-         source, role, whole, id);
+    if (!id.ends_with(".0") || !parse_number(id)) continue;
+    wholes.insert(wholes.end(), id.begin(), id.end() - 2);
+    wholes.push_back(' ');
   }
+  wholes = all_gather(context, std::move(wholes));
+  std::vector<char> twin;
+  for (const std::string_view whole : split_at({wholes.data(), wholes.size()}, ' ')) {
+    if (!twin.empty() || whole.empty() || !ids.find(whole)) continue;
+    twin.assign(whole.data(), whole.data() + whole.size() + 1);
+  }
+  twin = all_gather(context, std::move(twin));
+  if (twin.empty()) return std::nullopt;
+  return std::string(twin.begin(), std::ranges::find(twin, ' '));
+}
+
+std::optional<std::string> find_rounded(const Ids& ids) {
+  for (Index index = 0; index < ids.size(); ++index) {
+    const std::string_view id = ids[index];
+    if (id.size() >= 5 && id.substr(id.size() - 4, 2) == "E+" && parse_number(id))
+      return std::string(id);
+  }
+  return std::nullopt;
 }
 
 }  // namespace sparserec

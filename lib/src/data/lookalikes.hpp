@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "sparserec/context.hpp"
 #include "sparserec/ids.hpp"
 
 namespace sparserec {
@@ -25,8 +26,11 @@ void refuse_lookalike(const Ids& ids, std::string_view id, std::string_view role
 /// Throws if `tested` has more ids that `known` spells otherwise than ids that it has.
 void refuse_respelt(const Ids& known, const Ids& tested, std::string_view role);
 
-/// Throws if an id stands both as "17" and as "17.0". A data frame saves whole numbers with a
-/// point in just those files where some are lacking.
-void refuse_float_twins(const Ids& ids, std::string_view role, std::string_view source);
+/// An id that stands both as "17" and as "17.0", among those of all the processes. A data frame
+/// saves whole numbers with a point in just those files where some are lacking.
+std::optional<std::string> find_float_twin(const Ids& ids, const Context& context);
+
+/// An id such as "4.71023E+12", which is what a spreadsheet leaves of a barcode.
+std::optional<std::string> find_rounded(const Ids& ids);
 
 }  // namespace sparserec

@@ -92,6 +92,17 @@ std::optional<Time> parse_time(std::string_view text) {
   return time_from_seconds(parse_iso_time(text).value_or(-1));
 }
 
+std::optional<Time> parse_clock(std::string_view text) {
+  constexpr std::int64_t half_a_day = 12 * 3600L;
+  Cursor cursor(text);
+  std::optional<std::int64_t> seconds = take_clock(cursor);
+  cursor.take(" ");
+  const bool is_after_noon = cursor.take("PM") || cursor.take("pm");
+  if (seconds && (is_after_noon || cursor.take("AM") || cursor.take("am")))
+    seconds = *seconds % half_a_day + (is_after_noon ? half_a_day : 0);
+  return seconds && cursor.is_done() ? std::optional<Time>(*seconds) : std::nullopt;
+}
+
 std::string spell_time(std::int64_t seconds) {
   const cctz::civil_second time = cctz::civil_second() + seconds;
   std::string date = fmt::format("{:04}-{:02}-{:02}", time.year(), time.month(), time.day());

@@ -13,6 +13,9 @@ namespace sparserec {
 /// Seconds, milliseconds, microseconds or nanoseconds since 1970, or an ISO 8601 date or time.
 std::optional<Time> parse_time(std::string_view text);
 
+/// The seconds since midnight of "13:05:59" or "1:05 PM".
+std::optional<Time> parse_clock(std::string_view text);
+
 /// Nothing outside 1970 to 2105.
 inline std::optional<Time> time_from_seconds(double seconds) {
   const bool fits = seconds >= 0 && seconds <= std::numeric_limits<Time>::max();

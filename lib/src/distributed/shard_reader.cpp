@@ -7,6 +7,7 @@
 #include "base/all_reduce.hpp"
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
+#include "io/id_checks.hpp"
 #include "io/tables/joined_table.hpp"
 #include "io/tables/layouts.hpp"
 
@@ -94,7 +95,7 @@ void keep_to_share(const TableSource& source, const Parsing& parsing) {
   const std::size_t parts = source.parts.size();
   require_same_everywhere(parts, source.name, context);
   const auto start_of = [&](std::size_t process) {
-    return parts * process / context.cluster->size();
+    return block_count(parts * process, context.cluster->size());
   };
   joined->keep_to(start_of(context.cluster->number()), start_of(context.cluster->number() + 1));
 }
@@ -134,9 +135,16 @@ Parsed parse_share(const TableSource& source, const Parsing& parsing) {
 
 Reading ShardReader::read(std::span<const TableSource> tables, const Parsed* precedent,
                           const ReadOptions& options, const Context& context) {
-  if (!is_distributed(context))
-    return read_log(tables, precedent, options, context,
-                    [](const Parsing& parsing) { return parse_table(parsing); });
+  const auto parse_whole = [](const Parsing& parsing) { return parse_table(parsing); };
+  Reading reading = is_distributed(context)
+                        ? read_share(tables, precedent, options, context)
+                        : read_log(tables, precedent, options, context, parse_whole);
+  check_ids(reading, tables.size() > 1 || tables.front().parts.size() > 1, options, context);
+  return reading;
+}
+
+Reading ShardReader::read_share(std::span<const TableSource> tables, const Parsed* precedent,
+                                const ReadOptions& options, const Context& context) {
   if (tables.size() > 1) {
     require_one_machine(context, "reading " + tables[0].name + " and " + tables[1].name + " as one",
                         "name one file");

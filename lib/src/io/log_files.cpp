@@ -1,21 +1,14 @@
 #include "io/log_files.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "base/fail.hpp"
 #include "data/interpret.hpp"
-#include "data/lookalikes.hpp"
-#include "io/id_markers.hpp"
 #include "io/open_table.hpp"
 #include "io/tables/header.hpp"
 
 namespace sparserec {
 namespace {
-
-bool has_named_ids(Layout layout) {
-  return layout != Layout::sheet && layout != Layout::matrix_market;
-}
 
 /// Throws for what only the whole of a table can show, and reports what the rules did.
 void examine(Parsed& parsed, const Parsed* precedent, const ReadOptions& options) {
@@ -39,18 +32,6 @@ void examine(Parsed& parsed, const Parsed* precedent, const ReadOptions& options
          "give ⟦feedback=implicit⟧",
          provenance.source);
   }
-}
-
-/// What the first rows suggested, and what only all the ids can show.
-void examine_ids(Log& log, const Parsed& parsed, const ReadOptions& options,
-                 const Context& context) {
-  for (const auto& [doubt, if_unique] : parsed.contradictions) {
-    const Ids& ids = if_unique == Role::user ? log.users : log.items;
-    if (if_unique && ids.size() < log.events.entries.entries()) continue;
-    log.provenance.doubts = {doubt};  // It may be the cause of any other.
-    return;
-  }
-  doubt_id_markers(log, MissingMarks(options.missing), context);
 }
 
 void join_provenance(Provenance& whole, const Provenance& more) {
@@ -108,14 +89,7 @@ Reading read_log(std::span<const TableSource> tables, const Parsed* precedent,
     log.provenance.first_row = first.first->describe(are_counts ? ValueKind::counts : first.values);
   }
 
-  if (tables.size() > 1 || tables.front().parts.size() > 1) {
-    refuse_float_twins(log.users, "user", log.provenance.source);
-    refuse_float_twins(log.items, "item", log.provenance.source);
-  }
-  if (has_named_ids(first.layout)) {
-    examine_ids(log, first, options, context);
-    log.provenance.are_rows_in_doubt = !log.provenance.doubts.empty();
-  } else if (first.layout == Layout::matrix_market && tables.size() == 1 && !values.ordered) {
+  if (first.layout == Layout::matrix_market && tables.size() == 1 && !values.ordered) {
     if (const Offset repeats = add_repeats(log, context); repeats > 0)
       log.provenance.notes.emplace_back(
           fmt::format("entries added to another in the same place: {}", repeats));

@@ -48,7 +48,7 @@ void add_rows(const Parsing& parsing, std::vector<Pair>& pairs) {
     Pair& pair = pairs.emplace_back(Pair{std::string(row.id(*columns.user, "user")),
                                          std::string(row.id(*columns.item, "item"))});
     if (!columns.time || (row[*columns.time].empty() && !row.has_number(*columns.time))) return;
-    pair.time = read_time(row, *columns.time, dates);
+    pair.time = read_time(row, columns, dates);
     unreadable_times += pair.time ? 0 : 1;
   });
   if (unreadable_times > 0) {

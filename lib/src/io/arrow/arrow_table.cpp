@@ -45,6 +45,7 @@ class Batches {
       std::shared_ptr<ArrowArray> batch = own<ArrowArray>();
       check(stream_->get_next(stream_.get(), batch.get()));
       has_ended_ = batch->release == nullptr;
+      if (has_ended_) stream_.reset();  // Its batches outlive it, and it may hold a file open.
       if (has_ended_ || batch->length == 0) continue;
       waiting_ += batch->length;
       queue_.push_back(std::move(batch));
@@ -52,6 +53,7 @@ class Batches {
   }
 
   const std::deque<std::shared_ptr<ArrowArray>>& queue() const { return queue_; }
+  bool has_ended() const { return has_ended_; }
   std::int64_t next_row() const { return next_row_; }
   std::int64_t left_in_batch() const {
     return queue_.empty() ? 0 : queue_.front()->length - next_row_;
@@ -101,7 +103,10 @@ class alignas(64) ArrowPiece final : public Piece {
       : used_(used),
         cells_(used.size()),
         numbers_(width, std::numeric_limits<double>::quiet_NaN()),
-        record_{.fields = std::vector<std::string_view>(width), .source = source, .unit = "row"} {}
+        record_{.fields = std::vector<std::string_view>(width),
+                .source = source,
+                .unit = "row",
+                .is_typed = true} {}
 
   /// A slice for each stream.
   void assign(std::vector<BatchSlice> slices, std::size_t rows, std::uint64_t rows_before) {
@@ -202,7 +207,7 @@ class ArrowTable final : public Table {
 
  private:
   void take_sample(Batches& all) {
-    Record row{.source = name(), .unit = "row"};
+    Record row{.source = name(), .unit = "row", .is_typed = true};
     for (const ArrowColumn& column : columns_) row.fields.push_back(column.name);
     sample_.push_back(row);
     all.fetch(sample_rows);
@@ -225,6 +230,10 @@ class ArrowTable final : public Table {
   }
 
   void open_columns() {
+    constexpr std::ptrdiff_t most_streams = 16;
+    const bool is_by_column =
+        source_.open_column && !streams_.front().has_ended() &&
+        std::ssize(uses_) - std::ranges::count(uses_, FieldUse::none) <= most_streams;
     std::map<std::size_t, std::size_t> stream_of;
     for (std::size_t field = 0; field < columns_.size(); ++field) {
       if (uses_[field] == FieldUse::none) continue;
@@ -232,7 +241,7 @@ class ArrowTable final : public Table {
       column.require_fit(uses_[field], name());
       UsedColumn& used =
           used_.emplace_back(UsedColumn{field, uses_[field], 0, column.path.front(), column});
-      if (source_.open_column)
+      if (is_by_column)
         used.stream =
             stream_of.emplace(std::exchange(used.child, 0), stream_of.size()).first->second;
     }

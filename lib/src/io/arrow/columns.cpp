@@ -216,7 +216,7 @@ class CellSpeller {
     if (use_ == FieldUse::id &&
         std::ranges::any_of(bytes, [](char c) { return c == '\n' || c == '\r'; }))
       refuse(fmt::format("holds {}, and an id cannot hold a line end", excerpt(bytes)));
-    return bytes;
+    return trim(bytes);
   }
 
   // NOLINTNEXTLINE(misc-no-recursion): as deep as the type.

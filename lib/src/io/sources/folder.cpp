@@ -97,7 +97,8 @@ std::vector<TableSource> as_tables(const Files& files) { return {files.begin(), 
 
 bool is_item_table(const Location& file) {
   const fs::path stem = fs::path(file.plain_name()).stem();
-  return stem == "items" || stem == "products" || stem == "movies";
+  return stem == "items" || stem == "products" || stem == "movies" || stem == "catalog" ||
+         stem == "catalogue";
 }
 
 /// Those that may be parts of a table, at any depth: not what a job left in "_temporary", nor a
@@ -135,7 +136,20 @@ bool may_be_one_table(const Files& files) {
     return std::ranges::any_of(files, [&](const Location& file) { return mentions(file, words); });
   };
   const bool are_folds = any_mentions({"train", ".base"}) && any_mentions({"test"});
-  return extensions.size() - extensions.count("") <= 1 && !are_folds;
+  // Views and returns, or the days and their sum, may well have one header.
+  const auto tells_apart = [&](std::string_view word) {
+    const auto count =
+        std::ranges::count_if(files, [&](const Location& file) { return mentions(file, {word}); });
+    return count > 0 && count < std::ssize(files);
+  };
+  constexpr std::array kinds{"return", "refund", "impression", "view",
+                             "click",  "cart",   "combined",   "merged"};
+  const auto is_sum = [](const Location& file) {
+    return fs::path(file.plain_name()).stem() == "all";
+  };
+  return extensions.size() - extensions.count("") <= 1 && !are_folds &&
+         std::ranges::none_of(kinds, tells_apart) &&
+         (files.size() == 1 || std::ranges::none_of(files, is_sum));
 }
 
 [[noreturn]] void fail_to_choose(const fs::path& path, const Files& files, std::string_view what) {
@@ -150,6 +164,21 @@ bool may_be_one_table(const Files& files) {
        files.front().member ? "Unpack it, and name those to read" : "Name those to read");
 }
 
+/// The files and folders beside those that are read.
+std::vector<std::string> passed_over(const fs::path& path, const Files& top, const Files& read) {
+  std::set<std::string> names;
+  for (const Location& file : top) {
+    if (std::ranges::count(read, file.name(), &Location::name) == 0)
+      names.insert(fs::path(file.name()).lexically_relative(path).string());
+  }
+  std::error_code error;
+  for (fs::directory_iterator entry(path, error); entry != fs::end(entry); entry.increment(error)) {
+    const std::string name = entry->path().filename().string();
+    if (entry->is_directory(error) && name.find_first_of("._") != 0) names.insert(name + '/');
+  }
+  return {names.begin(), names.end()};
+}
+
 TableSource one_table(const fs::path& path, const Files& files, std::string_view what) {
   if (files.empty() || !may_be_one_table(files)) fail_to_choose(path, files, what);
   return as_parts(path, files);
@@ -162,11 +191,12 @@ DataFiles find_data_files(const fs::path& path) {
   if (!top) return {{Location(path)}};
   if (top->size() > 1 || is_directory(path)) std::erase_if(*top, is_beside_data);
   const Files evident = evident_ratings(*top);
-  const bool is_one = evident.size() == 1;
-  // A lone part is checked as parts are, and the table of items never stands for the ratings.
-  if (!evident.empty() &&
-      !(is_one && (is_item_table(evident[0]) || mentions(evident[0], {"part-"}))))
-    return {as_tables(evident), as_tables(metadata_in(*top)), Readers::of(path)};
+  // The table of items never stands for the ratings.
+  if (evident.size() > 1 || (evident.size() == 1 && !is_item_table(evident.front()))) {
+    const Files metadata = metadata_in(*top);
+    return {as_tables(evident), as_tables(metadata), Readers::of(path),
+            metadata.empty() ? passed_over(path, *top, evident) : std::vector<std::string>()};
+  }
   if (!named(*top, "train1.csv").empty() && !named(*top, "split.txt").empty()) {
     fail(ErrorCode::bad_data, "{} holds several folds. Give ⟦split=given⟧, or name one file",
          path.string());
@@ -189,6 +219,7 @@ DataFiles find_data_files(std::span<const fs::path> paths) {
     const DataFiles some = find_data_files(path);
     if (all.metadata.empty()) all.metadata = some.metadata;
     all.readers.restrict_to(some.readers);
+    all.passed_over.insert(all.passed_over.end(), some.passed_over.begin(), some.passed_over.end());
     for (const TableSource& table : some.ratings) {
       for (const Location& part : table.parts) {
         if (is_beside_data(part) && exists(part.path)) continue;  // As a pattern brings them in.

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "io/sources/parts.hpp"
@@ -13,7 +14,8 @@ namespace sparserec {
 struct DataFiles {
   std::vector<TableSource> ratings;  ///< One table, or those of a split, training first.
   std::vector<TableSource> metadata;
-  Readers readers;  ///< Of the folder that was named.
+  Readers readers;                       ///< Of the folder that was named.
+  std::vector<std::string> passed_over;  ///< What else it holds that may be data.
 };
 
 /// What to read for a path, which may be a plain file. Throws if no file is the evident one.

@@ -69,11 +69,13 @@ std::optional<std::uint64_t> number_at(std::string_view name, std::size_t at) {
   return is_read ? std::optional(number) : std::nullopt;
 }
 
-/// For "part-00002", "part.2" and "train-00002-of-00008". Partitions leave gaps by nature.
+/// For "part-00002", "part.2", "000002_0" and "train-00002-of-00008". Partitions leave gaps by
+/// nature.
 void require_every_number(const std::vector<Location>& parts) {
   struct Series {
     std::map<std::uint64_t, std::string> names;
     std::uint64_t promised = 0;
+    bool is_from_zero = false;
   };
   std::map<fs::path, Series> all;
   for (const Location& part : parts) {
@@ -83,15 +85,18 @@ void require_every_number(const std::vector<Location>& parts) {
     const auto total = of == npos ? std::nullopt : number_at(name, of + 4);
     const auto number = number_at(
         name, total && of > 0 ? name.find_last_not_of(decimal_digits, of - 1) + 1 : stem.size());
-    const bool is_part = stem.starts_with("part") && stem.size() <= 7 && part.partitions.empty();
+    const bool is_padded = name.compare(stem.size(), 4, "0000") == 0;  // As jobs write them.
+    const bool is_part =
+        (is_padded || (stem.starts_with("part") && stem.size() <= 7)) && part.partitions.empty();
     if (!number || (!is_part && !total)) continue;
     Series& series = all[fs::path(part.name()).parent_path() / stem];
     series.names[*number] = part.name();
     series.promised = total.value_or(0);
+    series.is_from_zero |= is_padded && !total && stem.starts_with("part");
   }
   for (const auto& [stem, series] : all) {
     const auto& [last, last_name] = *series.names.rbegin();
-    std::uint64_t lacking = series.names.contains(0) ? 0 : 1;
+    std::uint64_t lacking = series.is_from_zero || series.names.contains(0) ? 0 : 1;
     while (series.names.contains(lacking)) ++lacking;
     if (lacking > last && series.names.size() >= series.promised) continue;
     const auto after = series.names.upper_bound(lacking);
@@ -118,7 +123,10 @@ fs::path original_of(const Location& part) {
 void refuse_copies(const std::vector<Location>& parts) {
   std::map<fs::path, std::string> seen;
   for (const Location& part : parts) {
-    const auto [first, is_new] = seen.emplace(original_of(part), part.name());
+    std::error_code absent;
+    const bool is_there = !part.member && fs::canonical(part.path, absent) != fs::path();
+    const auto [first, is_new] = seen.emplace(
+        original_of(is_there ? Location(fs::canonical(part.path)) : part), part.name());
     if (is_new) continue;
     fail(ErrorCode::bad_data, "{} and {} may hold the same rows. Remove one, or name the files",
          first->second, part.name());

@@ -200,16 +200,17 @@ bool is_event_word(std::string_view text) {
       " view viewed pageview pv viewitem productview detail impression shown click clicked cart "
       "addtocart addcart removefromcart checkout purchase purchased buy bought order sale "
       "transaction return refund fav favorite favourite wishlist bookmark share follow comment "
-      "play listen watch skip download install search ",
+      "play listen watch skip download install search complete completed shipped delivered "
+      "cancelled canceled returned refunded ",
       plain_column_name(text));
 }
 
 bool names_other_number(std::string_view name) {
   const std::string plain = plain_column_name(name);
-  constexpr std::array endings{"id",        "price",       "cost",     "revenue",
-                               "discount",  "tax",         "latitude", "longitude",
-                               "invoiceno", "ordernumber", "orderno",  "zipcode"};
-  return is_listed(" index invoice year age zip lat lon lng ", plain) ||
+  constexpr std::array endings{"id",      "price",    "cost",      "revenue",   "discount",
+                               "tax",     "latitude", "longitude", "invoiceno", "ordernumber",
+                               "orderno", "code",     "category"};
+  return is_listed(" index invoice year month day hour week weekday age zip lat lon lng ", plain) ||
          std::ranges::any_of(endings, [&](const char* ending) { return plain.ends_with(ending); });
 }
 

@@ -90,6 +90,12 @@ std::string for_date_library(std::string pattern) {
   return pattern;
 }
 
+bool has_year(std::string_view pattern) {
+  constexpr std::array specifiers{"%Y", "%y", "%E4Y", "%F", "%D", "%c", "%x", "%s"};
+  return std::ranges::any_of(specifiers,
+                             [&](const char* each) { return pattern.find(each) != npos; });
+}
+
 /// A data frame puts ".0" after the whole numbers of a column that lacks some.
 std::string_view bare_digits(std::string_view text) {
   if (text.ends_with(".0")) text.remove_suffix(2);
@@ -103,11 +109,11 @@ DateReader::DateReader(std::string format) : format_(std::move(format)) {
   if (unit != time_units.end()) {
     seconds_per_unit_ = unit->seconds;
     zero_ = unit->zero;
-  } else if (format_.find('%') != npos) {
+  } else if (has_year(format_)) {
     pattern_ = for_date_library(format_);
   } else if (!format_.empty()) {
     fail(ErrorCode::invalid_argument,
-         "⟦time_format⟧ must be a pattern such as %d/%m/%Y, or seconds, milliseconds, "
+         "⟦time_format⟧ must be a pattern with a year, such as %d/%m/%Y, or seconds, milliseconds, "
          "microseconds, nanoseconds, days or spreadsheet; got '{}'",
          format_);
   }
@@ -152,6 +158,8 @@ void DateFormats::narrow(std::string_view text) {
   if (is_empty()) {
     if (!bare_digits(text).empty())
       all = std::vector<DateReader>(digit_formats.begin(), digit_formats.end());
+    if (bare_digits(text).size() == 12 && !text.starts_with("19") && !text.starts_with("20"))
+      all.emplace_back("%y%m%d%H%M%S");
     if (parse_time(text)) all.emplace_back();
     if (all.empty() && !parse_number(text))
       all = std::vector<DateReader>(written_formats().begin(), written_formats().end());

@@ -46,6 +46,7 @@ class DateFormats {
   void narrow(std::string_view text);
 
   bool is_empty() const { return readers_.empty(); }
+  bool is_settled() const { return formats().size() <= 1; }
   /// Whether several are left, which disagree about some value.
   bool is_ambiguous() const { return disagree_; }
   /// Those that are patterns, the likeliest first.

@@ -58,6 +58,12 @@ void JoinedTable::take_header(Table& first, const Location& file) {
          "are one table. Name those to read",
          name());
   }
+  for (const Partition& partition : file.partitions) {
+    if (place || !names_role(partition.key, Role::event)) continue;
+    fail(ErrorCode::bad_data,
+         "{} has no header, so its folder's {} cannot be a column. Name the folders to read",
+         file.name(), excerpt(partition.key));
+  }
   if (!place) return;
   Record header = first.sample()[*place];
   names_.assign(header.fields.begin(), header.fields.begin() + header.width());
@@ -90,7 +96,7 @@ void JoinedTable::pass_header(Table& part) const {
   if (!is_same_header(sample[place])) {
     fail(ErrorCode::bad_data,
          "{} starts with {}, and {} has the header {}. The files of one table must agree: correct "
-         "it, or name those to read",
+         "it, or leave it out",
          part.name(), list_fields(sample[place], most_columns_shown), first_name_,
          list_fields({.fields = {names_.begin(), names_.end()}}, most_columns_shown));
   }
@@ -136,7 +142,11 @@ void JoinedTable::keep_to(std::size_t begin, std::size_t end) {
 
 std::string JoinedTable::format() const {
   const std::size_t files = source_.parts.size();
-  return files == 1 ? format_ : fmt::format("{} in {} files", format_, files);
+  if (files == 1) return format_;
+  if (!source_.needs_header) return fmt::format("{} in {} files", format_, files);
+  const auto names = mapped(source_.parts, &Location::plain_name);
+  return fmt::format("{} in {} files ({})", format_, files,
+                     list_fields({.fields = {names.begin(), names.end()}}));
 }
 
 Progress JoinedTable::progress() const {

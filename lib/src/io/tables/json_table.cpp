@@ -53,6 +53,7 @@ class alignas(64) JsonPiece final : public Piece {
     record_.line = record_.last_line = line.line;
     record_.fields.assign(columns_.uses.size(), {});
     expected_ = 0;
+    late_in_row_.clear();
     path_.clear();
     const std::string_view text = line[0];
     try {
@@ -66,6 +67,7 @@ class alignas(64) JsonPiece final : public Piece {
           "this is not one whole JSON object. The file may be damaged or cut short; in JSON "
           "Lines each object has a line of its own");
     }
+    if (!late_in_row_.empty()) report_late_keys();
     return record_;
   }
 
@@ -104,18 +106,25 @@ class alignas(64) JsonPiece final : public Piece {
     }
     const auto found = columns_.places.find(key);
     if (found == columns_.places.end()) {
-      report_late(key);
+      late_in_row_.push_back(texts_.keep(key));
       return std::nullopt;
     }
     expected_ = found->second + 1;
     return found->second;
   }
 
-  void report_late(std::string_view key) {
+  /// Each is reported once, and again wherever it may have taken the place of an id.
+  void report_late_keys() {
+    bool lacks_id = false;
+    for (std::size_t field = 0; field < columns_.uses.size(); ++field)
+      lacks_id |= columns_.uses[field] == FieldUse::id && record_[field].empty();
     if (late_keys_.size() > max_named_columns) late_keys_.clear();
-    if (!columns_.on_late_key || late_keys_.contains(key)) return;
-    late_keys_.emplace(key);
-    columns_.on_late_key({.fields = {columns_.names.begin(), columns_.names.end()}}, record_, key);
+    for (const std::string_view key : late_in_row_) {
+      if (!columns_.on_late_key || (!lacks_id && late_keys_.contains(key))) continue;
+      late_keys_.emplace(key);
+      columns_.on_late_key({.fields = {columns_.names.begin(), columns_.names.end()}}, record_,
+                           key);
+    }
   }
 
   void read_field(std::size_t field, json::value value, int level) {
@@ -153,7 +162,8 @@ class alignas(64) JsonPiece final : public Piece {
     if (token.starts_with('"')) {
       const bool is_as_written =
           token.size() >= 2 && token.ends_with('"') && token.find('\\') == npos;
-      return is_as_written ? token.substr(1, token.size() - 2) : texts_.keep(value.get_string());
+      return trim(is_as_written ? token.substr(1, token.size() - 2)
+                                : texts_.keep(value.get_string()));
     }
     if (token == "null" || token == "NaN") return {};
     const auto is_in_number = [](char c) {
@@ -170,9 +180,10 @@ class alignas(64) JsonPiece final : public Piece {
   Piece* lines_ = nullptr;
   json::parser parser_;
   TextArena texts_;
-  Record record_;
+  Record record_{.is_typed = true};
   std::string path_;
   std::size_t expected_ = 0;
+  std::vector<std::string_view> late_in_row_;
   std::set<std::string, std::less<>> late_keys_;
 };
 
@@ -188,6 +199,7 @@ class JsonTable final : public Table {
     sample_.front().fields.assign(columns_.names.begin(), columns_.names.end());
     for (Record& row : sample_) row.fields.resize(columns_.names.size());
     columns_.is_open = false;
+    if (!options.keys.empty()) require_common_keys();
   }
 
   const std::string& name() const override { return lines_->name(); }
@@ -211,6 +223,15 @@ class JsonTable final : public Table {
   }
 
  private:
+  /// A part need not have every key, since writers leave out nulls. But it must have some values.
+  void require_common_keys() const {
+    const auto is_empty = [](const Record& row) { return row.width() == 0; };
+    if (sample_.size() == 1 || !std::ranges::all_of(sample().subspan(1), is_empty)) return;
+    fail(ErrorCode::bad_data,
+         "{} has none of the first file's keys ({}). The files of one table must agree", name(),
+         list_fields(sample_.front()));
+  }
+
   std::unique_ptr<TextTable> lines_;
   JsonColumns columns_;
   JsonPiece sampled_{columns_};

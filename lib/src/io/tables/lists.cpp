@@ -88,6 +88,11 @@ Parsed parse_baskets(const Parsing& parsing) {
         "every basket has one item. Give the ⟦separator⟧, and remove any quotes around whole "
         "lines");
   }
+  const auto starts_with_size = [](const Record& row) {
+    return row[0] == std::to_string(row.width() - 1);
+  };
+  const std::size_t first =
+      header != nullptr && std::ranges::all_of(rows, starts_with_size) ? 1 : 0;
   const std::string table = parsing.precedent != nullptr
                                 ? std::filesystem::path(parsing.table.name()).stem().string() + ':'
                                 : "";
@@ -95,7 +100,7 @@ Parsed parse_baskets(const Parsing& parsing) {
   parsing.collect(Parsing::Order::any, parsed, [&](Piece& piece, RawEntries& entries) {
     const std::string file = table + (piece.part > 0 ? fmt::format("{}:", piece.part + 1) : "");
     while (const Record* row = piece.next()) {
-      add_items(*row, 0, entries.keep(file + std::to_string(row->line)), missing, entries);
+      add_items(*row, first, entries.keep(file + std::to_string(row->line)), missing, entries);
     }
   });
   parsed.provenance.format =

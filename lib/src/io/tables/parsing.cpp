@@ -14,7 +14,14 @@ namespace {
 /// Reading on would lose the ratings or the times, if the first lines happen to have none.
 void refuse_late_role(const Record& names, const Record& row, std::string_view key) {
   const std::optional<NamedRole> named = role_of(key);
-  if (!named || named->certainty < 1 || find_role(names, named->role)) return;
+  if (!named || (named->certainty < 1 && named->role != Role::event)) return;
+  if (const std::optional<std::size_t> known = find_role(names, named->role)) {
+    if (!row[*known].empty() || (named->role != Role::user && named->role != Role::item)) return;
+    row.fail(
+        fmt::format("this row has the key {}, and no {}. Use one name throughout or, if they "
+                    "differ in meaning, add this key to the first line with the value null",
+                    excerpt(key), excerpt(names[*known])));
+  }
   row.fail(
       fmt::format("the key {} is not in the first {} lines, which settle the columns. Add it "
                   "to the first line, with the value null",

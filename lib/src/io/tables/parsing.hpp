@@ -16,6 +16,11 @@ namespace sparserec {
 
 enum class ValueKind { none, ratings, counts };
 
+/// Each event stands for itself, where a sheet or a matrix has it by its place.
+inline bool has_named_ids(Layout layout) {
+  return layout != Layout::sheet && layout != Layout::matrix_market;
+}
+
 struct FirstEvent {
   std::size_t part = 0;
   std::string user;

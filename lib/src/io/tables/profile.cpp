@@ -18,6 +18,11 @@ constexpr std::size_t most_labels = 30;
 /// Trying every format of date is slow, and a table that is wider holds no rows of events.
 constexpr std::size_t most_dated_columns = 500;
 
+bool is_yes_or_no(std::string_view text) {
+  const std::string word = ascii_lower(text);
+  return word == "true" || word == "false" || word == "yes" || word == "no";
+}
+
 /// Returns whether the numbers rise with every row.
 bool count_numbers(std::span<const std::string_view> values, Profile& profile) {
   bool rises = true;
@@ -67,6 +72,9 @@ Profile profile_of(Sample rows, std::size_t field) {
   const bool is_few = profile.distinct <= most_labels;
   if (field < most_dated_columns && find_dates(values, profile.dates)) {
     profile.kind = Kind::date;
+  } else if (std::ranges::all_of(
+                 values, [](std::string_view text) { return parse_clock(text).has_value(); })) {
+    profile.kind = Kind::clock;
   } else if (are_numbers && rises && rows.size() >= least_evidence &&
              profile.filled == rows.size() && !profile.has_fractions && !profile.may_be_epoch) {
     profile.kind = Kind::counter;
@@ -76,6 +84,7 @@ Profile profile_of(Sample rows, std::size_t field) {
   } else {
     profile.kind = is_few ? Kind::label : Kind::id;
     if (is_few) profile.event_words = std::ranges::count_if(values, is_event_word);
+    profile.is_yes_or_no = std::ranges::all_of(values, is_yes_or_no);
   }
   return profile;
 }

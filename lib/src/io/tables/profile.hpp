@@ -15,6 +15,7 @@ struct Profile {
     empty,
     counter,  ///< Whole numbers that rise with every row.
     date,     ///< As people write them; `may_be_epoch` is for numbers since 1970.
+    clock,    ///< A time of day.
     number,   ///< Fractions, or a few small whole numbers.
     label,    ///< A few words.
     id,
@@ -29,6 +30,7 @@ struct Profile {
   double low = 0;  ///< Of the numbers.
   double high = 0;
   bool has_fractions = false;
+  bool is_yes_or_no = false;
   /// Many different numbers, which as times would all lie from 1995 to 2033.
   bool may_be_epoch = false;
   DateFormats dates;

@@ -24,6 +24,7 @@ struct Record {
   std::uint64_t line = 0;          ///< From 1; 0 for the names of a format that has them.
   std::uint64_t last_line = 0;     ///< Later than `line` if a quoted field holds a line end.
   std::string_view unit = "line";  ///< What `line` counts.
+  bool is_typed = false;           ///< It is not of separated text.
   /// For each field, the number that stands in place of its text (see FieldUse), or NaN.
   std::span<const double> numbers;
 
@@ -41,9 +42,8 @@ struct Record {
     return count;
   }
 
-  bool is_blank() const {
-    return width() == 0 && std::ranges::all_of(numbers, [](double x) { return std::isnan(x); });
-  }
+  /// A row of nulls is a row all the same.
+  bool is_blank() const { return !is_typed && width() == 0; }
 
   /// Throws if the field is empty or too long, or holds a line end. `role` is "user" or "item".
   [[gnu::always_inline]] std::string_view id(std::size_t field, std::string_view role) const {

@@ -17,7 +17,8 @@ enum class Separator : char {
   semicolon = ';',
   comma = ',',
   pipe = '|',
-  spaces = ' ',  ///< Any run of spaces and tabs.
+  control_a = '\x01',  ///< Hive's default.
+  spaces = ' ',        ///< Any run of spaces and tabs.
 };
 
 /// The records of a piece of text, one at a time. Their fields last as long as this does.

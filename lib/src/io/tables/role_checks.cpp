@@ -14,9 +14,10 @@ namespace {
 
 using ColumnKind = Profile::Kind;
 
-/// A column that is mostly 0 is likelier a flag or a category.
+/// A few steps on a usual scale. A column that is mostly 0 is likelier a flag or a category.
 bool may_hold_ratings(const Profile& profile) {
-  return profile.kind == ColumnKind::number && profile.distinct >= 2 &&
+  return profile.kind == ColumnKind::number && profile.distinct >= 3 && profile.distinct <= 21 &&
+         profile.low >= -1 && profile.high >= 4 && profile.high <= 10 &&
          2 * profile.zeros < profile.filled;
 }
 
@@ -44,14 +45,16 @@ RowColumns roles_by_profile(const ProfiledSample& sample) {
     take(columns.event, std::mem_fn(&Profile::holds_events));
   take(columns.user, is_any);
   take(columns.item, [](const Profile& profile) {
-    return !may_hold_ratings(profile) || (profile.high > 10 && !profile.has_fractions);
+    const bool is_quantity =
+        profile.kind == ColumnKind::number && (profile.high <= 10 || profile.has_fractions);
+    return !is_quantity && profile.kind != ColumnKind::clock;
   });
   take(columns.item, is_any);
   take(columns.value, may_hold_ratings);
   return columns;
 }
 
-std::string as_option(const RowColumns& columns, const ProfiledSample& sample) {
+std::string as_roles(const RowColumns& columns, const ProfiledSample& sample) {
   constexpr std::size_t widest_list = 12;
   if (sample.header != nullptr || columns.width > widest_list)
     return fmt::format("⟦columns={}⟧", columns.in_full());
@@ -66,6 +69,19 @@ std::string as_option(const RowColumns& columns, const ProfiledSample& sample) {
   return fmt::format("⟦columns={}⟧", join(roles, ","));
 }
 
+/// Numbers that are no plain ratings may be counts, prices or places, which only the user knows.
+std::string as_option(const RowColumns& columns, const ProfiledSample& sample) {
+  std::string option = as_roles(columns, sample);
+  for (std::size_t field = std::max(*columns.user, *columns.item);
+       field < columns.width && !columns.value; ++field) {
+    const Profile& profile = sample.columns[field];
+    if (columns.is_used(field) || profile.numbers < profile.filled || profile.distinct < 2)
+      continue;
+    return option + " (with count or rating for a column that holds one)";
+  }
+  return option;
+}
+
 class RoleChecker {
  public:
   RoleChecker(const RowColumns& columns, const ProfiledSample& sample)
@@ -74,7 +90,9 @@ class RoleChecker {
   void check_id(Role role, std::size_t field) {
     const Profile& profile = sample_.columns[field];
     const bool is_by_position = sample_.header == nullptr;
-    if (profile.kind == ColumnKind::date || (profile.may_be_epoch && is_stray_epoch(role, field))) {
+    const bool are_dates =
+        profile.kind == ColumnKind::date && (profile.numbers == 0 || !is_named(role, field));
+    if (are_dates || (profile.may_be_epoch && is_stray_epoch(role, field))) {
       add(role, field, "holds dates");
     } else if (profile.kind == ColumnKind::counter && columns_.width > 2 &&
                !is_named(role, field)) {
@@ -113,9 +131,8 @@ class RoleChecker {
   bool is_stray_epoch(Role role, std::size_t field) const {
     if (is_named(Role::time, field)) return true;
     const bool has_time = columns_.time && sample_.columns[*columns_.time].holds_times();
-    const bool has_id_for_value = columns_.value &&
-                                  !may_hold_ratings(sample_.columns[*columns_.value]) &&
-                                  sample_.columns[*columns_.value].kind != ColumnKind::number;
+    const bool has_id_for_value =
+        columns_.value && sample_.columns[*columns_.value].kind != ColumnKind::number;
     return !is_named(role, field) && !has_time && has_id_for_value;
   }
 
@@ -131,7 +148,10 @@ class RoleChecker {
     const auto role_at = [&](const RowColumns& of) {
       return std::array{of.user == field, of.item == field, of.value == field};
     };
-    if (role_at(likely) == role_at(columns_)) return "Name the right column with ⟦columns⟧";
+    const bool has_named_ids =
+        is_named(Role::user, *columns_.user) && is_named(Role::item, *columns_.item);
+    if (has_named_ids || role_at(likely) == role_at(columns_))
+      return "Name the right column with ⟦columns⟧";
     return fmt::format("Give {} if those are the columns' roles", as_option(likely, sample_));
   }
 
@@ -168,8 +188,14 @@ std::string likely_columns(const ProfiledSample& sample) {
 
 Message likely_time(const RowColumns& columns, const ProfiledSample& sample) {
   for (std::size_t field = 0; field < columns.width && !columns.time; ++field) {
-    if (columns.is_used(field) || !sample.columns[field].holds_times()) continue;
     const std::string_view name = sample.header != nullptr ? (*sample.header)[field] : "";
+    if (sample.columns[field].kind == ColumnKind::empty && names_role(name, Role::time)) {
+      return fmt::format(
+          "{} is empty in the first rows, and is not read. To read the rows that have a "
+          "time, give {} and ⟦missing=time=invalid⟧",
+          sample.name(field), columns.with(Role::time, std::to_string(field + 1)));
+    }
+    if (columns.is_used(field) || !sample.columns[field].holds_times()) continue;
     if (sample.columns[field].kind != ColumnKind::date && names_other_number(name)) continue;
     const bool is_typable = as_typed(name) == name && name.find_first_of(",=") == npos &&
                             find_column(sample.header, name) == field;

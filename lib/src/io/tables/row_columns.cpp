@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "base/fail.hpp"
 #include "base/loops.hpp"
@@ -95,19 +96,21 @@ void complete_ids(RowColumns& columns, const Record& header) {
 /// Reading on without a value column would lose the ratings, if they are under an unknown name.
 void refuse_unknown_numbers(const RowColumns& columns, const ProfiledSample& sample) {
   const Record& header = *sample.header;
-  for (const std::size_t field : unused_fields(columns, &header)) {
+  std::vector<std::size_t> fields = unused_fields(columns, &header);
+  std::erase_if(fields, [&](std::size_t field) {
     const Profile& profile = sample.columns[field];
-    if (profile.numbers == 0 || 2 * profile.numbers < sample.rows.size() || profile.holds_times() ||
-        profile.kind == Profile::Kind::counter || names_other_number(header[field])) {
-      continue;
-    }
-    const std::string number = std::to_string(field + 1);
-    header.fail(field,
-                fmt::format("{} holds numbers, and no column is named as the rating. Give {} "
-                            "or {} if it holds those, or {} if there are none",
-                            excerpt(header[field]), columns.with(Role::rating, number),
-                            columns.with(Role::count, number), columns.with(Role::rating, "-")));
-  }
+    return profile.numbers == 0 || 2 * profile.numbers < sample.rows.size() ||
+           profile.holds_times() || profile.kind == Profile::Kind::counter ||
+           names_other_number(header[field]);
+  });
+  if (fields.empty()) return;
+  const Record names{mapped(fields, [&](std::size_t field) { return header[field]; })};
+  const std::string column = fields.size() == 1 ? std::to_string(fields.front() + 1) : "NAME";
+  header.fail(
+      fmt::format("no column is named as the rating, and there are numbers in {}. Give {} if "
+                  "they are ratings, {} if they are counts, or {} if they are neither",
+                  list_fields(names), columns.with(Role::rating, column),
+                  columns.with(Role::count, column), columns.with(Role::rating, "-")));
 }
 
 /// Reading on would take each "no" or "dislike" in the only other column for a positive.
@@ -156,15 +159,61 @@ void choose_by_name(RowColumns& columns, const ProfiledSample& sample,
   complete_ids(columns, *sample.header);
 }
 
+/// Joins a date and a time of day that stand in two columns.
+void find_clock(RowColumns& columns, const ProfiledSample& sample) {
+  const auto find = [&](const auto& suits) {
+    const std::vector<std::size_t> fields = unused_fields(columns, sample.header);
+    const auto found = std::ranges::find_if(fields, suits);
+    return found == fields.end() ? std::nullopt : std::optional(*found);
+  };
+  const auto is = [&](std::size_t field, Profile::Kind kind) {
+    return sample.columns[field].kind == kind;
+  };
+  const auto is_named = [&](std::size_t field) {
+    return sample.header != nullptr && names_role((*sample.header)[field], Role::time);
+  };
+  if (!columns.time) return;
+  if (is(*columns.time, Profile::Kind::clock)) {
+    const auto date =
+        find([&](std::size_t field) { return is(field, Profile::Kind::date) && is_named(field); });
+    if (date) columns.clock = std::exchange(columns.time, date);
+  } else if (is(*columns.time, Profile::Kind::date)) {
+    const auto has_clock = [&](const Record& row) { return row[*columns.time].find(':') != npos; };
+    if (std::ranges::any_of(sample.rows, has_clock)) return;
+    columns.clock = find([&](std::size_t field) {
+      return is(field, Profile::Kind::clock) &&
+             (sample.header != nullptr ? is_named(field) : field == *columns.time + 1);
+    });
+  }
+}
+
+/// `is_value_guessed` says that only its name made a column the value.
+void choose_event(RowColumns& columns, const ProfiledSample& sample, bool is_value_guessed,
+                  const ReadOptions& options) {
+  // "clicked", as true or false, says what kind of row it is.
+  if (is_value_guessed && columns.is_count && sample.columns[*columns.value].is_yes_or_no) {
+    columns.event = std::exchange(columns.value, std::nullopt);
+    columns.is_count = false;
+    return;
+  }
+  // Rows that each have a rating need no type to tell what they mean. A mere "value" is none.
+  const bool is_vague = columns.value && sample.header != nullptr &&
+                        plain_column_name((*sample.header)[*columns.value]).ends_with("value");
+  const bool has_ratings = columns.value && !columns.is_count && !is_vague &&
+                           sample.columns[*columns.value].distinct > 1;
+  if (has_ratings && options.events.empty()) return;
+  columns.event = find_event_column(sample, columns, EventWeights(options.events));
+  columns.is_count |= columns.event && is_vague && is_value_guessed;
+}
+
 void require_ids(RowColumns& columns, const Record& header, const ReadOptions& options) {
   complete_ids(columns, header);
   if (columns.user && columns.item) return;
-  const bool may_be_sheet = options.columns.empty() && header.unit == "line" && header.line > 0;
-  header.fail(
-      fmt::format("the header ({}) does not name the {}. Give ⟦columns⟧, as in user,item,rating or "
-                  "user=NAME,item=NAME,rating=NAME{}",
-                  list_fields(header), columns.user ? "item" : "user",
-                  may_be_sheet ? "; or ⟦layout=sheet⟧ if the columns are items" : ""));
+  const bool may_be_sheet = options.columns.empty() && header.line > 0;
+  header.fail(fmt::format(
+      "the header ({}) does not name the {}. Give ⟦columns⟧, as in user=NAME,item=NAME{}",
+      list_fields(header), columns.user ? "item" : "user",
+      may_be_sheet ? "; or ⟦layout=sheet⟧ if the columns are items" : ""));
 }
 
 void take_choices(RowColumns& columns, std::span<const Choice> choices,
@@ -209,6 +258,7 @@ std::vector<FieldUse> RowColumns::uses(FieldUse of_time) const {
   if (value) all[*value] = FieldUse::number;
   if (time) all[*time] = of_time;
   if (event) all[*event] = FieldUse::id;
+  if (clock) all[*clock] = FieldUse::text;
   return all;
 }
 
@@ -222,17 +272,17 @@ RowColumns choose_columns(const ProfiledSample& sample, const ReadOptions& optio
     const auto settles = [&](const Choice& choice) { return share_a_column(choice.role, role); };
     return !is_complete && std::ranges::none_of(choices, settles) && !field_of(columns, role);
   };
+  const bool is_value_open = is_open(Role::rating);
+  const bool is_time_open = is_open(Role::time);
   (sample.header != nullptr ? choose_by_name : choose_by_position)(columns, sample, is_open);
-
-  // Rows that each have a rating need no type to tell what they mean.
-  const bool has_ratings = columns.value && !columns.is_count;
-  if (options.events.empty() ? is_open(Role::event) && !has_ratings : !columns.event) {
-    columns.event = find_event_column(sample, columns, EventWeights(options.events));
-  }
+  if (options.events.empty() ? is_open(Role::event) : !columns.event)
+    choose_event(columns, sample, is_value_open && columns.value, options);
+  find_clock(columns, sample);
   if (sample.header != nullptr) {
     require_ids(columns, *sample.header, options);
     const auto lacks_time = [&](const Record& row) { return row[*columns.time].empty(); };
-    if (columns.time && std::ranges::all_of(sample.rows, lacks_time)) columns.time.reset();
+    if (is_time_open && columns.time && std::ranges::all_of(sample.rows, lacks_time))
+      columns.time.reset();
     if (is_open(Role::rating) && options.values.feedback != Feedback::implicit &&
         !(columns.event && !options.events.empty())) {
       if (!columns.event) refuse_verdicts(columns, *sample.header, sample.rows);
@@ -256,6 +306,7 @@ std::string describe(const RowColumns& columns, const ProfiledSample& sample) {
       fmt::format("user = {}, item = {}", sample.name(*columns.user), sample.name(*columns.item));
   if (columns.value) text += ", value = " + sample.name(*columns.value);
   if (columns.time) text += ", time = " + sample.name(*columns.time);
+  if (columns.clock) text += " with " + sample.name(*columns.clock);
   if (columns.event) text += ", event = " + sample.name(*columns.event);
   const std::vector<std::size_t> unused = unused_fields(columns, sample.header);
   for (std::size_t i = 0; i < std::min(unused.size(), most_names); ++i) {

@@ -18,14 +18,16 @@ struct RowColumns {
   std::optional<std::size_t> value;
   std::optional<std::size_t> time;
   std::optional<std::size_t> event;
-  bool is_count = false;  ///< The value's name calls it a count.
+  std::optional<std::size_t> clock;  ///< The time of day, where `time` has only the date.
+  bool is_count = false;             ///< The value's name calls it a count.
   std::size_t width = 0;
   std::vector<std::size_t> as_is;  ///< The fields whose roles are not to be doubted.
   std::string terms;               ///< "role=column,...", enough to choose the same again.
 
   Role value_role() const { return is_count ? Role::count : Role::rating; }
   bool is_used(std::size_t field) const {
-    return user == field || item == field || value == field || time == field || event == field;
+    return user == field || item == field || value == field || time == field || event == field ||
+           clock == field;
   }
   /// "user=1,item=2,rating=-,time=3"
   std::string in_full() const;

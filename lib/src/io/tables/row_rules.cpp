@@ -1,7 +1,6 @@
 #include "io/tables/row_rules.hpp"
 
 #include <algorithm>
-#include <array>
 #include <functional>
 
 #include "base/fail.hpp"
@@ -33,21 +32,31 @@ std::string list_types(TypeCounts types, FunctionRef<std::string(const std::stri
 
 constexpr auto no_remark = [](const std::string& /*type*/) { return std::string(); };
 
+bool speaks_of(const std::string& type, std::initializer_list<std::string_view> words) {
+  const std::string plain = ascii_lower(type);
+  return std::ranges::any_of(words,
+                             [&](std::string_view word) { return plain.find(word) != npos; });
+}
+
+/// Its example keeps the commonest type that sounds like a sign of interest.
 Message doubt_event_types(const TypeCounts& types) {
   const auto is_positive = [](const TypeCounts::value_type& each) {
-    constexpr std::array others{"impression", "shown",  "skip",    "remove",
-                                "return",     "refund", "dislike", "cancel"};
-    const std::string type = ascii_lower(each.first);
-    return std::pair(
-        !type.empty() && type.find_first_of(",=") == npos &&
-            std::ranges::none_of(others, [&](const char* word) { return type.find(word) != npos; }),
-        each.second);
+    const bool is_other = each.first.empty() || event_key(each.first) == "no" ||
+                          speaks_of(each.first, {"impression", "shown", "skip", "remove", "return",
+                                                 "refund", "dislike", "cancel", "false", ",", "="});
+    return std::pair(!is_other, each.second);
   };
+  const auto is_return = [](const auto& each) {
+    return speaks_of(each.first, {"return", "refund"});
+  };
+  const auto returns = std::ranges::find_if(types, is_return);
   return fmt::format(
       "the rows have several types of event: {}. Give the types to keep, with their weights, as in "
-      "⟦events={}⟧; or ⟦events=all⟧ if each is a sign of interest",
-      list_types(types, no_remark),
-      as_typed(std::ranges::max(types, {}, is_positive).first + "=1"));
+      "⟦events={}⟧; {}",
+      list_types(types, no_remark), as_typed(std::ranges::max(types, {}, is_positive).first + "=1"),
+      returns == types.end()
+          ? "or ⟦events=all⟧ if each is a sign of interest"
+          : fmt::format("a weight of -1 takes {} off the purchases", excerpt(returns->first)));
 }
 
 void report_events(const TypeCounts& types, const EventWeights& weights, Provenance& provenance) {
@@ -81,6 +90,10 @@ MissingMarks::MissingMarks(const std::optional<std::string>& marks) {
   if (!marks) return;
   for (std::string_view text :
        *marks == "|" ? std::vector<std::string_view>{"|"} : split_at(*marks, '|')) {
+    if (text == "time=invalid") {
+      covers_bad_times_ = true;
+      continue;
+    }
     if (text.starts_with("not:")) {
       real_ids_.emplace_back(text.substr(4));
       continue;

@@ -26,6 +26,8 @@ class MissingMarks {
   /// A number from 0 up is as likely an id as any other, so it stands for none only if it names
   /// the role, or if the table has no values that it could mean.
   bool is_no_id(Role role, std::string_view id, bool has_values = true) const;
+  /// Whether "time=invalid" leaves out the rows whose time cannot be read.
+  bool covers_bad_times() const { return covers_bad_times_; }
   /// Whether "not:" says that it is a real id.
   bool affirms(std::string_view id) const;
 
@@ -41,6 +43,7 @@ class MissingMarks {
 
   std::vector<Mark> marks_;
   std::vector<std::string> real_ids_;
+  bool covers_bad_times_ = false;
 };
 
 /// ReadOptions::events. Types match in any case.

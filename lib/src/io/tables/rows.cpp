@@ -107,19 +107,22 @@ class RowParser {
   }
 
   [[noreturn]] void refuse_time(const Record& row) const {
-    const std::size_t field = *columns_.time;
+    const bool is_clock = columns_.clock && !parse_clock(row[*columns_.clock]);
+    const std::size_t field = is_clock ? *columns_.clock : *columns_.time;
     const std::string text =
         row.has_number(field) ? fmt::format("{}", row.numbers[field]) : std::string(row[field]);
     const std::string& format = dates_.format();
+    const bool may_be_format = !text.empty() && !is_clock && !parse_clock(text);
     row.fail(field,
-             fmt::format(
-                 "{}. Correct it{}, or read no times with {}",
-                 text.empty()
-                     ? "the time is empty"
-                     : fmt::format("the time {} is not {}, from 1970 to 2105", excerpt(text),
-                                   format.empty() ? "a known form of date, or a number since 1970"
-                                                  : "in the format " + format),
-                 text.empty() ? "" : ", give its ⟦time_format⟧", columns_.with(Role::time, "-")));
+             fmt::format("{} is not {}. {} ⟦missing=time=invalid⟧ to leave out such rows, or {} to "
+                         "read no times",
+                         excerpt(text),
+                         is_clock ? "a time of day"
+                         : format.empty()
+                             ? "a date in a known form, or a number since 1970, up to 2105"
+                             : fmt::format("a time from 1970 to 2105 in the format {}", format),
+                         may_be_format ? "Give its ⟦time_format⟧, or" : "Give",
+                         columns_.with(Role::time, "-")));
   }
 
   bool is_missing(const Record& row, std::string_view user, std::string_view item) const {
@@ -171,12 +174,17 @@ class RowParser {
     }
     float amount = columns_.value ? value(row, *columns_.value) : 1;
     if (weight != 1) amount = weighted(amount, weight);
+    if (columns_.time) {
+      const std::optional<Time> time = read_time(row, columns_, scratch.dates);
+      if (!time && !missing_.covers_bad_times()) refuse_time(row);
+      if (!time) {
+        ++scratch.counts.missing;
+        return;
+      }
+      entries.times.push_back(*time);
+      scratch.counts.in_1970 += *time < end_of_1970 ? 1 : 0;
+    }
     entries.add(user, item, amount);
-    if (!columns_.time) return;
-    const std::optional<Time> time = read_time(row, *columns_.time, scratch.dates);
-    if (!time) refuse_time(row);
-    entries.times.push_back(*time);
-    scratch.counts.in_1970 += *time < end_of_1970 ? 1 : 0;
   }
 
   /// A return stays one, whether its type says so, or its count, or both.
@@ -266,8 +274,17 @@ Parsed parse_rows(const Parsing& parsing) {
   const DateReader dates = prepare_times(parsing, sample, parsed);
   table.select(columns.uses(use_of_times(dates)));
   RowParser parser(columns, sample, dates, parsing.options);
-  parsing.collect(Parsing::Order::any, parsed,
-                  [&](Piece& piece, RawEntries& entries) { parser.parse(piece, entries, parsed); });
+  try {
+    parsing.collect(Parsing::Order::any, parsed, [&](Piece& piece, RawEntries& entries) {
+      parser.parse(piece, entries, parsed);
+    });
+  } catch (const Error& error) {
+    // A wrong role is the likelier cause of a bad field, and the error's own advice would keep it.
+    if (error.code() != ErrorCode::bad_data || parsed.contradictions.empty()) throw;
+    const Contradiction& first = parsed.contradictions.front();
+    if (first.if_unique) throw;
+    sample.top().fail(first.doubt.marked());
+  }
   if (!dates.format().empty()) parsed.counts.in_1970 = 0;
 
   const std::string_view heading = header == nullptr  ? ", with no header"

@@ -21,8 +21,9 @@ struct SeparatorName {
 };
 
 /// In order of preference.
-constexpr std::array<SeparatorName, 6> separators{{
+constexpr std::array<SeparatorName, 7> separators{{
     {Separator::double_colon, "::", "::", "'::'"},
+    {Separator::control_a, "\x01", "ctrl-a", "Ctrl-A"},
     {Separator::tab, "\t", "tab", "tabs"},
     {Separator::semicolon, ";", "semicolon", "semicolons"},
     {Separator::comma, ",", "comma", "commas"},
@@ -71,7 +72,8 @@ Evidence weigh(Sample sample, Separator separator, bool few_rows_may_split) {
   if (split == 0 || (few_rows_may_split ? 20 : 2) * split < sample.size()) return {};
   evidence.splits_most_rows = true;
   evidence.splits_every_row = split == sample.size();
-  evidence.is_rare_in_text = separator == Separator::double_colon || separator == Separator::tab;
+  evidence.is_rare_in_text = separator == Separator::double_colon || separator == Separator::tab ||
+                             separator == Separator::control_a;
   evidence.rows_of_one_width = common_width(sample).rows;
   return evidence;
 }

@@ -24,9 +24,9 @@ void read_ahead(Table& table, std::size_t field, DateFormats& formats) {
   uses.back() = FieldUse::text;
   table.select(uses);
   std::string last;
-  for (std::vector<Piece*> pieces; formats.is_ambiguous() && !(pieces = table.next(1)).empty();) {
+  for (std::vector<Piece*> pieces; !formats.is_settled() && !(pieces = table.next(1)).empty();) {
     while (const Record* row = pieces.front()->next()) {
-      if (formats.is_ambiguous() && (*row)[field] != last) formats.narrow(last = (*row)[field]);
+      if ((*row)[field] != last) formats.narrow(last = (*row)[field]);
     }
   }
 }
@@ -45,8 +45,8 @@ DateReader settle_time_format(const Parsing& parsing, const ProfiledSample& samp
   }
   if (holds_spreadsheet_days(sample, field)) return DateReader("spreadsheet");
   DateFormats formats = sample.columns[field].dates;
-  if (formats.is_ambiguous() && parsing.reopen) read_ahead(*parsing.reopen(), field, formats);
-  if (!formats.is_ambiguous()) return formats.reader();
+  if (!formats.is_settled() && parsing.reopen) read_ahead(*parsing.reopen(), field, formats);
+  if (formats.is_settled() || (parsing.reopen && !formats.is_ambiguous())) return formats.reader();
   const auto as_option = [](const std::string& format) {
     return fmt::format("⟦time_format={}⟧", as_typed(format));
   };

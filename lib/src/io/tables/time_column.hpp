@@ -15,8 +15,14 @@ inline FieldUse use_of_times(const DateReader& reader) {
   return reader.format().empty() ? FieldUse::number : FieldUse::text;
 }
 
-inline std::optional<Time> read_time(const Record& row, std::size_t field, DateReader& reader) {
-  return row.has_number(field) ? time_from_epoch(row.numbers[field]) : reader.read(row[field]);
+inline std::optional<Time> read_time(const Record& row, const RowColumns& columns,
+                                     DateReader& reader) {
+  const std::size_t field = *columns.time;
+  const std::optional<Time> time =
+      row.has_number(field) ? time_from_epoch(row.numbers[field]) : reader.read(row[field]);
+  if (!columns.clock || !time) return time;
+  const std::optional<Time> clock = parse_clock(row[*columns.clock]);
+  return clock ? time_from_seconds(1.0 * *time + *clock) : std::nullopt;
 }
 
 }  // namespace sparserec
