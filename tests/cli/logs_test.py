@@ -88,7 +88,9 @@ class RowsTest(LogTest):
             rows = [(user, item, *kinds[rating == 5]) for user, item, rating, _ in ROWS]
             log = self.table("log.csv", f"user,item,{names}", rows)
             self.assertEqual(self.follow(log)[0], ["--events", kept])
-            self.assertEqual(self.counts(log, "--events", kept)[2], len({r[:2] for r in ROWS if r[2] == 5}))
+            self.assertEqual(
+                self.counts(log, "--events", kept)[2], len({r[:2] for r in ROWS if r[2] == 5})
+            )
 
     def test_a_weight_multiplies_a_count_and_may_make_a_return(self):
         rows = [

@@ -127,7 +127,9 @@ class PartsTest(LogTest):
     def test_json_files_must_agree_too(self):
         first = self.write("a.jsonl", json_lines([{"user_id": 1, "item": 2}] * 300))
         for row in ({"customer_id": 1, "item": 2}, {"a": 1, "b": 2}):
-            self.assert_fails(["inspect", first, self.write("b.jsonl", json_lines([row]))], 1, "b.jsonl")
+            self.assert_fails(
+                ["inspect", first, self.write("b.jsonl", json_lines([row]))], 1, "b.jsonl"
+            )
 
     def test_hive_s_separator(self):
         rows = [[*row[:3], as_date(row[3], "%Y-%m-%d %H:%M:%S")] for row in ROWS]
