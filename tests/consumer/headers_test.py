@@ -16,9 +16,10 @@ class HeadersTest(unittest.TestCase):
             re.DOTALL | re.MULTILINE,
         )
         for header in HEADERS:
-            # Outside the two pragmas stand only forward declarations of private classes.
+            # Outside the two pragmas stand only forward declarations.
             rest = exported.sub("", header.read_text())
             rest = re.sub(r"//.*|#(include|pragma once).*|namespace \S+ \{[\s\w;]*\}", "", rest)
+            rest = re.sub(r"struct Arrow\w+;", "", rest)
             self.assertEqual(rest.split()[:3], [], f"{header.name} lacks the visibility pragmas")
 
     def test_each_includes_only_its_fellows_and_the_standard_library(self):

@@ -9,9 +9,9 @@
 #include "sparserec/context.hpp"
 #include "sparserec/ratings.hpp"
 
-#pragma GCC visibility push(default)
 struct ArrowArrayStream;
 
+#pragma GCC visibility push(default)
 namespace sparserec {
 
 enum class Layout {
