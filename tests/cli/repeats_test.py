@@ -74,7 +74,9 @@ class RepeatsTest(ToolTest):
         written = self.json("tune", "parts", "--split=given", *search)
         self.assertEqual(written["validation"], "time:test=0.2")
         self.assertEqual(written["value"], direct["value"])
-        self.assertIn("can only miss", self.run_tool("tune", log, *search).stderr)
+        self.assertIn(
+            "can only miss", self.run_tool("tune", log, "--split=holdout", *search).stderr
+        )
 
     def test_the_future_does_not_choose_the_new_items_that_are_ranked(self):
         # Ten new items are as like rice as salt is, and only salt is ever bought.

@@ -180,10 +180,12 @@ class ScaleOutTest(ToolTest):
         for day in range(5):
             text = "\n".join(["user,item,quantity,time,event", *rows[day::5]])
             self.write(f"days/{day}.csv.gz", gzip.compress(text.encode()))
-        call = ["evaluate", "days", "--events=view=1,buy=3", "--split=time", "--format=json"]
+        call = ["evaluate", "days", "--events=view=1,buy=3", "--split=backtest", "--format=json"]
         call += ["--model", SMALL_IALS]
         alone, shared = self.run_tool(*call), self.launch(3, *call)
         self.assertEqual(shared.stderr, alone.stderr)
+        for key in ("split", "test_checksums", "new_users"):
+            self.assertEqual(json.loads(shared.stdout)[key], json.loads(alone.stdout)[key])
         self.assertEqual(json.loads(shared.stdout)["data"], json.loads(alone.stdout)["data"])
 
     def test_ids_are_checked_over_all_processes(self):

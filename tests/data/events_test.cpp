@@ -114,8 +114,8 @@ TEST_CASE("any split by time is a cut of the raw events, merged within each part
       CHECK(std::erase_if(tested, [&](const auto& cell) { return trained.contains(cell.first); }) >
             0);
       CHECK(cells_of(fold.test) == tested);
-      CHECK(record_of(fold, {}).checksum == checksum(ratings, {}));
-      CHECK(record_of(fold, {}).ratings == ratings.size());
+      CHECK(record_of(Split(fold), fold, {}).checksum == checksum(ratings, {}));
+      CHECK(record_of(Split(fold), fold, {}).ratings == ratings.size());
     };
     check("time:from=700", [](const Event& event) { return event.time >= cut; });
     check("time:test=0.25", [&](const Event& event) {

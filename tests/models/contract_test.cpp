@@ -237,7 +237,9 @@ TEST_CASE("a disliked item does not pull in more of its kind") {
   const std::vector<Index> items{0, 1, 4, 5, 9, 13, 17};
   const std::vector<float> values{5, 1, 5, 1, 1, 1, 1};
   for_each_model([&](const ModelDefinition& model) {
-    if (model.task == Task::ratings || model.name == "popular") return;
+    const bool is_impersonal =
+        model.name == "popular" || model.name == "trending" || model.name == "repeat";
+    if (model.task == Task::ratings || is_impersonal) return;
     for (const Ranked& entry : list_for(fit_model(model.name, ratings), {items, values}, 5)) {
       CHECK(entry.item % 4 == 0);
     }

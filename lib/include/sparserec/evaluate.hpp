@@ -79,6 +79,11 @@ struct MetricResult {
   Interval mean;  ///< Over the folds.
   /// This model less the best one, paired by user. Nothing for the best itself.
   std::optional<Interval> against_best;
+  std::vector<double> by_fold;
+  /// For the accuracy of lists after a cut in time, where there are such users. A new one has no
+  /// event before the cut.
+  std::optional<Interval> new_users;
+  std::optional<Interval> returning_users;
 
   bool is_within_noise_of_best() const {
     return against_best && !(against_best->low > 0 || against_best->high < 0);
@@ -112,10 +117,22 @@ struct DataRecord {
   Index users = 0;
   Index items = 0;
   Interpretation interpretation;
+  Readers readers;
+};
+
+/// One returning user in the last fold of a cut in time. Items go by title, or else by id.
+struct ExampleUser {
+  struct Pick {
+    std::string item;
+    bool is_hit = false;
+  };
+
+  std::vector<std::string> history;      ///< The latest few, the last first.
+  std::vector<std::vector<Pick>> lists;  ///< The top of each result's.
 };
 
 struct Evaluation {
-  DataRecord data;  ///< Of all the parts of the first fold.
+  DataRecord data;  ///< Of what was split.
   std::string split;
   std::vector<std::uint64_t> test_checksums;  ///< One for each fold.
   std::vector<std::string> metrics;
@@ -129,6 +146,10 @@ struct Evaluation {
   RankAmong rank_among = RankAmong::all;
   bool keep_seen = false;
   std::uint64_t repeats = 0;  ///< Test pairs that training has too, judged only under `keep_seen`.
+  bool is_cut_in_time = false;
+  std::uint64_t new_users = 0;  ///< Among `listed_users`, after a cut in time.
+  std::vector<Window> windows;  ///< Of a backtest, one for each fold.
+  std::vector<ExampleUser> examples;
 };
 
 /// Fits each model on each fold's training part, and judges it on the test part.

@@ -13,6 +13,12 @@ namespace sparserec {
 
 using Time = std::uint32_t;  ///< Seconds since 1970, UTC.
 
+/// The times [begin, end), in seconds since 1970.
+struct Window {
+  std::int64_t begin = 0;
+  std::int64_t end = 0;
+};
+
 /// What one user did. Events come in the order of their times, and then in that of their places.
 struct EventRow {
   std::span<const Index> items;

@@ -198,6 +198,8 @@ struct Fold {
   /// The SPEC of the split, if the test part is the future. `evaluate` then hides from a model even
   /// the ids that only that part has.
   std::string cut_in_time;
+  /// Of a backtest. What came after it is in neither part.
+  std::optional<Window> window;
 
   const Ratings& whole_test() const { return with_repeats ? *with_repeats : test; }
 };

@@ -49,6 +49,8 @@ struct ReadOptions {
   /// Also takes into the catalogue the items that have metadata and no ratings.
   bool keep_unrated_items = false;
   ValueOptions values;
+  /// As `keep_unrated_items`, but only if default_split would cut the data in time.
+  bool keep_unrated_items_of_logs = false;
   /// The types of event to keep, with their weights: "view=1,purchase=10", or "all".
   std::string events;
   /// A pattern as for strptime, such as "%d/%m/%Y"; or the unit of a number: "seconds",

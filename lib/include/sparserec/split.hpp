@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -22,18 +23,21 @@ class Split {
   using MakeFold = std::function<Fold(std::size_t, const Context&)>;
 
   explicit Split(Fold fold, std::string spec = "given");
-  Split(std::size_t size, MakeFold make_fold, std::string spec);
+  Split(std::size_t size, MakeFold make_fold, std::string spec, std::optional<Ratings> whole = {});
 
   std::size_t size() const { return size_; }
   /// Counts from 0. The seed is the one that the split was made with, whatever `context` holds.
   Fold fold(std::size_t number, const Context& context = {}) const;
   /// Resolved, and it parses back.
   const std::string& spec() const { return spec_; }
+  /// What was split, where that is more than the parts of a fold hold.
+  const std::optional<Ratings>& whole() const { return whole_; }
 
  private:
   std::size_t size_;
   MakeFold make_fold_;
   std::string spec_;
+  std::optional<Ratings> whole_;
 };
 
 /// A name that a split's SPEC may start with.
@@ -52,9 +56,12 @@ const SplitKind& split_kind(std::string_view spec);
 /// Whether such a split tests on what came later: see Fold::cut_in_time.
 bool is_chronological(std::string_view spec);
 
-/// Cuts the ratings as `spec` says, such as "kfold:folds=5". `time` and `last` cut the events, and
-/// the others the matrix. The parts of each fold rebuild the input, and depend on nothing but the
-/// ratings and `context.seed`.
+/// "backtest" for implicit feedback whose times differ, and otherwise "holdout".
+std::string default_split(const Ratings& ratings, const Context& context = {});
+
+/// Cuts the ratings as `spec` says, such as "kfold:folds=5". `time`, `last` and `backtest` cut the
+/// events, and the others the matrix. The parts of each fold rebuild the input up to its window's
+/// end, and depend on nothing but the ratings and `context.seed`.
 Split split(const Ratings& ratings, std::string_view spec, const Context& context = {});
 
 /// The folds that a folder holds: u1 to u5 of MovieLens 100K, a pair of training and test files, or

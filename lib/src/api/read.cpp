@@ -63,9 +63,12 @@ void complete(Log& log, const DataFiles& files, const ReadOptions& options,
   log.provenance.readers = readers_of(items, readers_of(files.ratings, files.readers));
 }
 
-Ratings read_ratings(const DataFiles& files, const ReadOptions& options, const Context& context) {
+Ratings read_ratings(const DataFiles& files, ReadOptions options, const Context& context) {
   const StreamGuard items(options.item_stream);
   auto [log, parsed, values] = ShardReader().read(files.ratings, nullptr, options, context);
+  options.keep_unrated_items |= options.keep_unrated_items_of_logs &&
+                                log.feedback == Feedback::implicit &&
+                                times_vary(log.events.times, context);
   complete(log, files, options, context);
   Ratings ratings = make_ratings(std::move(log), values, context);
   if (ratings.provenance().returns == 0) return ratings;

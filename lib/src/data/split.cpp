@@ -1,6 +1,7 @@
 #include "sparserec/split.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "base/fail.hpp"
@@ -14,6 +15,7 @@
 #include "data/log.hpp"
 #include "data/split_rules.hpp"
 #include "data/time.hpp"
+#include "data/windows.hpp"
 
 namespace sparserec {
 namespace {
@@ -29,7 +31,7 @@ bool is_by_date(const Settings& settings) {
 Time first_test_time(const Settings& settings) {
   if (const std::optional<Time> time = parse_time(settings.text("from"))) return *time;
   fail(ErrorCode::invalid_argument,
-       "time: from must be a date such as 2018-01-31, or epoch seconds; got '{}'",
+       "{}: from must be a date such as 2018-01-31, or epoch seconds; got '{}'", settings.name(),
        settings.text("from"));
 }
 
@@ -136,6 +138,41 @@ Split cross_validation(const Ratings& ratings, const Settings& settings, Offset 
   return {folds, make_fold, spec};
 }
 
+/// `events` has the returns too, if `ratings` had any.
+Split backtest(const Ratings& ratings, const Ratings& events, const Settings& settings,
+               const Context& context) {
+  const std::span<const Time> times = usable_times(events, context);
+  WindowPlan plan{settings.integer("windows")};
+  if (!settings.is_auto("days"))
+    plan.seconds = std::max<std::int64_t>(std::llround(settings.real("days") * seconds_per_day), 1);
+  if (!settings.is_auto("from")) plan.from = first_test_time(settings);
+  plan = complete(plan, events.events(), context);
+  std::string from = spell_time(*plan.from);
+  std::ranges::replace(from, ' ', 'T');
+  const std::string spec = fmt::format("backtest:windows={},days={},from={}", plan.count,
+                                       static_cast<double>(*plan.seconds) / seconds_per_day, from);
+
+  const std::vector<Window> windows = usable_windows(plan, times, context);
+  if (windows.empty()) {
+    fail(ErrorCode::bad_data,
+         "no window of {} has both events and events before it: the log runs from {} to {}. Change "
+         "its parameters, or give ⟦split=holdout⟧",
+         spec, spell_time(time_of_latest(times, total_count(times.size(), context), context)),
+         spell_time(end_of_log(times, context)));
+  }
+  if (windows.size() < plan.count) {
+    context.notify(fmt::format("windows left out, for having no events in them or before them: {}",
+                               plan.count - windows.size()));
+  }
+  const auto make_fold = [=](std::size_t number, const Context& of_fold) {
+    Fold fold =
+        cut_events(events, hold_out_window(events, windows[number], of_fold), spec, of_fold);
+    fold.window = windows[number];
+    return fold;
+  };
+  return {windows.size(), make_fold, spec, ratings};
+}
+
 Parts assign_parts(const Ratings& ratings, const Settings& settings, const Context& context) {
   const std::string& name = settings.name();
   if (name == "last") return hold_out_last(ratings, settings.integer("n"), context);
@@ -158,8 +195,11 @@ Split::Split(Fold fold, std::string spec)
           1, [only = std::move(fold)](std::size_t, const Context&) { return only; },
           std::move(spec)) {}
 
-Split::Split(std::size_t size, MakeFold make_fold, std::string spec)
-    : size_(size), make_fold_(std::move(make_fold)), spec_(std::move(spec)) {}
+Split::Split(std::size_t size, MakeFold make_fold, std::string spec, std::optional<Ratings> whole)
+    : size_(size),
+      make_fold_(std::move(make_fold)),
+      spec_(std::move(spec)),
+      whole_(std::move(whole)) {}
 
 Fold Split::fold(std::size_t number, const Context& context) const {
   if (number >= size_) {
@@ -181,6 +221,11 @@ std::span<const SplitKind> split_kinds() {
        "the latest ratings of all",
        {share("test", "0.2", "share of the ratings"),
         {"from", {}, "", {}, "or else their first date, such as 2018-01-31"}}},
+      {"backtest",
+       "windows of time in a row, each after all that came before it",
+       {{"windows", integers(1, max_folds), "3", {}, "how many"},
+        {"days", positive_reals(50'000), "auto", {}, "the length of each"},
+        {"from", {}, "auto", {}, "the date on which the first begins"}}},
       {"users",
        "users whom training never sees",
        {share("test", "0.2", "share of the users"),
@@ -200,11 +245,12 @@ const SplitKind& split_kind(std::string_view spec) {
   }
   const Settings settings(spec, kind->parameters);
   for (const Parameter& parameter : kind->parameters) {
-    if (parameter.domain.kind == Domain::Kind::real && settings.real(parameter.name) == 1) {
+    if (parameter.domain.max == 1 && settings.real(parameter.name) == 1) {
       fail(ErrorCode::invalid_argument, "{}: {} is a share, and must be below 1", name,
            parameter.name);
     }
   }
+  if (name == "backtest" && !settings.is_auto("from")) first_test_time(settings);
   if (is_by_date(settings)) {
     first_test_time(settings);
     if (split_outside_brackets(spec, ',').size() > 1) {
@@ -215,7 +261,14 @@ const SplitKind& split_kind(std::string_view spec) {
 }
 
 bool is_chronological(std::string_view spec) {
-  return spec_name(spec) == "time" || spec_name(spec) == "last";
+  const std::string name = spec_name(spec);
+  return name == "time" || name == "last" || name == "backtest";
+}
+
+std::string default_split(const Ratings& ratings, const Context& context) {
+  const bool is_log =
+      !ratings.interpretation().is_explicit() && times_vary(ratings.events().times, context);
+  return is_log ? "backtest" : "holdout";
 }
 
 Split split(const Ratings& ratings, std::string_view spec, const Context& context) {
@@ -236,6 +289,7 @@ Split split(const Ratings& ratings, std::string_view spec, const Context& contex
   const auto& gross = ratings.contents().gross;
   const Ratings whole =
       gross && is_chronological(spec) ? before_netting(ratings, *gross, context) : ratings;
+  if (settings.name() == "backtest") return backtest(ratings, whole, settings, context);
   const Parts parts = assign_parts(whole, settings, context);
   const std::string resolved = resolved_spec(settings);
   const auto cut = is_chronological(spec) ? cut_events : cut_matrix;

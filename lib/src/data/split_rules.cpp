@@ -63,17 +63,6 @@ void test_highest(SparseView matrix, Index row, std::size_t count, Parts& parts,
        source, source.empty() ? "" : ": ", cause);
 }
 
-std::span<const Time> usable_times(const Ratings& ratings, const Context& context) {
-  const std::span<const Time> times = ratings.events().times;
-  if (times.empty()) {
-    const std::string& likely = ratings.provenance().likely_time.marked();
-    fail_for_times(ratings, likely.empty() ? "there is no time column" : likely);
-  }
-  if (!times_vary(times, context))
-    fail_for_times(ratings, fmt::format("every time is {}", times[0]));
-  return times;
-}
-
 void require_order_within_users(const Ratings& ratings, const Context& context) {
   if (ratings.is_ordered()) return;
   usable_times(ratings, context);
@@ -188,6 +177,31 @@ Parts hold_out_latest(const Ratings& ratings, Offset count, const Context& conte
 Parts hold_out_from(const Ratings& ratings, Time start, const Context& context) {
   const std::span<const Time> times = usable_times(ratings, context);
   return test_where(times.size(), context, [&](Offset at) { return times[at] >= start; });
+}
+
+std::span<const Time> usable_times(const Ratings& ratings, const Context& context) {
+  const std::span<const Time> times = ratings.events().times;
+  if (times.empty()) {
+    const std::string& likely = ratings.provenance().likely_time.marked();
+    fail_for_times(ratings, likely.empty() ? "there is no time column" : likely);
+  }
+  if (!times_vary(times, context))
+    fail_for_times(ratings, fmt::format("every time is {}", times[0]));
+  return times;
+}
+
+Time time_of_latest(std::span<const Time> times, Offset count, const Context& context) {
+  return find_boundary(times, count, context).time;
+}
+
+Parts hold_out_window(const Ratings& ratings, Window window, const Context& context) {
+  const std::span<const Time> times = ratings.events().times;
+  Parts parts =
+      test_where(times.size(), context, [&](Offset at) { return times[at] >= window.begin; });
+  parallel_each(context, parts.size(), grain, [&](Offset at) {
+    if (times[at] >= window.end) parts[at] = Part::neither;
+  });
+  return parts;
 }
 
 Parts hold_out_users(const Ratings& ratings, double share, double history, const Context& context) {

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "sparserec/ratings.hpp"
@@ -12,7 +13,7 @@ namespace sparserec {
 
 inline constexpr std::size_t max_folds = 100;
 
-enum class Part : std::uint8_t { train, test, history };
+enum class Part : std::uint8_t { train, test, history, neither };
 
 /// One for each entry of the matrix or, from the rules that go by time, for each event.
 using Parts = std::vector<Part>;
@@ -31,6 +32,15 @@ Parts hold_out_latest(const Ratings& ratings, Offset count, const Context& conte
 
 /// Tests the events at `start` or later.
 Parts hold_out_from(const Ratings& ratings, Time start, const Context& context);
+
+/// Tests the events in the window, and leaves out those after it.
+Parts hold_out_window(const Ratings& ratings, Window window, const Context& context);
+
+/// The times of the events. Throws, with the cause, if there are none or all are equal.
+std::span<const Time> usable_times(const Ratings& ratings, const Context& context);
+
+/// The earliest of the latest `count` times, of which there are as many.
+Time time_of_latest(std::span<const Time> times, Offset count, const Context& context);
 
 /// Takes `share` of the users who have two entries or more. Each reveals the share `history` of
 /// their entries and is tested on the rest, with at least one on either side.

@@ -132,6 +132,7 @@ double judging_memory(const Fold& fold, Uses wanted, std::size_t list_length, st
     bytes += sparse_bytes(test.rows, test.entries()) +
              tested_users * (per_list + length * sizeof(Ranked));
   }
+  if (!fold.cut_in_time.empty()) tallies *= 3;  // New and returning users have theirs.
   // A tally has an influence for each user, and a measurement three numbers for each tested one.
   return bytes + (4.0 + 8.0 * tallies) * test.rows + 28 * tested_users;
 }

@@ -75,14 +75,21 @@ std::uint64_t checksum(const Ratings& ratings, const Context& context) {
   });
 }
 
-DataRecord record_of(const Fold& fold, const Context& context) {
+DataRecord record_of(const Split& split, const Fold& fold, const Context& context) {
   DataRecord record{.users = static_cast<Index>(total_count(fold.train.users().size(), context)),
                     .items = fold.train.items().size(),
                     .interpretation = fold.train.interpretation()};
   const auto add = [&](const Ratings& part) {
+    record.readers.restrict_to(part.provenance().readers);
     record.checksum += checksum(part, context);
     record.ratings += total_count(part.size(), context);
   };
+  if (split.whole()) {
+    record.users = static_cast<Index>(total_count(split.whole()->users().size(), context));
+    record.items = split.whole()->items().size();
+    add(*split.whole());
+    return record;
+  }
   add(fold.train);
   add(fold.test);
   if (fold.histories) add(*fold.histories);

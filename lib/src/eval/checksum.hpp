@@ -14,6 +14,6 @@ std::uint64_t hash_text(std::string_view text);
 std::uint64_t checksum(const Ratings& ratings, const Context& context);
 
 /// Of all its parts together.
-DataRecord record_of(const Fold& fold, const Context& context);
+DataRecord record_of(const Split& split, const Fold& fold, const Context& context);
 
 }  // namespace sparserec

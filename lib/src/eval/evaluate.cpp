@@ -10,6 +10,7 @@
 #include "data/log.hpp"
 #include "eval/answers.hpp"
 #include "eval/checksum.hpp"
+#include "eval/examples.hpp"
 #include "eval/outside_scores.hpp"
 #include "eval/plan.hpp"
 #include "linalg/subspace.hpp"
@@ -20,8 +21,15 @@ namespace {
 /// One model's running totals.
 struct Contestant {
   ModelResult result;
-  std::vector<Tally> tallies;  // One for each metric of the plan.
+  std::vector<Tally> tallies;  // One for each metric of the plan, as are the next.
+  std::vector<Tally> of_new_users;
+  std::vector<Tally> of_returning_users;
 };
+
+bool is_accuracy_of_lists(const Metric& metric) {
+  return !metric.is_error() && metric.kind != Metric::Kind::coverage &&
+         metric.kind != Metric::Kind::novelty;
+}
 
 void judge(const Answers& answers, const Plan& plan, const Protocol& protocol,
            std::span<const Index> user_numbers, const Context& context, Contestant& contestant) {
@@ -29,6 +37,13 @@ void judge(const Answers& answers, const Plan& plan, const Protocol& protocol,
   for (std::size_t m = 0; m < plan.metrics.size(); ++m) {
     if (const auto measurement = measure(plan.metrics[m], answers, protocol, context)) {
       contestant.tallies[m].add(*measurement, user_numbers);
+      if (protocol.fold().cut_in_time.empty() || !is_accuracy_of_lists(plan.metrics[m])) continue;
+      for (const bool are_new : {true, false}) {
+        const auto belongs = [&](Index user) { return protocol.history(user).empty() == are_new; };
+        if (const auto mean = mean_among(*measurement, belongs, context))
+          (are_new ? contestant.of_new_users : contestant.of_returning_users)[m].add(*mean,
+                                                                                     user_numbers);
+      }
     }
   }
   ModelResult& result = contestant.result;
@@ -54,13 +69,18 @@ std::size_t compare(const Metric& metric, std::size_t m, std::vector<Contestant>
   };
   const Contestant& best = *std::ranges::min_element(contestants, {}, loss);
   const double highest = metric.is_error() || metric.kind == Metric::Kind::novelty ? unbounded : 1;
+  const auto bounded = [&](const Tally& tally) -> std::optional<Interval> {
+    if (tally.empty()) return std::nullopt;
+    const auto [value, low, high] = tally.interval(context);
+    return Interval{value, std::max(low, 0.0), std::min(high, highest)};
+  };
   for (Contestant& contestant : contestants) {
     const Tally& tally = contestant.tallies[m];
     if (tally.empty()) continue;
-    MetricResult& result =
-        contestant.result.metrics.emplace_back(metric.name(), tally.interval(context));
-    result.mean.low = std::max(result.mean.low, 0.0);
-    result.mean.high = std::min(result.mean.high, highest);
+    MetricResult& result = contestant.result.metrics.emplace_back(metric.name(), *bounded(tally));
+    result.by_fold = tally.by_fold();
+    result.new_users = bounded(contestant.of_new_users[m]);
+    result.returning_users = bounded(contestant.of_returning_users[m]);
     if (&contestant != &best) result.against_best = tally.minus(best.tallies[m]).interval(context);
   }
   return &best - contestants.data();
@@ -86,12 +106,26 @@ std::vector<Contestant> enter(const Plan& plan, std::span<const ScoreTable> scor
   std::vector<Contestant> contestants;
   contestants.reserve(plan.recipes.size() + scores.size());
   for (const Recipe& recipe : plan.recipes) {
-    contestants.push_back({{recipe.settings().spec()}, tallies});
+    contestants.push_back({{recipe.settings().spec()}, tallies, tallies, tallies});
   }
   for (const ScoreTable& table : scores) {
-    contestants.push_back({{.model = table.name, .is_outside = true}, tallies});
+    contestants.push_back({{.model = table.name, .is_outside = true}, tallies, tallies, tallies});
   }
   return contestants;
+}
+
+void count_fold(const Protocol& protocol, Evaluation& evaluation, const Context& context) {
+  const Fold& fold = protocol.fold();
+  evaluation.test_checksums.push_back(checksum(protocol.tested(), context));
+  evaluation.test_ratings += total_count(protocol.tested().size(), context);
+  evaluation.repeats += total_count(fold.whole_test().size() - fold.test.size(), context);
+  evaluation.listed_users += total_count(protocol.listed_users().size(), context);
+  evaluation.skipped_users += total_count(protocol.skipped_users(), context);
+  if (fold.window) evaluation.windows.push_back(*fold.window);
+  if (fold.cut_in_time.empty()) return;
+  const auto is_new = [&](Index user) { return protocol.history(user).empty(); };
+  evaluation.new_users +=
+      total_count(std::ranges::count_if(protocol.listed_users(), is_new), context);
 }
 
 Evaluation run(const Split& split, const EvaluationOptions& options, SvdMemo* memo,
@@ -105,35 +139,39 @@ Evaluation run(const Split& split, const EvaluationOptions& options, SvdMemo* me
   }
   std::vector<Contestant> contestants = enter(plan, options.scores);
 
-  Evaluation evaluation{.data = record_of(*first, context),
+  Evaluation evaluation{.data = record_of(split, *first, context),
                         .split = split.spec(),
                         .rank_among = among,
                         .keep_seen = options.keep_seen};
+  evaluation.is_cut_in_time = !first->cut_in_time.empty();
   UserNumbers numbering;
   for (std::size_t f = 0; f < split.size(); ++f) {
     if (f > 0) release_free_memory();
     const Protocol protocol(f == 0 ? *std::exchange(first, {}) : split.fold(f, context),
                             plan.uses(), options.candidates, context, among, options.keep_seen);
     if (plan.uses().lists) require_relevant_items(protocol, "test", context);
-    evaluation.test_checksums.push_back(checksum(protocol.tested(), context));
-    evaluation.test_ratings += total_count(protocol.tested().size(), context);
-    evaluation.repeats +=
-        total_count(protocol.fold().whole_test().size() - protocol.fold().test.size(), context);
-    evaluation.listed_users += total_count(protocol.listed_users().size(), context);
-    evaluation.skipped_users += total_count(protocol.skipped_users(), context);
+    count_fold(protocol, evaluation, context);
+    std::optional<Examples> examples;
+    if (evaluation.is_cut_in_time && f + 1 == split.size() && !is_distributed(context))
+      examples.emplace(protocol);
     const std::vector<Index> user_numbers = numbering.of(protocol.fold().test.users());
+    const auto take = [&](const Answers& answers, std::size_t result) {
+      judge(answers, plan, protocol, user_numbers, context, contestants[result]);
+      if (examples) examples->add(answers.lists, result);
+    };
     // Scores come first: a fault in them should not wait for the models.
     for (std::size_t t = 0; t < options.scores.size(); ++t) {
       const OutsideScores scores(options.scores[t], protocol.fold(), f + 1);
-      judge(scores.answer(protocol, plan.score_uses[t], plan.list_length(), evaluation.notes,
-                          context),
-            plan, protocol, user_numbers, context, contestants[plan.recipes.size() + t]);
+      take(scores.answer(protocol, plan.score_uses[t], plan.list_length(), evaluation.notes,
+                         context),
+           plan.recipes.size() + t);
     }
     for (std::size_t r = 0; r < plan.recipes.size(); ++r) {
-      judge(fit_and_ask(plan.recipes[r], protocol, plan.uses(), plan.list_length(), memo,
-                        holding(context, plan.memory)),
-            plan, protocol, user_numbers, context, contestants[r]);
+      take(fit_and_ask(plan.recipes[r], protocol, plan.uses(), plan.list_length(), memo,
+                       holding(context, plan.memory)),
+           r);
     }
+    if (examples) evaluation.examples = std::move(*examples).take();
   }
   // A fold that was read has said so itself.
   if (evaluation.repeats > 0 && !options.keep_seen && is_chronological(split.spec())) {

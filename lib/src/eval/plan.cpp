@@ -46,12 +46,12 @@ std::vector<Metric> usual_metrics(const std::vector<bool>& named, const Fold& fo
   return parse_metrics({"rmse", "mae"});
 }
 
-std::vector<Recipe> usual_recipes(const TrainingData& data, RankAmong among,
+std::vector<Recipe> usual_recipes(const TrainingData& data, const Questions& questions,
                                   const Context& context) {
   if (is_distributed(context)) return scale_out_comparison(data.uses());
 
   std::vector<Recipe> recipes;
-  for (const std::string& name : default_comparison(data, among == RankAmong::cold)) {
+  for (const std::string& name : default_comparison(data, questions)) {
     Recipe recipe = find_recipe(name);
     recipe.resolve(data);
     // The first stays, so that a limit too small for any model is reported.
@@ -123,12 +123,13 @@ Plan make_plan(const EvaluationOptions& options, const Fold& first, RankAmong am
         "let them, read it with ⟦keep_unrated_items⟧");
   }
   const TrainingData data(training_part(first, has_content, among, context), wanted, context);
-  const std::size_t models = predicts.empty()
-                                 ? default_comparison(data, among == RankAmong::cold).size()
-                                 : predicts.size();
+  const Questions questions{among == RankAmong::cold, !first.cut_in_time.empty(),
+                            options.keep_seen};
+  const std::size_t models =
+      predicts.empty() ? default_comparison(data, questions).size() : predicts.size();
   plan.memory = judging_memory(first, wanted, plan.list_length(), models * plan.metrics.size());
   const Context judging = holding(context, plan.memory);
-  if (predicts.empty()) plan.recipes = usual_recipes(data, among, judging);
+  if (predicts.empty()) plan.recipes = usual_recipes(data, questions, judging);
   for (Recipe& recipe : plan.recipes) {
     require_cluster_support(recipe, context);
     recipe.resolve(data);

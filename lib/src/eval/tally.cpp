@@ -23,6 +23,21 @@ Measurement ratio_of_sums(std::vector<Index> users, std::span<const double> sums
   return ratio;
 }
 
+std::optional<Measurement> mean_among(const Measurement& mean,
+                                      FunctionRef<bool(Index user)> belongs,
+                                      const Context& context) {
+  const double everyone = sum_over_ranks(context, mean.users.size());
+  std::vector<Index> users;
+  std::vector<double> values;
+  for (std::size_t i = 0; i < mean.users.size(); ++i) {
+    if (!belongs(mean.users[i])) continue;
+    users.push_back(mean.users[i]);
+    values.push_back(std::max(mean.value + everyone * mean.influences[i], 0.0));
+  }
+  if (sum_over_ranks(context, users.size()) == 0) return std::nullopt;
+  return ratio_of_sums(std::move(users), values, std::vector<double>(values.size(), 1), context);
+}
+
 Measurement square_root(Measurement measurement) {
   measurement.value = std::sqrt(measurement.value);
   if (measurement.value == 0) return measurement;
@@ -46,6 +61,7 @@ std::vector<Index> UserNumbers::of(const Ids& users) {
 void Tally::add(const Measurement& fold, std::span<const Index> user_numbers) {
   ++folds_;
   sum_ += fold.value;
+  values_.push_back(fold.value);
   influences_.resize(std::max<std::size_t>(influences_.size(), std::ranges::max(user_numbers) + 1));
   is_counted_.resize(influences_.size());
   for (std::size_t i = 0; i < fold.users.size(); ++i) {

@@ -11,6 +11,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/function_ref.hpp"
 #include "sparserec/evaluate.hpp"
 
 namespace sparserec {
@@ -25,6 +26,11 @@ struct Measurement {
 /// Σ sums / Σ counts, with one sum and one count for each user.
 Measurement ratio_of_sums(std::vector<Index> users, std::span<const double> sums,
                           std::span<const double> counts, const Context& context = {});
+
+/// Of a plain mean over users, the same over those who `belong`. Nothing if none does.
+std::optional<Measurement> mean_among(const Measurement& mean,
+                                      FunctionRef<bool(Index user)> belongs,
+                                      const Context& context);
 
 Measurement square_root(Measurement measurement);
 
@@ -44,6 +50,7 @@ class Tally {
   void add(const Measurement& fold, std::span<const Index> user_numbers);
 
   bool empty() const { return folds_ == 0; }
+  const std::vector<double>& by_fold() const { return values_; }
   Interval interval(const Context& context = {}) const;
   /// The differences from a tally of the same folds.
   Tally minus(const Tally& other) const;
@@ -51,6 +58,7 @@ class Tally {
  private:
   std::size_t folds_ = 0;
   double sum_ = 0;
+  std::vector<double> values_;
   std::vector<double> influences_;
   std::vector<bool> is_counted_;
 };

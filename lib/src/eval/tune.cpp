@@ -40,10 +40,11 @@ Ratings isolate(const Ratings& train, ValueOptions options, bool keeps_described
   return Ratings(std::move(contents), context);
 }
 
-/// A split of one fold that asks of a training part what `test_split` asks of the whole.
+/// A split that asks of a training part what `test_split` asks of the whole.
 std::string validation_split(std::string_view test_split) {
   const std::string name = spec_name(test_split);
   if (name == "last" || name == "users" || name == "items") return std::string(test_split);
+  if (name == "backtest") return spec_without(test_split, "from");
   return name == "time" ? "time" : "holdout";
 }
 
@@ -261,7 +262,7 @@ Tuning tune(const Split& split, const TuningOptions& options, TrialStore& store,
       context);
   Tuner tuner(options, validation, metric, context);
 
-  Tuning tuning{.data = record_of(validation.fold(0, context), context),
+  Tuning tuning{.data = record_of(validation, validation.fold(0, context), context),
                 .validation = validation.spec(),
                 .metric = metric.name()};
   for (const Axis& axis : tuner.axes()) tuning.searched.push_back(axis.name());

@@ -90,7 +90,9 @@ FittedModel::FittedModel(Arrays arrays)
       titles_(arrays_.texts("item.titles")),
       catalogue_(open_catalogue(arrays_, users_.size(), items_.size())),
       evidence_(recipe_.evidence(catalogue_)),
-      scorer_(recipe_.open(arrays_.folder("model"), catalogue_)) {
+      scorer_(recipe_.open(arrays_.folder("model"), catalogue_)),
+      fallback_scores_(scorer_->fallback_scores()),
+      by_fallback_score_(descending_order(fallback_scores_)) {
   if (!titles_.empty() && titles_.size() != items_.size()) fail_malformed_array("item.titles");
   if (recipe_.predicts_ratings(catalogue_.interpretation)) {
     baseline_ = Baseline::open(arrays_.folder("model"), items_.size());
@@ -189,6 +191,7 @@ std::vector<std::vector<Ranked>> FittedModel::recommend(std::span<const ListRequ
 }
 
 float FittedModel::share(Index item) const {
+  if (!fallback_scores_.empty()) return fallback_scores_[item];
   return static_cast<float>(catalogue_.popularity[item] / catalogue_.training_users);
 }
 
@@ -199,7 +202,9 @@ void FittedModel::fill_with_popular(const ListRequest& request, std::size_t coun
   std::ranges::sort(taken);
 
   Shortlist popular(count - list.size(), request.filter, {}, request.tie_seed);
-  for (const Index item : request.filter.only.value_or(catalogue_.by_popularity)) {
+  const std::span<const Index> by_share =
+      fallback_scores_.empty() ? catalogue_.by_popularity : by_fallback_score_;
+  for (const Index item : request.filter.only.value_or(by_share)) {
     if (share(item) < popular.threshold() && !request.filter.only) break;
     if (!std::ranges::binary_search(taken, item)) popular.consider(item, share(item));
   }

@@ -58,7 +58,7 @@ class FittedModel {
                                              std::size_t count) const;
 
  private:
-  /// The share of users who have the item, and do not dislike it.
+  /// The share of users who have the item, and do not dislike it; or the scorer's fallback score.
   float share(Index item) const;
   void fill_with_popular(const ListRequest& request, std::size_t count,
                          std::vector<Ranked>& list) const;
@@ -72,6 +72,8 @@ class FittedModel {
   Recipe::Evidence evidence_;
   std::optional<Baseline> baseline_;
   std::shared_ptr<const Scorer> scorer_;
+  std::span<const float> fallback_scores_;
+  std::vector<Index> by_fallback_score_;
 };
 
 /// Throws ErrorCode::unsupported unless the recipe predicts ratings from such feedback.

@@ -86,6 +86,10 @@ class Scorer {
   virtual bool similar_items(Index /*item*/, ScoreSink& /*sink*/) const { return false; }
   virtual bool similar_users(const Query& /*query*/, ScoreSink& /*sink*/) const { return false; }
 
+  /// For each item, a score from 0 to 1 that stands in for its popularity wherever that fills a
+  /// list, as for a stranger. Empty if the model has none.
+  virtual std::span<const float> fallback_scores() const { return {}; }
+
   /// True if answering one user takes the histories of the others.
   virtual bool needs_histories() const { return false; }
 };

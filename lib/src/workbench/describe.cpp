@@ -63,7 +63,9 @@ std::vector<Message> tuning_notices(const Split& split, const Tuning& tuning) {
     notices.emplace_back("the SPEC leaves no parameter that has a search range");
   if (split.size() > 1) {
     notices.emplace_back(
-        "tuned within the first fold's training part, which the other folds test on");
+        is_chronological(split.spec())
+            ? "tuned on what came before the first window"
+            : "tuned within the first fold's training part, which the other folds test on");
   }
   return notices;
 }
@@ -87,6 +89,13 @@ std::string describe_split(const Evaluation& evaluation) {
       evaluation.keep_seen
           ? fmt::format("; seen items are ranked, and {} repeats count", evaluation.repeats)
           : "");
+}
+
+std::string describe_test_users(const Evaluation& evaluation) {
+  const Offset pairs = evaluation.test_ratings + (evaluation.keep_seen ? 0 : evaluation.repeats);
+  return fmt::format("New users: {} of the {} judged. Repeats: {:.1f}% of the test pairs",
+                     evaluation.new_users, evaluation.listed_users,
+                     100.0 * evaluation.repeats / pairs);
 }
 
 double margin_of(const Interval& interval) {

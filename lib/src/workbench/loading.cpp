@@ -89,7 +89,12 @@ Split load_split(const DataNames& data, const OptionValues& given, const Context
                                     ? given_fold(train.front(), *test, options, context)
                                     : read_fold(train, *test, options, context)));
   }
-  const std::string spec = given.text("split").value_or("holdout");
+  if (!given.has("split")) {
+    options.keep_unrated_items_of_logs = true;
+    const Ratings ratings = load_ratings(data, options, context);
+    return split(ratings, default_split(ratings, context), context);
+  }
+  const std::string spec = given.required("split");
   if (split_kind(spec).name != "given") {
     // Models that rank new items then get all of the table, and not those that the future chose.
     options.keep_unrated_items = is_chronological(spec);

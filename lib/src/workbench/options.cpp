@@ -112,7 +112,8 @@ ReadOptions to_read_options(const OptionValues& given) {
 }
 
 std::vector<Option> options_of_splitting() {
-  std::string help = "what to test on (default: holdout):";
+  std::string help =
+      "what to test on (default: backtest for implicit feedback with times, else holdout):";
   for (const SplitKind& kind : split_kinds()) help += " " + describe_kind(kind) + ",";
   help.pop_back();
   return {{"split", "SPEC", help}, {"test", "FILE", "train on all of DATA, and test on this file"}};

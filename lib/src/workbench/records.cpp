@@ -26,6 +26,10 @@ Record result_record(const ModelResult& result) {
     Record record = interval_record(metric.mean);
     record.emplace_back("against_best",
                         metric.against_best ? interval_record(*metric.against_best) : Value());
+    record.emplace_back("by_fold", List(metric.by_fold.begin(), metric.by_fold.end()));
+    if (metric.new_users) record.emplace_back("new_users", interval_record(*metric.new_users));
+    if (metric.returning_users)
+      record.emplace_back("returning_users", interval_record(*metric.returning_users));
     metrics.emplace_back(metric.name, record);
   }
   return {{"model", result.model},
@@ -77,6 +81,7 @@ Record evaluation_record(const std::string& source, const Evaluation& evaluation
       {"rank_among", std::string(evaluation.rank_among == RankAmong::cold ? "cold" : "all")},
       {"keep_seen", evaluation.keep_seen},
       {"repeats", evaluation.repeats},
+      {"new_users", evaluation.is_cut_in_time ? Value(evaluation.new_users) : Value()},
       {"results", mapped(evaluation.results, result_record)},
       {"best_ratings", winner_value(evaluation, evaluation.best_ratings)},
       {"best_lists", winner_value(evaluation, evaluation.best_lists)},

@@ -1,7 +1,9 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <filesystem>
 #include <memory>
+#include <system_error>
 
 #include "command.hpp"
 #include "job.hpp"
@@ -16,8 +18,7 @@
 namespace sparserec::cli {
 namespace {
 
-/// Opened before the work, so that a path that cannot be written costs no time.
-std::unique_ptr<OutputFile> open_report(const Call& call) {
+std::unique_ptr<OutputFile> open_report(const Call& call, const Readers& readers) {
   const std::optional<std::string> path = call.text("report");
   if (!path) return nullptr;
   if (job_cluster() != nullptr) {
@@ -28,7 +29,7 @@ std::unique_ptr<OutputFile> open_report(const Call& call) {
     bad_call(fmt::format("--report must name a file that ends in .html; got '{}'", *path));
   }
   return std::make_unique<OutputFile>(
-      *path, OutputOptions{"a sparserec report", is_report_page, call.context().force});
+      *path, OutputOptions{"a sparserec report", is_report_page, call.context().force, readers});
 }
 
 std::string metric_cell(const MetricResult* metric, bool is_compared) {
@@ -72,6 +73,23 @@ void print_evaluation_csv(const Evaluation& evaluation) {
   });
 }
 
+void print_by_kind_of_user(const Evaluation& evaluation, const std::vector<std::string>& labels) {
+  print_line(describe_test_users(evaluation));
+  if (evaluation.new_users == 0 || !evaluation.best_lists) return;
+  const std::string& name = evaluation.best_lists->metric;
+  print_line();
+  RowPrinter rows(Format::table, {{name}, {"new users", 4}, {"returning users", 4}});
+  const auto cell = [](const std::optional<Interval>& mean) {
+    return mean ? Value(mean->value) : Value();
+  };
+  for (std::size_t r = 0; r < labels.size(); ++r) {
+    if (const MetricResult* const metric = evaluation.results[r].find(name))
+      rows.add({labels[r], cell(metric->new_users), cell(metric->returning_users)});
+  }
+  rows.finish();
+  print_line();
+}
+
 void print_evaluation_table(const Evaluation& evaluation, const std::vector<std::string>& labels) {
   const bool is_compared = labels.size() > 1;
   std::vector<Column> columns{{"model"}};
@@ -90,6 +108,7 @@ void print_evaluation_table(const Evaluation& evaluation, const std::vector<std:
   if (evaluation.listed_users > 0) {
     print_line(fmt::format("Lists: {} judged; {} skipped, for users with no relevant test item",
                            evaluation.listed_users, evaluation.skipped_users));
+    if (evaluation.is_cut_in_time) print_by_kind_of_user(evaluation, labels);
   }
   for (const std::string& sentence : describe_winners(evaluation, labels)) print_line(sentence);
   if (evaluation.results.front().is_outside) return;
@@ -120,11 +139,16 @@ void run_evaluate(const Call& call) {
   const Context& context = call.context();
   for (const std::string& spec : call.texts("model")) require_cluster_support(spec, context);
   const EvaluationOptions options = to_evaluation_options(call, context);
-  const std::unique_ptr<OutputFile> report = open_report(call);
+  // A path that cannot be written should cost no time. Opening a pipe would end its reader's input.
+  if (std::error_code absent; !std::filesystem::is_other(call.text("report").value_or(""), absent))
+    open_report(call, {});
   const Split split = load_split(call.data(), call, context);
   const Evaluation evaluation = evaluate(split, options, context);
   for (const std::string& note : evaluation.notes) call.notice(note);
   print_results(call, evaluation, result_labels(evaluation, options.models));
+  // The page may show some users' histories.
+  const auto report =
+      open_report(call, evaluation.examples.empty() ? Readers() : evaluation.data.readers);
   if (!report) return;
   report->write(report_page(data, split, options, evaluation, context, with_flags));
   report->commit();

@@ -31,6 +31,8 @@ std::vector<std::string> result_labels(const Evaluation& evaluation,
                                        std::vector<std::string> typed);
 /// "split holdout:test=0.2: 20000 test ratings in 1 fold"
 std::string describe_split(const Evaluation& evaluation);
+/// After a cut in time: how many users were new, and the share of repeats.
+std::string describe_test_users(const Evaluation& evaluation);
 /// Half the interval's width, on its wider side. NaN if there is no interval.
 double margin_of(const Interval& interval);
 /// A sentence for each winner.

@@ -30,9 +30,9 @@ struct DataNames : std::vector<std::string> {
 Ratings load_ratings(const DataNames& data, const ReadOptions& options = {},
                      const Context& context = {});
 
-/// The split that the options of splitting and of reading ask for, or else a holdout. Each notice
-/// is given once. Those of a folder's own folds come as the folds are read, so the split keeps a
-/// copy of `context`.
+/// The split that the options of splitting and of reading ask for, or else default_split. Each
+/// notice is given once. Those of a folder's own folds come as the folds are read, so the split
+/// keeps a copy of `context`.
 Split load_split(const DataNames& data, const OptionValues& given, const Context& context = {});
 
 }  // namespace sparserec::workbench

@@ -4,6 +4,7 @@
 #include "base/loops.hpp"
 #include "base/memory.hpp"
 #include "base/strings.hpp"
+#include "data/events.hpp"
 #include "data/item_features.hpp"
 
 namespace sparserec {
@@ -14,6 +15,8 @@ namespace sparserec {
 #define SPARSEREC_MODELS(MODEL) \
   MODEL(baseline) \
   MODEL(popular) \
+  MODEL(trending) \
+  MODEL(repeat) \
   MODEL(item_knn) \
   MODEL(user_knn) \
   MODEL(classic_knn) \
@@ -84,15 +87,19 @@ std::string default_model_name(const TrainingData& data) {
   return ease.memory(data) <= memory_left(data.context()) ? "ease" : "rp3beta";
 }
 
-std::vector<std::string> default_comparison(const TrainingData& data, bool ranks_cold_items) {
+std::vector<std::string> default_comparison(const TrainingData& data, const Questions& questions) {
   std::vector<std::string> names;
   if (data.uses().ratings) names = {"baseline", "svd", "funk-svd"};
   names.emplace_back("item-knn");
   if (!data.uses().lists) return names;
   // All the data may pass the limit for ease where this part does not, so rp3beta always runs.
-  names.insert(names.end(), {"popular", "pure-svd", "ials", "rp3beta"});
+  names.emplace_back("popular");
+  if (questions.of_the_future && times_vary(data.all().times(), data.context()))
+    names.emplace_back("trending");
+  if (questions.of_the_future && questions.of_seen_items) names.emplace_back("repeat");
+  names.insert(names.end(), {"pure-svd", "ials", "rp3beta"});
   if (default_model_name(data) == "ease") names.emplace_back("ease");
-  if (ranks_cold_items && has_features(data.all())) {
+  if (questions.of_cold_items && has_features(data.all())) {
     names.emplace_back("content");
     if (SPARSEREC_CHOLMOD != 0) names.emplace_back("hybrid-svd");
   }

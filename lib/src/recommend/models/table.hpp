@@ -14,11 +14,18 @@ Recipe find_recipe(std::string_view spec);
 
 // The choices that are made when no model is named.
 
+/// What an evaluation asks for, besides unseen items that others have.
+struct Questions {
+  bool of_cold_items = false;
+  bool of_the_future = false;
+  bool of_seen_items = false;
+};
+
 /// The one to fit.
 std::string default_model_name(const TrainingData& data);
 /// Those to compare, the least demanding first. Where lists are judged, they include the one that
 /// would be fitted to all the data. `ranks_cold_items` adds those that use features.
-std::vector<std::string> default_comparison(const TrainingData& data, bool ranks_cold_items);
+std::vector<std::string> default_comparison(const TrainingData& data, const Questions& questions);
 /// Those to compare on several machines: all that can.
 std::vector<Recipe> scale_out_comparison(Uses uses);
 

@@ -4,8 +4,10 @@
 #include <cmath>
 #include <utility>
 
+#include "base/loops.hpp"
 #include "base/settings.hpp"
 #include "base/strings.hpp"
+#include "data/time.hpp"
 #include "sparserec/build_info.hpp"
 #include "sparserec/error.hpp"
 #include "sparserec/svd.hpp"
@@ -64,6 +66,45 @@ std::string results_table(const Evaluation& evaluation, const Labels& labels) {
 <span class="rival">Within noise of the best</span> by a comparison paired by user.</p>)";
 }
 
+std::string users_section(const Evaluation& evaluation, const Labels& labels) {
+  if (!evaluation.is_cut_in_time || !evaluation.best_lists) return "";
+  const std::string& metric = evaluation.best_lists->metric;
+  std::string html = "<section><h2>New and returning users</h2>" +
+                     element("p", describe_test_users(evaluation) + '.') + "<table><tr>" +
+                     element("th", metric) + "<th>new users</th><th>returning users</th></tr>\n";
+  for (std::size_t r = 0; r < labels.size(); ++r) {
+    const MetricResult* const found = evaluation.results[r].find(metric);
+    if (found == nullptr) continue;
+    html += "<tr>" + element("td", labels[r]);
+    for (const std::optional<Interval>& mean : {found->new_users, found->returning_users}) {
+      const MetricResult of_group{.mean = mean.value_or(Interval())};
+      html += metric_cell(mean ? &of_group : nullptr, false);
+    }
+    html += "</tr>\n";
+  }
+  return html + "</table></section>";
+}
+
+std::string examples_section(const Evaluation& evaluation, const Labels& labels) {
+  if (evaluation.examples.empty()) return "";
+  std::string html =
+      R"(<section><h2>A few users</h2><p>What they had last, and the top of each model's list.
+<span class="best">Marked</span> items are those that they went on to have.</p>)";
+  for (const ExampleUser& user : evaluation.examples) {
+    html += "<dl class=\"titles\"><dt>History</dt>" + element("dd", join(user.history, " · "));
+    for (std::size_t r = 0; r < user.lists.size(); ++r) {
+      const auto show = [](const ExampleUser::Pick& pick) {
+        return pick.is_hit ? fmt::format(R"(<span class="best">{}</span>)", escaped(pick.item))
+                           : escaped(pick.item);
+      };
+      html +=
+          element("dt", labels[r]) + "<dd>" + join(mapped(user.lists[r], show), " · ") + "</dd>\n";
+    }
+    html += "</dl>";
+  }
+  return html + "</section>";
+}
+
 /// The metrics that name the winners, or else the first.
 std::vector<std::string> leading_metrics(const Evaluation& evaluation) {
   std::vector<std::string> metrics;
@@ -96,6 +137,24 @@ std::string accuracy_figures(const Evaluation& evaluation, const Labels& labels,
   if (timed.empty()) return html;
   return html + figure("Accuracy against time", "Fitting and testing, summed over the folds.",
                        xy_chart(timed, {"seconds", true}, {axis_title(metric)}));
+}
+
+std::string window_figure(const Evaluation& evaluation, const Labels& labels,
+                          const std::string& metric) {
+  if (evaluation.windows.size() < 2) return "";
+  std::vector<Series> lines;
+  for (std::size_t r = 0; r < labels.size(); ++r) {
+    const MetricResult* const found = evaluation.results[r].find(metric);
+    if (found == nullptr || found->by_fold.size() != evaluation.windows.size()) continue;
+    Series& line = lines.emplace_back(Series{labels[r], r});
+    for (const double value : found->by_fold)
+      line.marks.push_back({line.marks.size() + 1.0, {value, NAN, NAN}});
+  }
+  return figure("By window",
+                fmt::format("From {} to {}. Each model is fitted anew before each window.",
+                            spell_time(evaluation.windows.front().begin),
+                            spell_time(evaluation.windows.back().end)),
+                xy_chart(lines, {"window"}, {axis_title(metric)}));
 }
 
 /// A line for each set of models whose labels differ in `key` alone.
@@ -173,7 +232,8 @@ std::string figures(const Split& split, const EvaluationOptions& options,
   std::string html;
   std::string lines;
   for (const std::string& metric : metrics) {
-    html += accuracy_figures(evaluation, labels, metric);
+    html +=
+        accuracy_figures(evaluation, labels, metric) + window_figure(evaluation, labels, metric);
     for (const std::string key : {"rank", "epochs"}) {
       lines += curve_figure(curves(evaluation, labels, metric, key), metric, key,
                             "The models above that differ in this alone.");
@@ -223,14 +283,15 @@ std::string report_page(const std::string& title, const Split& split,
 <header><small>sparserec evaluation</small><h1>{0}</h1>
 <p>{2} ratings, {3} users, {4} items · {5}</p><ul>{6}</ul></header>
 <section>{7}</section>
-<main>{8}</main>
+<main>{8}</main>{10}
 <section>{9}</section>
 </body></html>
 )",
       escaped(title), report_style, data.ratings, data.users, data.items,
       escaped(describe_split(evaluation)), winners, results_table(evaluation, labels),
       figures(split, options, evaluation, labels, context, spelling),
-      provenance(evaluation, context));
+      provenance(evaluation, context),
+      users_section(evaluation, labels) + examples_section(evaluation, labels));
 }
 
 bool is_report_page(std::string_view start) {

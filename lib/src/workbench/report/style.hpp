@@ -43,6 +43,7 @@ svg { display: block; width: 100%; font-size: 12px }
 text { fill: var(--faint) }
 .label { fill: var(--ink); paint-order: stroke; stroke: var(--card); stroke-width: 3 }
 .tick { font-size: 11px }
+.titles dd { font-family: inherit; word-break: normal }
 .middle { text-anchor: middle }
 .end { text-anchor: end }
 .grid { stroke: var(--rule) }

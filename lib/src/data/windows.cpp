@@ -1,0 +1,110 @@
+#include "data/windows.hpp"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+#include "base/all_reduce.hpp"
+#include "data/counts.hpp"
+#include "data/split_rules.hpp"
+
+namespace sparserec {
+namespace {
+
+constexpr double tested_share = 0.15;
+constexpr Offset least_window_events = 1000;
+
+/// When the latest `share` of the events begin, or at least the latest `least`.
+Time start_of_latest(std::span<const Time> times, double share, Offset least,
+                     const Context& context) {
+  const Offset all = total_count(times.size(), context);
+  return time_of_latest(times, std::min(std::max(share_of(all, share), least), all), context);
+}
+
+Time latest_up_to(std::span<const Time> times, double bound, const Context& context) {
+  Time latest = 0;
+  for (const Time time : times) latest = std::max(latest, time <= bound ? time : 0);
+  return std::ranges::max(all_gather(context, std::vector{latest}));
+}
+
+/// The median, over the events since `start`, of the time since their item's first event.
+Time usual_item_age(const Events& events, Time start, const Context& context) {
+  const std::span<const Index> items = events.entries.indices;
+  std::vector<Time> firsts(events.entries.columns, std::numeric_limits<Time>::max());
+  for (Offset at = 0; at < events.size(); ++at)
+    firsts[items[at]] = std::min(firsts[items[at]], events.times[at]);
+  const std::vector<Time> of_all = all_gather(context, firsts);
+  for (std::size_t i = 0; i < of_all.size(); ++i)
+    firsts[i % firsts.size()] = std::min(firsts[i % firsts.size()], of_all[i]);
+  std::vector<Time> ages;
+  for (Offset at = 0; at < events.size(); ++at) {
+    if (events.times[at] >= start) ages.push_back(events.times[at] - firsts[items[at]]);
+  }
+  return start_of_latest(ages, 0.5, 1, context);
+}
+
+double suitable_length(const Events& events, std::int64_t end, std::size_t count,
+                       const Context& context) {
+  // Each span starts from the time before, since a log may have only its days.
+  const auto length_from = [&](Time start) {
+    const Time before = latest_up_to(events.times, start - 1.0, context);
+    return static_cast<double>(end - (before > 0 ? before : start)) / count;
+  };
+  const Time start = start_of_latest(events.times, tested_share, 4, context);
+  const double enough =
+      length_from(start_of_latest(events.times, 0, least_window_events * count, context));
+  return std::min(length_from(start),
+                  std::max<double>(usual_item_age(events, start, context), enough));
+}
+
+/// From a week up they are whole weeks, so that each window has every weekday alike.
+std::int64_t round_length(double at_most) {
+  constexpr std::int64_t hour = 3600;
+  constexpr std::int64_t day = seconds_per_day;
+  constexpr std::array<std::int64_t, 18> lengths{
+      1,       10,      60,      600,      hour,     3 * hour, 6 * hour, 12 * hour, day,
+      2 * day, 4 * day, 7 * day, 14 * day, 28 * day, 56 * day, 91 * day, 182 * day, 364 * day};
+  return *(std::upper_bound(lengths.begin() + 1, lengths.end(), at_most) - 1);
+}
+
+}  // namespace
+
+// The last hundredth of the events may take half as long as the 14 hundredths before it.
+Time end_of_log(std::span<const Time> times, const Context& context) {
+  const double late = start_of_latest(times, 0.01, 2, context);
+  const double start = start_of_latest(times, tested_share, 4, context);
+  return latest_up_to(times, late + std::max((late - start) / 2, 2.0 * seconds_per_day), context);
+}
+
+WindowPlan complete(WindowPlan plan, const Events& events, const Context& context) {
+  if (plan.seconds && plan.from) return plan;
+  const std::int64_t end = std::int64_t{end_of_log(events.times, context)} + 1;
+  if (!plan.seconds) {
+    plan.seconds = round_length(plan.from ? static_cast<double>(end - *plan.from) / plan.count
+                                          : suitable_length(events, end, plan.count, context));
+  }
+  // Windows of days begin at midnight, and shorter ones on a multiple of their length.
+  const std::int64_t unit = std::min(*plan.seconds, seconds_per_day);
+  const std::int64_t last = (end + unit - 1) / unit * unit;
+  if (!plan.from) plan.from = std::max<std::int64_t>(last - *plan.seconds * plan.count, 0);
+  return plan;
+}
+
+std::vector<Window> usable_windows(const WindowPlan& plan, std::span<const Time> times,
+                                   const Context& context) {
+  std::vector<double> events(plan.count + 1);  // Before the windows, and in each.
+  for (const Time time : times) {
+    const std::size_t place = time < *plan.from ? 0 : 1 + (time - *plan.from) / *plan.seconds;
+    if (place < events.size()) ++events[place];
+  }
+  all_reduce(context, events);
+  std::vector<Window> windows;
+  double earlier = events[0];
+  for (std::size_t i = 0; i < plan.count; earlier += events[++i]) {
+    const std::int64_t begin = *plan.from + *plan.seconds * static_cast<std::int64_t>(i);
+    if (earlier > 0 && events[i + 1] > 0) windows.push_back({begin, begin + *plan.seconds});
+  }
+  return windows;
+}
+
+}  // namespace sparserec

@@ -1,0 +1,33 @@
+// The windows of time that a backtest rolls over.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "sparserec/ratings.hpp"
+
+namespace sparserec {
+
+inline constexpr std::int64_t seconds_per_day = 86'400;
+
+/// What is unset follows from the times.
+struct WindowPlan {
+  std::size_t count = 3;
+  std::optional<std::int64_t> seconds;
+  std::optional<std::int64_t> from;
+};
+
+/// The time of the latest event, other than a few that come long after the rest. There are times.
+Time end_of_log(std::span<const Time> times, const Context& context);
+
+/// The windows get a round length, and together hold at most the latest 15% or so of the events.
+/// Where items are soon stale they are shorter, as long as each has some hundreds of events.
+WindowPlan complete(WindowPlan plan, const Events& events, const Context& context);
+
+/// Those of a complete plan that have events, and events before them.
+std::vector<Window> usable_windows(const WindowPlan& plan, std::span<const Time> times,
+                                   const Context& context);
+
+}  // namespace sparserec

@@ -1,0 +1,61 @@
+// How fast a log moves on, learnt by backtests within the training data.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/function_ref.hpp"
+#include "recommend/training_data.hpp"
+
+namespace sparserec {
+
+inline Parameter half_life_parameter(std::string name, std::string help) {
+  return {std::move(name), positive_reals(1e6), "learnt", {}, std::move(help)};
+}
+
+/// A half-life that no log outlasts, in days.
+inline constexpr double no_decay = 1e6;
+
+/// The weight of an event, which halves with each half-life of its age.
+inline double decay(double seconds_old, double half_life_days) {
+  return std::exp2(-std::max(seconds_old, 0.0) / (half_life_days * 86'400));
+}
+
+/// The training data's own latest windows, on a sample of the users if there are very many events.
+class PaceTrials {
+ public:
+  explicit PaceTrials(const TrainingData& data);
+
+  /// None if the times do not allow any.
+  std::span<const Window> windows() const { return windows_; }
+  /// In days, the longest first, each half the one before.
+  std::span<const double> half_lives() const { return half_lives_; }
+  /// Visits each user of the sample, with their liked events in order of item, and then of time.
+  void for_each_user(FunctionRef<void(const EventRow&)> visit) const;
+
+ private:
+  const TrainingData& data_;
+  std::vector<Window> windows_;
+  std::vector<double> half_lives_;
+};
+
+/// The half-life under which the items that trend before a window are most often new to its users.
+double learn_trend_half_life(const PaceTrials& trials, Index items);
+
+/// Of that, and of trend_scores: a number for each item and half-life, and the counts of
+/// end_of_log.
+inline double trend_memory(const TrainingData& data) { return 150.0 * data.items() + 1e6; }
+
+/// The value of a half_life_parameter, or else what `learn` finds, of which it then gives notice.
+double settle_half_life(const Settings& settings, std::string_view name, const Context& context,
+                        FunctionRef<double()> learn);
+
+/// For each item, Σ decay over the users who like it, by their latest event, as a share of the same
+/// sum over all users. Without times that is the share of the users.
+std::vector<float> trend_scores(const TrainingData& data, double half_life_days);
+
+}  // namespace sparserec
