@@ -124,13 +124,36 @@ class BacktestTest(LogTest):
     def test_stragglers_move_neither_the_windows_nor_the_lists(self):
         usual = self.evaluate(self.log, "--model=trending")
         for time in (START + 400 * DAY, 4_070_908_800):
-            late = self.table("late.csv", HEADER, [*ROWS, ("u1", "i3", time)])
+            late = self.table("late.csv", HEADER, [*ROWS, ("u1", "i3", time), ("u2", "i3", time)])
+            self.assertIn(
+                "long after that: 2", self.run_tool("split", late, "--output=parts").stderr
+            )
             self.assertEqual(
                 self.evaluate(late, "--model=trending")["test_checksums"], usual["test_checksums"]
             )
             self.assertEqual(
                 self.top(late, "trending", "nobody"), self.top(self.log, "trending", "nobody")
             )
+
+    def test_a_window_with_nothing_to_judge_or_barely_begun_is_left_out(self):
+        last = FIRST_CUT + 14 * DAY
+        rows = [row for row in ROWS if row[2] < last] + [
+            (*row[:2], last + 9) for row in ROWS[:50] if row[2] < last
+        ]
+        done = self.run_tool(
+            "evaluate", self.table("again.csv", HEADER, rows), SPLIT, "--model=popular"
+        )
+        self.assertIn("window 3 is left out", done.stderr)
+        self.assertIn("in 2 folds", done.stdout)
+        thin = self.table("thin.csv", HEADER, [*ROWS, ("u1", "i1", START + 60 * DAY + 5)])
+        spec = self.evaluate(thin, "--model=popular", "--split=backtest:days=1")["split"]
+        self.assertEqual(spec, "backtest:windows=3,days=1,from=2024-02-27")
+
+    def test_times_that_cannot_carry_a_backtest_get_a_holdout(self):
+        rows = [(*row[:2], START + (n == 0)) for n, row in enumerate(ROWS)]
+        done = self.run_tool("evaluate", self.table("even.csv", HEADER, rows), "--model=popular")
+        self.assertIn("too few events", done.stderr)
+        self.assertIn("split holdout", done.stdout)
 
     def test_a_log_of_one_day_and_one_of_days_alone(self):
         hours = self.table(

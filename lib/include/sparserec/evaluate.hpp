@@ -67,7 +67,7 @@ struct EvaluationOptions {
   bool keep_seen = false;
 };
 
-/// A value and its 95% interval, with users as the unit. With one user the bounds are NaN.
+/// A value and its 95% interval, with users as the unit. If a fold has one user the bounds are NaN.
 struct Interval {
   double value = 0;
   double low = 0;

@@ -142,8 +142,11 @@ void Settings::set(std::string_view key, std::string_view value) {
                                                : canonical(parameter.domain, value);
   if (!spelt) {
     fail(ErrorCode::invalid_argument, "{}: {} must be {}{}; got '{}'.{}", name_, key,
-         parameter.domain.rule(), parameter.default_value == "auto" ? ", or auto" : "", value,
-         did_you_mean(value, parameter.domain.choices));
+         parameter.domain.rule(),
+         parameter.default_value == "auto" || parameter.default_value == "learnt"
+             ? ", or " + parameter.default_value
+             : "",
+         value, did_you_mean(value, parameter.domain.choices));
   }
   values_[at] = *spelt;
 }

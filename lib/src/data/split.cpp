@@ -138,15 +138,17 @@ Split cross_validation(const Ratings& ratings, const Settings& settings, Offset 
   return {folds, make_fold, spec};
 }
 
-/// `events` has the returns too, if `ratings` had any.
+/// `events` has the returns too, if `ratings` had any. They are cut, but do not place the windows.
 Split backtest(const Ratings& ratings, const Ratings& events, const Settings& settings,
                const Context& context) {
-  const std::span<const Time> times = usable_times(events, context);
+  const std::span<const Time> times = usable_times(ratings, context);
   WindowPlan plan{settings.integer("windows")};
   if (!settings.is_auto("days"))
     plan.seconds = std::max<std::int64_t>(std::llround(settings.real("days") * seconds_per_day), 1);
   if (!settings.is_auto("from")) plan.from = first_test_time(settings);
-  plan = complete(plan, events.events(), context);
+  if (const auto notice = stragglers_notice(times, context); notice && !plan.from)
+    context.notify(*notice);
+  plan = complete(plan, ratings.events(), context);
   std::string from = spell_time(*plan.from);
   std::ranges::replace(from, ' ', 'T');
   const std::string spec = fmt::format("backtest:windows={},days={},from={}", plan.count,
@@ -266,9 +268,15 @@ bool is_chronological(std::string_view spec) {
 }
 
 std::string default_split(const Ratings& ratings, const Context& context) {
-  const bool is_log =
-      !ratings.interpretation().is_explicit() && times_vary(ratings.events().times, context);
-  return is_log ? "backtest" : "holdout";
+  const Events& events = ratings.events();
+  if (ratings.interpretation().is_explicit() || !times_vary(events.times, context))
+    return "holdout";
+  const Offset tested = events_within(complete({}, events, context), events.times, context);
+  if (tested >= std::clamp<Offset>(total_count(events.size(), context) / 100, 30, 1000))
+    return "backtest";
+  context.notify(fmt::format(
+      "the split is a holdout, since a backtest's windows would hold too few events: {}", tested));
+  return "holdout";
 }
 
 Split split(const Ratings& ratings, std::string_view spec, const Context& context) {

@@ -1,12 +1,16 @@
 #include "data/windows.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <numeric>
 
 #include "base/all_reduce.hpp"
 #include "data/counts.hpp"
 #include "data/split_rules.hpp"
+#include "data/time.hpp"
 
 namespace sparserec {
 namespace {
@@ -57,6 +61,23 @@ double suitable_length(const Events& events, std::int64_t end, std::size_t count
                   std::max<double>(usual_item_age(events, start, context), enough));
 }
 
+/// The events before the windows, and then those in each.
+std::vector<double> count_by_window(const WindowPlan& plan, std::span<const Time> times,
+                                    const Context& context) {
+  std::vector<double> events(plan.count + 1);
+  for (const Time time : times) {
+    const std::size_t place = time < *plan.from ? 0 : 1 + (time - *plan.from) / *plan.seconds;
+    if (place < events.size()) ++events[place];
+  }
+  all_reduce(context, events);
+  return events;
+}
+
+bool has_only_days(std::span<const Time> times, const Context& context) {
+  const auto has_clock = [](Time time) { return time % seconds_per_day != 0; };
+  return total_count(std::ranges::any_of(times, has_clock) ? 1 : 0, context) == 0;
+}
+
 /// From a week up they are whole weeks, so that each window has every weekday alike.
 std::int64_t round_length(double at_most) {
   constexpr std::int64_t hour = 3600;
@@ -69,11 +90,20 @@ std::int64_t round_length(double at_most) {
 
 }  // namespace
 
-// The last hundredth of the events may take half as long as the 14 hundredths before it.
+// The last 5% of the events may take twice as long as the 15% before them.
 Time end_of_log(std::span<const Time> times, const Context& context) {
-  const double late = start_of_latest(times, 0.01, 2, context);
-  const double start = start_of_latest(times, tested_share, 4, context);
-  return latest_up_to(times, late + std::max((late - start) / 2, 2.0 * seconds_per_day), context);
+  const double late = start_of_latest(times, 0.05, 4, context);
+  const double start = start_of_latest(times, 0.2, 8, context);
+  return latest_up_to(times, late + 2 * std::max<double>(late - start, seconds_per_day), context);
+}
+
+std::optional<Message> stragglers_notice(std::span<const Time> times, const Context& context) {
+  const Time end = end_of_log(times, context);
+  const Offset later =
+      total_count(std::ranges::count_if(times, [&](Time time) { return time > end; }), context);
+  if (later == 0) return std::nullopt;
+  return fmt::format("the log is taken to end at {}. Events that come long after that: {}",
+                     spell_time(end), later);
 }
 
 WindowPlan complete(WindowPlan plan, const Events& events, const Context& context) {
@@ -82,22 +112,30 @@ WindowPlan complete(WindowPlan plan, const Events& events, const Context& contex
   if (!plan.seconds) {
     plan.seconds = round_length(plan.from ? static_cast<double>(end - *plan.from) / plan.count
                                           : suitable_length(events, end, plan.count, context));
+    if (has_only_days(events.times, context) || plan.from >= end)
+      plan.seconds = std::max(*plan.seconds, seconds_per_day);
   }
+  if (plan.from) return plan;
   // Windows of days begin at midnight, and shorter ones on a multiple of their length.
   const std::int64_t unit = std::min(*plan.seconds, seconds_per_day);
   const std::int64_t last = (end + unit - 1) / unit * unit;
-  if (!plan.from) plan.from = std::max<std::int64_t>(last - *plan.seconds * plan.count, 0);
+  plan.from = std::max<std::int64_t>(last - *plan.seconds * plan.count, 0);
+  // A last window that has only just begun would count as much as the others.
+  const std::vector<double> counts = count_by_window(plan, events.times, context);
+  if (plan.count > 1 && 4 * counts.back() < counts[plan.count - 1] && *plan.from >= unit)
+    *plan.from -= unit;
   return plan;
+}
+
+Offset events_within(const WindowPlan& plan, std::span<const Time> times, const Context& context) {
+  const std::vector<double> counts = count_by_window(plan, times, context);
+  const auto first = std::ranges::find_if(counts, [](double count) { return count > 0; });
+  return first == counts.end() ? 0 : static_cast<Offset>(std::reduce(first + 1, counts.end()));
 }
 
 std::vector<Window> usable_windows(const WindowPlan& plan, std::span<const Time> times,
                                    const Context& context) {
-  std::vector<double> events(plan.count + 1);  // Before the windows, and in each.
-  for (const Time time : times) {
-    const std::size_t place = time < *plan.from ? 0 : 1 + (time - *plan.from) / *plan.seconds;
-    if (place < events.size()) ++events[place];
-  }
-  all_reduce(context, events);
+  const std::vector<double> events = count_by_window(plan, times, context);
   std::vector<Window> windows;
   double earlier = events[0];
   for (std::size_t i = 0; i < plan.count; earlier += events[++i]) {

@@ -22,6 +22,9 @@ struct WindowPlan {
 /// The time of the latest event, other than a few that come long after the rest. There are times.
 Time end_of_log(std::span<const Time> times, const Context& context);
 
+/// Says so if there are such events.
+std::optional<Message> stragglers_notice(std::span<const Time> times, const Context& context);
+
 /// The windows get a round length, and together hold at most the latest 15% or so of the events.
 /// Where items are soon stale they are shorter, as long as each has some hundreds of events.
 WindowPlan complete(WindowPlan plan, const Events& events, const Context& context);
@@ -29,5 +32,8 @@ WindowPlan complete(WindowPlan plan, const Events& events, const Context& contex
 /// Those of a complete plan that have events, and events before them.
 std::vector<Window> usable_windows(const WindowPlan& plan, std::span<const Time> times,
                                    const Context& context);
+
+/// How many events those windows hold.
+Offset events_within(const WindowPlan& plan, std::span<const Time> times, const Context& context);
 
 }  // namespace sparserec

@@ -11,6 +11,7 @@
 #include "eval/answers.hpp"
 #include "eval/checksum.hpp"
 #include "eval/examples.hpp"
+#include "eval/folds.hpp"
 #include "eval/outside_scores.hpp"
 #include "eval/plan.hpp"
 #include "linalg/subspace.hpp"
@@ -144,16 +145,23 @@ Evaluation run(const Split& split, const EvaluationOptions& options, SvdMemo* me
                         .rank_among = among,
                         .keep_seen = options.keep_seen};
   evaluation.is_cut_in_time = !first->cut_in_time.empty();
+  const auto make_protocol = [&](Fold fold) {
+    Protocol protocol(std::move(fold), plan.uses(), options.candidates, context, among,
+                      options.keep_seen);
+    if (plan.uses().lists) require_relevant_items(protocol, "test", context);
+    return protocol;
+  };
+  JudgeableFolds folds(split.size(), context);
   UserNumbers numbering;
   for (std::size_t f = 0; f < split.size(); ++f) {
     if (f > 0) release_free_memory();
-    const Protocol protocol(f == 0 ? *std::exchange(first, {}) : split.fold(f, context),
-                            plan.uses(), options.candidates, context, among, options.keep_seen);
-    if (plan.uses().lists) require_relevant_items(protocol, "test", context);
+    const std::optional<Protocol> prepared =
+        folds.prepare(f == 0 ? *std::exchange(first, {}) : split.fold(f, context), make_protocol);
+    if (!prepared) continue;
+    const Protocol& protocol = *prepared;
     count_fold(protocol, evaluation, context);
     std::optional<Examples> examples;
-    if (evaluation.is_cut_in_time && f + 1 == split.size() && !is_distributed(context))
-      examples.emplace(protocol);
+    if (evaluation.is_cut_in_time && !is_distributed(context)) examples.emplace(protocol);
     const std::vector<Index> user_numbers = numbering.of(protocol.fold().test.users());
     const auto take = [&](const Answers& answers, std::size_t result) {
       judge(answers, plan, protocol, user_numbers, context, contestants[result]);

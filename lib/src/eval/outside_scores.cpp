@@ -158,7 +158,8 @@ void require_folds(const ScoreTable& table, Uses uses, std::size_t folds) {
     if (entry.fold == 0 && uses.lists && folds > 1) {
       fail(ErrorCode::bad_data,
            "{}: one set of lists cannot serve {} folds, since each tests on what the others train "
-           "on. Add a column named fold, counted from 1",
+           "on. Add a column named fold, counted from 1, or name the ⟦split⟧ that they were made "
+           "for",
            table.name, folds);
     }
   }

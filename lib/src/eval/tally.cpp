@@ -62,6 +62,7 @@ void Tally::add(const Measurement& fold, std::span<const Index> user_numbers) {
   ++folds_;
   sum_ += fold.value;
   values_.push_back(fold.value);
+  users_in_fold_.push_back(fold.users.size());
   influences_.resize(std::max<std::size_t>(influences_.size(), std::ranges::max(user_numbers) + 1));
   is_counted_.resize(influences_.size());
   for (std::size_t i = 0; i < fold.users.size(); ++i) {
@@ -74,7 +75,10 @@ Interval Tally::interval(const Context& context) const {
   const double mean = sum_ / folds_;
   const double users =
       sum_over_ranks(context, std::count(is_counted_.begin(), is_counted_.end(), true));
-  if (users < 2) return {mean, NAN, NAN};
+  // A fold of one user shows nothing of its own noise.
+  std::vector<double> in_fold = users_in_fold_;
+  all_reduce(context, in_fold);
+  if (users < 2 || std::ranges::count(in_fold, 1) > 0) return {mean, NAN, NAN};
   const double squares = sum_over_ranks(
       context,
       std::inner_product(influences_.begin(), influences_.end(), influences_.begin(), 0.0));

@@ -59,6 +59,7 @@ class Tally {
   std::size_t folds_ = 0;
   double sum_ = 0;
   std::vector<double> values_;
+  std::vector<double> users_in_fold_;
   std::vector<double> influences_;
   std::vector<bool> is_counted_;
 };

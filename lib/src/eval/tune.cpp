@@ -12,6 +12,7 @@
 #include "data/reindex.hpp"
 #include "eval/answers.hpp"
 #include "eval/checksum.hpp"
+#include "eval/folds.hpp"
 #include "eval/plan.hpp"
 #include "eval/search.hpp"
 #include "linalg/subspace.hpp"
@@ -48,6 +49,20 @@ std::string validation_split(std::string_view test_split) {
   return name == "time" ? "time" : "holdout";
 }
 
+Split cut_for_validation(const Ratings& train, const std::string& test_split,
+                         const TuningOptions& options, const Context& context) {
+  if (!options.validation.empty()) return split(train, options.validation, context);
+  try {
+    return split(train, validation_split(test_split), context);
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::bad_data || spec_name(test_split) != "backtest") throw;
+    fail(ErrorCode::bad_data,
+         "what comes before the first window of {} is too short for windows of its own. Give "
+         "⟦split=holdout⟧, or another ⟦split⟧ or ⟦validation⟧",
+         test_split);
+  }
+}
+
 Metric choose_metric(const std::string& name, const Recipe& recipe, const Interpretation& meaning) {
   if (name.empty()) return Metric::parse(recipe.predicts_ratings(meaning) ? "rmse" : "ndcg@10");
   const Metric metric = Metric::parse(name);
@@ -65,17 +80,23 @@ class Tuner {
   Tuner(const TuningOptions& options, const Split& validation, const Metric& metric,
         const Context& context)
       : spec_(options.model), plan_{.metrics = {metric}}, random_(context.seed, "tuning") {
+    const auto make_protocol = [&](Fold fold) {
+      Protocol protocol(std::move(fold), plan_.uses(), {}, context,
+                        choose_rank_among({}, validation), options.keep_seen);
+      if (plan_.uses().lists) require_relevant_items(protocol, "validation", context);
+      return protocol;
+    };
+    JudgeableFolds folds(validation.size(), context);
     for (std::size_t f = 0; f < validation.size(); ++f) {
       const Fold fold = validation.fold(f, context);
-      protocols_.emplace_back(fold, plan_.uses(), std::span<const CandidateList>(), context,
-                              choose_rank_among({}, validation), options.keep_seen);
+      std::optional<Protocol> protocol = folds.prepare(fold, make_protocol);
+      if (protocol) protocols_.push_back(std::move(*protocol));
       // All the folds stay. So do the data and the training part that they were cut from.
       if (f == 0)
         plan_.memory =
             judging_memory(fold, plan_.uses(), plan_.list_length(), 1) + footprint(fold.train);
       plan_.memory += entry_footprint(fold.train) + 2 * entry_footprint(fold.test);
       if (f == 0 && options.keep_seen && !fold.with_repeats) context.notify(no_repeats_notice);
-      if (plan_.uses().lists) require_relevant_items(protocols_.back(), "validation", context);
     }
     const Recipe usual = resolved(spec_, context);
     for (const Parameter& parameter : usual.definition().parameters) {
@@ -257,9 +278,7 @@ Tuning tune(const Split& split, const TuningOptions& options, TrialStore& store,
                                 is_chronological(test_split), context);
   const Metric metric =
       choose_metric(options.metric, find_recipe(options.model), train.interpretation());
-  const Split validation = sparserec::split(
-      train, options.validation.empty() ? validation_split(test_split) : options.validation,
-      context);
+  const Split validation = cut_for_validation(train, test_split, options, context);
   Tuner tuner(options, validation, metric, context);
 
   Tuning tuning{.data = record_of(validation, validation.fold(0, context), context),

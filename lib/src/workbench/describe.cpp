@@ -63,7 +63,7 @@ std::vector<Message> tuning_notices(const Split& split, const Tuning& tuning) {
     notices.emplace_back("the SPEC leaves no parameter that has a search range");
   if (split.size() > 1) {
     notices.emplace_back(
-        is_chronological(split.spec())
+        is_chronological(tuning.validation)
             ? "tuned on what came before the first window"
             : "tuned within the first fold's training part, which the other folds test on");
   }

@@ -24,7 +24,7 @@ struct Questions {
 /// The one to fit.
 std::string default_model_name(const TrainingData& data);
 /// Those to compare, the least demanding first. Where lists are judged, they include the one that
-/// would be fitted to all the data. `ranks_cold_items` adds those that use features.
+/// would be fitted to all the data. Each question adds the models that suit it.
 std::vector<std::string> default_comparison(const TrainingData& data, const Questions& questions);
 /// Those to compare on several machines: all that can.
 std::vector<Recipe> scale_out_comparison(Uses uses);

@@ -116,12 +116,19 @@ std::vector<float> trend_scores(const TrainingData& data, double half_life_days)
   const SparseView matrix = ratings.matrix();
   const std::span<const Time> times = ratings.times();
   const double now = times.empty() ? 0 : end_of_log(ratings.events().times, data.context());
+  if (!times.empty()) {
+    if (const auto notice = stragglers_notice(ratings.events().times, data.context()))
+      data.context().notify(*notice);
+  }
+  constexpr double least_weight =
+      1e-20;  // Items that have all faded keep the order of their popularity.
   std::vector<double> sums(matrix.columns);
   double users = 0;
   for (Index user = 0; user < matrix.rows; ++user) {
     double latest = 0;
     for (Offset at = matrix.offsets[user]; at < matrix.offsets[user + 1]; ++at) {
-      const double weight = times.empty() ? 1 : decay(now - times[at], half_life_days);
+      const double weight =
+          times.empty() ? 1 : least_weight + decay(now - times[at], half_life_days);
       latest = std::max(latest, weight);
       if (!data.interpretation().is_disliked(matrix.values[at])) sums[matrix.indices[at]] += weight;
     }

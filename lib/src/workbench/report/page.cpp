@@ -141,20 +141,21 @@ std::string accuracy_figures(const Evaluation& evaluation, const Labels& labels,
 
 std::string window_figure(const Evaluation& evaluation, const Labels& labels,
                           const std::string& metric) {
-  if (evaluation.windows.size() < 2) return "";
+  const std::size_t windows = evaluation.test_checksums.size();
+  if (!evaluation.is_cut_in_time || windows < 2) return "";
   std::vector<Series> lines;
   for (std::size_t r = 0; r < labels.size(); ++r) {
     const MetricResult* const found = evaluation.results[r].find(metric);
-    if (found == nullptr || found->by_fold.size() != evaluation.windows.size()) continue;
+    if (found == nullptr || found->by_fold.size() != windows) continue;
     Series& line = lines.emplace_back(Series{labels[r], r});
     for (const double value : found->by_fold)
       line.marks.push_back({line.marks.size() + 1.0, {value, NAN, NAN}});
   }
-  return figure("By window",
-                fmt::format("From {} to {}. Each model is fitted anew before each window.",
-                            spell_time(evaluation.windows.front().begin),
-                            spell_time(evaluation.windows.back().end)),
-                xy_chart(lines, {"window"}, {axis_title(metric)}));
+  std::string caption = "Each model is fitted anew before each window.";
+  if (const std::vector<Window>& known = evaluation.windows; !known.empty())
+    caption += fmt::format(" They run from {} to {}.", spell_time(known.front().begin),
+                           spell_time(known.back().end));
+  return figure("By window", caption, xy_chart(lines, {"window"}, {axis_title(metric)}));
 }
 
 /// A line for each set of models whose labels differ in `key` alone.
