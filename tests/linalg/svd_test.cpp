@@ -316,7 +316,8 @@ TEST_CASE("a solver that does not converge is an error, and the default then tak
       check_values(svd.singular_values, values);
     }
   };
-  check(crowded(2), 2, small_basis, SvdSolver::block);
+  // Up to a power of about 2 both converge, and from 2.5 neither does.
+  check(crowded(2.25), 2, small_basis, SvdSolver::block);
   check(crowded(4), 1, 1 << 30, SvdSolver::spectra);
 }
 
