@@ -52,8 +52,8 @@ std::shared_ptr<const Ratings::Gross> remove_returns(Log& log, const ValueOption
     gross = std::make_shared<const Ratings::Gross>(
         Ratings::Gross{log.users, log.items, EventArrays(log.events).share(), log.metadata});
   }
-  log.provenance.notes.push_back(
-      settle_returns(log.events, *options.returns, options.ordered, context));
+  log.provenance.notes.push_back(settle_returns(log.events, log.provenance.returns,
+                                                *options.returns, options.ordered, context));
   return gross;
 }
 

@@ -77,8 +77,8 @@ Offset count_returns(const Events& events, const Context& context) {
   return static_cast<Offset>(sum_values(events.entries, context, is_return));
 }
 
-Message settle_returns(EventArrays& events, Returns rule, bool is_ordered, const Context& context) {
-  const Offset returns = count_returns(events.view(), context);
+Message settle_returns(EventArrays& events, Offset returns, Returns rule, bool is_ordered,
+                       const Context& context) {
   std::vector<std::uint8_t> keep(events.entries.entries());
   std::ranges::transform(events.entries.values, keep.begin(), std::not_fn(is_return));
   const Offset emptied = rule == Returns::net ? net_rows(events, is_ordered, keep, context) : 0;

@@ -11,7 +11,8 @@ inline bool is_return(float count) { return count < 0; }
 /// Among the events of all the users.
 Offset count_returns(const Events& events, const Context& context);
 
-/// Leaves no return among the events, and says what became of them.
-Message settle_returns(EventArrays& events, Returns rule, bool is_ordered, const Context& context);
+/// Leaves none of the `returns` that count_returns found, and says what became of them.
+Message settle_returns(EventArrays& events, Offset returns, Returns rule, bool is_ordered,
+                       const Context& context);
 
 }  // namespace sparserec

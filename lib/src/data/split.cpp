@@ -146,8 +146,7 @@ Split backtest(const Ratings& ratings, const Ratings& events, const Settings& se
   if (!settings.is_auto("days"))
     plan.seconds = std::max<std::int64_t>(std::llround(settings.real("days") * seconds_per_day), 1);
   if (!settings.is_auto("from")) plan.from = first_test_time(settings);
-  if (const auto notice = stragglers_notice(times, context); notice && !plan.from)
-    context.notify(*notice);
+  if (!plan.from) notify_of_stragglers(times, end_of_log(times, context), context);
   plan = complete(plan, ratings.events(), context);
   std::string from = spell_time(*plan.from);
   std::ranges::replace(from, ' ', 'T');

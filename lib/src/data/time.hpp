@@ -10,6 +10,8 @@
 
 namespace sparserec {
 
+inline constexpr std::int64_t seconds_per_day = 86'400;
+
 /// Seconds, milliseconds, microseconds or nanoseconds since 1970, or an ISO 8601 date or time.
 std::optional<Time> parse_time(std::string_view text);
 

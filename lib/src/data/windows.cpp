@@ -97,13 +97,12 @@ Time end_of_log(std::span<const Time> times, const Context& context) {
   return latest_up_to(times, late + 2 * std::max<double>(late - start, seconds_per_day), context);
 }
 
-std::optional<Message> stragglers_notice(std::span<const Time> times, const Context& context) {
-  const Time end = end_of_log(times, context);
+void notify_of_stragglers(std::span<const Time> times, Time end, const Context& context) {
   const Offset later =
       total_count(std::ranges::count_if(times, [&](Time time) { return time > end; }), context);
-  if (later == 0) return std::nullopt;
-  return fmt::format("the log is taken to end at {}. Events that come long after that: {}",
-                     spell_time(end), later);
+  if (later == 0) return;
+  context.notify(fmt::format("the log is taken to end at {}. Events that come long after that: {}",
+                             spell_time(end), later));
 }
 
 WindowPlan complete(WindowPlan plan, const Events& events, const Context& context) {

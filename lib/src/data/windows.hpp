@@ -10,8 +10,6 @@
 
 namespace sparserec {
 
-inline constexpr std::int64_t seconds_per_day = 86'400;
-
 /// What is unset follows from the times.
 struct WindowPlan {
   std::size_t count = 3;
@@ -22,8 +20,8 @@ struct WindowPlan {
 /// The time of the latest event, other than a few that come long after the rest. There are times.
 Time end_of_log(std::span<const Time> times, const Context& context);
 
-/// Says so if there are such events.
-std::optional<Message> stragglers_notice(std::span<const Time> times, const Context& context);
+/// Says so if there are events after that `end`.
+void notify_of_stragglers(std::span<const Time> times, Time end, const Context& context);
 
 /// The windows get a round length, and together hold at most the latest 15% or so of the events.
 /// Where items are soon stale they are shorter, as long as each has some hundreds of events.

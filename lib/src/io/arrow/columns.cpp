@@ -21,8 +21,6 @@ namespace {
 using ArrowKind = ArrowType::Kind;
 __extension__ using Int128 = __int128;
 
-constexpr std::int64_t seconds_a_day = 86'400;
-
 struct FormatCode {
   std::string_view prefix;
   ArrowKind kind;
@@ -45,11 +43,11 @@ constexpr std::array<FormatCode, 29> format_codes{{
     {"g", ArrowKind::real, 8},
     {"d:", ArrowKind::decimal, 16},
     {"tdD", ArrowKind::time, 4, 1},
-    {"tdm", ArrowKind::time, 8, seconds_a_day * 1'000},
-    {"tss", ArrowKind::time, 8, seconds_a_day},
-    {"tsm", ArrowKind::time, 8, seconds_a_day * 1'000},
-    {"tsu", ArrowKind::time, 8, seconds_a_day * 1'000'000},
-    {"tsn", ArrowKind::time, 8, seconds_a_day * 1'000'000'000},
+    {"tdm", ArrowKind::time, 8, seconds_per_day * 1'000},
+    {"tss", ArrowKind::time, 8, seconds_per_day},
+    {"tsm", ArrowKind::time, 8, seconds_per_day * 1'000},
+    {"tsu", ArrowKind::time, 8, seconds_per_day * 1'000'000},
+    {"tsn", ArrowKind::time, 8, seconds_per_day * 1'000'000'000},
     {"u", ArrowKind::text, 4},
     {"U", ArrowKind::text, 8},
     {"z", ArrowKind::text, 4},
@@ -102,8 +100,8 @@ double real_at(const ArrowType& type, const ArrowArray& array, std::int64_t at) 
 
 std::int64_t seconds_at(const ArrowType& type, const ArrowArray& array, std::int64_t at) {
   const std::int64_t units = integer_at(type, array, at);
-  if (type.per_day == 1) return units * seconds_a_day;
-  const std::int64_t per_second = type.per_day / seconds_a_day;
+  if (type.per_day == 1) return units * seconds_per_day;
+  const std::int64_t per_second = type.per_day / seconds_per_day;
   return units / per_second - (units % per_second < 0 ? 1 : 0);
 }
 

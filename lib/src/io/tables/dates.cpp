@@ -24,8 +24,8 @@ constexpr std::array<TimeUnit, 6> time_units{{
     {"milliseconds", 1e-3},
     {"microseconds", 1e-6},
     {"nanoseconds", 1e-9},
-    {"days", 86'400},
-    {"spreadsheet", 86'400, 25'569},  // Its days count from 30 December 1899.
+    {"days", seconds_per_day},
+    {"spreadsheet", seconds_per_day, 25'569},  // Its days count from 30 December 1899.
 }};
 
 /// They come before a number since 1970, which any of them could also be.

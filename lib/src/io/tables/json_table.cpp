@@ -10,6 +10,7 @@
 
 #include "base/fail.hpp"
 #include "base/strings.hpp"
+#include "io/tables/piece_wrappers.hpp"
 #include "io/tables/text_arena.hpp"
 
 namespace sparserec {
@@ -214,12 +215,7 @@ class JsonTable final : public Table {
   }
 
   std::vector<Piece*> next(std::size_t count) override {
-    std::vector<Piece*> pieces = lines_->next(count);
-    while (pieces_.size() < pieces.size()) pieces_.emplace_back(columns_);
-    for (std::size_t i = 0; i < pieces.size(); ++i) {
-      pieces_[i].assign(*std::exchange(pieces[i], &pieces_[i]));
-    }
-    return pieces;
+    return wrap_pieces(lines_->next(count), pieces_, columns_);
   }
 
  private:

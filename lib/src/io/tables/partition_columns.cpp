@@ -3,6 +3,8 @@
 #include <deque>
 #include <utility>
 
+#include "io/tables/piece_wrappers.hpp"
+
 namespace sparserec {
 namespace {
 
@@ -50,12 +52,7 @@ class PartitionTable final : public Table {
   void select(std::span<const FieldUse> uses) override { inner_->select(uses); }
 
   std::vector<Piece*> next(std::size_t count) override {
-    std::vector<Piece*> pieces = inner_->next(count);
-    while (pieces_.size() < pieces.size()) pieces_.emplace_back(added_);
-    for (std::size_t i = 0; i < pieces.size(); ++i) {
-      pieces_[i].assign(*std::exchange(pieces[i], &pieces_[i]));
-    }
-    return pieces;
+    return wrap_pieces(inner_->next(count), pieces_, added_);
   }
 
  private:

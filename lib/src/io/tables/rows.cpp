@@ -11,7 +11,7 @@
 namespace sparserec {
 namespace {
 
-constexpr Time end_of_1970 = 365 * 86'400;
+constexpr Time end_of_1970 = 365 * seconds_per_day;
 
 /// The types of event in one piece. They are few, so a search from the start is quickest.
 class TypeCounter {

@@ -5,6 +5,7 @@
 
 #include "base/loops.hpp"
 #include "recommend/model_definition.hpp"
+#include "recommend/scorers/common_list.hpp"
 
 namespace sparserec::models::popular {
 namespace {
@@ -17,23 +18,6 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
   return arrays;
 }
 
-class PopularityScorer final : public Scorer {
- public:
-  explicit PopularityScorer(const StoredModel& model)
-      : shares_(model.values(Per::item, "item.scores")) {}
-
-  void rank(std::span<const Query> /*queries*/, std::span<ScoreSink* const> sinks) const override {
-    for (ScoreSink* const sink : sinks) sink->offer_run(0, shares_);
-  }
-
-  std::optional<Explanation> explain(const Query& /*query*/, Index item) const override {
-    return Explanation{.base = shares_[item]};
-  }
-
- private:
-  std::span<const float> shares_;
-};
-
 }  // namespace
 
 ModelDefinition definition() {
@@ -43,7 +27,7 @@ ModelDefinition definition() {
           .explains = Explains::everyone,
           .parameters = {learn_parameter("liked")},
           .train = train,
-          .open = open_as<PopularityScorer>};
+          .open = open_as<CommonListScorer>};
 }
 
 }  // namespace sparserec::models::popular

@@ -4,6 +4,7 @@
 //   cost      O(ratings)
 
 #include "recommend/model_definition.hpp"
+#include "recommend/scorers/common_list.hpp"
 #include "recommend/training/recency.hpp"
 
 namespace sparserec::models::trending {
@@ -19,23 +20,11 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
   return arrays;
 }
 
-class TrendScorer final : public Scorer {
+class TrendScorer final : public CommonListScorer {
  public:
-  explicit TrendScorer(const StoredModel& model)
-      : trends_(model.values(Per::item, "item.scores")) {}
+  using CommonListScorer::CommonListScorer;
 
-  void rank(std::span<const Query> /*queries*/, std::span<ScoreSink* const> sinks) const override {
-    for (ScoreSink* const sink : sinks) sink->offer_run(0, trends_);
-  }
-
-  std::optional<Explanation> explain(const Query& /*query*/, Index item) const override {
-    return Explanation{.base = trends_[item]};
-  }
-
-  std::span<const float> fallback_scores() const override { return trends_; }
-
- private:
-  std::span<const float> trends_;
+  std::span<const float> fallback_scores() const override { return scores_; }
 };
 
 }  // namespace

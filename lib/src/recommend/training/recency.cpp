@@ -115,11 +115,9 @@ std::vector<float> trend_scores(const TrainingData& data, double half_life_days)
   const Ratings& ratings = data.all();
   const SparseView matrix = ratings.matrix();
   const std::span<const Time> times = ratings.times();
-  const double now = times.empty() ? 0 : end_of_log(ratings.events().times, data.context());
-  if (!times.empty()) {
-    if (const auto notice = stragglers_notice(ratings.events().times, data.context()))
-      data.context().notify(*notice);
-  }
+  const Time end = times.empty() ? 0 : end_of_log(ratings.events().times, data.context());
+  notify_of_stragglers(ratings.events().times, end, data.context());
+  const double now = end;
   constexpr double least_weight =
       1e-20;  // Items that have all faded keep the order of their popularity.
   std::vector<double> sums(matrix.columns);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/function_ref.hpp"
+#include "data/time.hpp"
 #include "recommend/training_data.hpp"
 
 namespace sparserec {
@@ -22,7 +23,7 @@ inline constexpr double no_decay = 1e6;
 
 /// The weight of an event, which halves with each half-life of its age.
 inline double decay(double seconds_old, double half_life_days) {
-  return std::exp2(-std::max(seconds_old, 0.0) / (half_life_days * 86'400));
+  return std::exp2(-std::max(seconds_old, 0.0) / (half_life_days * seconds_per_day));
 }
 
 /// The training data's own latest windows, on a sample of the users if there are very many events.
