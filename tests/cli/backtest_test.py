@@ -92,7 +92,7 @@ class BacktestTest(LogTest):
     def test_the_default_for_a_log_gives_a_spec_that_repeats_it(self):
         report = self.evaluate(self.log)
         self.assertRegex(report["split"], r"^backtest:windows=3,days=2,from=2024-02-24$")
-        self.assertTrue(report["best_lists"]["model"].startswith("trending"))
+        self.assertRegex(report["best_lists"]["model"], "^(trending|auto)")
         again = self.evaluate(self.log, "--split", report["split"], "--model=popular")
         self.assertEqual(again["test_checksums"], report["test_checksums"])
         self.assertEqual(report["data"]["checksum"], self.checksum(self.log, "--split=holdout"))

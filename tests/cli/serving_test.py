@@ -62,9 +62,11 @@ class Files(ServingTest):
         self.assertEqual((facts["users"], facts["ratings"]), (40, len(self.rows)))
 
     def test_a_large_catalogue_gets_a_sparse_default(self):
-        self.write("wide.csv", "".join(f"u{item % 2000},{item}\n" for item in range(8001)))
-        for data, name in (("ratings.csv", "ease"), ("wide.csv", "rp3beta")):
-            self.assertRegex(self.json("train", data, "--output", "m")["model"], f"^{name}:")
+        self.write("wide.csv", "".join(f"u{item % 2000},{item}\n" for item in range(30001)))
+        for data, is_dense in (("ratings.csv", True), ("wide.csv", False)):
+            spec = self.json("train", data, "--output", "m")["model"]
+            self.assertRegex(spec, "^auto:.*rp3beta")
+            self.assertEqual("ials" in spec, is_dense)
 
     def test_a_file_without_histories_names_no_user(self):
         self.train("pure-svd")

@@ -28,5 +28,20 @@ class BacktestTest(ToolTest):
                     users,
                 )
 
+    def test_auto_reaches_the_two_stage_recipe(self):
+        for (name, *options), ndcg in [
+            (RETAIL, 0.118),
+            ([*RETAIL, "--keep-seen"], 0.320),
+            (DESKDROP, 0.062),
+            (GROCERY, 0.029),
+        ]:
+            with self.subTest(name):
+                self.assertGreater(self.measure(DATA / name, "auto", "ndcg@10", *options), ndcg)
+
+    def test_under_a_holdout_auto_keeps_up_with_the_best_single_model(self):
+        for data in ("ml-latest-small", "lastfm-2k/user_artists.dat"):
+            ours, best = (self.measure(DATA / data, m, "ndcg@10") for m in ("auto", "graph-svd"))
+            self.assertGreater(ours, best - 0.003, data)
+
 
 unittest.main()

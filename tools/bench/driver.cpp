@@ -72,6 +72,19 @@ void list_one(const std::string& path, const std::string& users) {
              times[times.size() * 99 / 100], sum);
 }
 
+/// From train.csv in the folder to lists.csv, with the default model.
+void file_to_lists(const std::string& folder, const std::string& /*argument*/) {
+  fmt::print(R"({{"seconds": {}}})", seconds_of([&] {
+               std::ofstream lists(folder + "/lists.csv");
+               lists << "user,item,score\n";
+               fit(read_ratings(folder + "/train.csv"))
+                   .recommend_all([&](std::string_view user, const Recommendations& list) {
+                     for (const auto& pick : list)
+                       lists << fmt::format("{},{},{}\n", user, pick.item, pick.score);
+                   });
+             }));
+}
+
 void open(const std::string& path, const std::string& /*argument*/) {
   report(seconds_of([&] { Model::load(path); }), std::filesystem::file_size(path));
 }
@@ -126,6 +139,7 @@ int main(int argc, char** argv) try {
       {"similarity", bench::similarity},
       {"list-all", bench::list_all},
       {"list-one", bench::list_one},
+      {"file-to-lists", bench::file_to_lists},
       {"open", bench::open},
       {"map", bench::map},
       {"read-bytes", bench::read_bytes},

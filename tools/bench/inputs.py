@@ -16,6 +16,8 @@ COLUMNS = ["user", "item", "rating"]
 GENERATED = {"10m": 10_000_000, "100m": 100_000_000}
 # Judging a peer's lists for every user of the largest set would take longer than its training.
 MOST_TESTED_ROWS = 5_000_000
+# For each log, a cut before the windows of docs/accuracy.md, and the days that are tested.
+LOG_WINDOWS = {"online-retail": ("2011-10-14", 14), "deskdrop": ("2016-10-25", 7)}
 
 
 @dataclass(frozen=True)
@@ -61,12 +63,38 @@ class Inputs:
         is_test[9:MOST_TESTED_ROWS:10] = True
         return rows.set_axis(COLUMNS, axis=1), is_test
 
-    def generated(self, name: str) -> Path:
-        path = self.work / f"{name}.csv"
+    def log_parts(self, name: str) -> Path:
+        """A folder with the events before a cut as train.csv, and those of the window as test.csv."""
+        folder = self.work / name
+        if not (folder / "test.csv").exists():
+            folder.mkdir(exist_ok=True)
+            log = self.load_log(name).set_axis(["user", "item", "timestamp"], axis=1)
+            day, days = LOG_WINDOWS[name]
+            age = pd.Timestamp(day).timestamp() - log.timestamp
+            log[age > 0].to_csv(folder / "train.csv", index=False)
+            log[(age <= 0) & (age > -86400 * days)].to_csv(folder / "test.csv", index=False)
+        return folder
+
+    def load_log(self, name: str) -> pd.DataFrame:
+        if name == "deskdrop":
+            log = pd.read_csv(self.data / name / "users_interactions.csv.zip")
+            return log[["personId", "contentId", "timestamp"]]
+        log = pd.concat(map(pd.read_csv, sorted((self.data / name).glob("*.csv"))))
+        log = log[log.CustomerID.notna() & (log.Quantity > 0)]
+        seconds = pd.to_datetime(log.InvoiceDate).astype("datetime64[s]").astype(int)
+        return pd.concat([log.CustomerID.astype(int), log.StockCode, seconds], axis=1)
+
+    def log_model(self, name: str) -> Path:
+        path = self.log_parts(name) / "auto.srec"
+        run_tool("train", path.with_name("train.csv"), "--output", path)
+        return path
+
+    def generated(self, name: str, is_log: bool = False) -> Path:
+        path = self.work / f"{name}{'-log' * is_log}.csv"
         if not path.exists():
             ratings = GENERATED[name]
             shape = ["--ratings", ratings, "--users", ratings * 48 // 10_000, "--items", 18_000]
-            run_tool("datasets", "generate", *shape, "--output", path)
+            run_tool("datasets", "generate", *shape, *["--log"] * is_log, "--output", path)
         return path
 
     def parquet(self, name: str) -> Path:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import scipy.sparse as sp
-from inputs import GENERATED, Inputs
+from inputs import GENERATED, LOG_WINDOWS, Inputs
 from race import Command, Contender, Job, Report
 from scipy.sparse.linalg import svds
 
@@ -232,6 +232,30 @@ def bspm(inputs: Inputs) -> Job:
     return Job(ours, [scipy], lambda recall, _: recall >= 0.1915)
 
 
+def file_to_lists(name: str, inputs: Inputs) -> Job:
+    """Everyone's ten best new items, from a log. Both are judged on the window after it."""
+    folder = inputs.log_parts(name)
+    read = judged("lists", folder)
+    recipe = peer("two_stages", "file_to_lists", folder, LOG_WINDOWS[name][1])
+    peers = [Contender("SciPy and LightGBM", [recipe], read)]
+    return Job(replace(driver("file-to-lists", folder), read=read), peers, lambda _, __: True)
+
+
+def list_one_of_log(inputs: Inputs) -> Job:
+    return Job(driver("list-one", inputs.log_model("online-retail"), 2000), [], same)
+
+
+def train_on_log(name: str, inputs: Inputs) -> Job:
+    path = inputs.generated(name, is_log=True)
+
+    def training(spec: str) -> Contender:
+        command = ["sparserec", "train", path, "--model", spec, "--format=json"]
+        command += ["--output", path.with_suffix(".srec")]
+        return Contender(spec, [command], lambda report: (report["wall"], report["ratings"]))
+
+    return Job(training("auto"), [training("rp3beta")], same)
+
+
 def on_sets(job: str, make: Callable[[str, Inputs], Job], *more: str) -> dict[str, MakeJob]:
     """On MovieLens 1M, on any further sets, and on the generated ones."""
     others = {f"{job}-{name}": partial(make, name) for name in (*more, *GENERATED)}
@@ -264,4 +288,7 @@ JOBS: dict[str, MakeJob] = {
     "list-one-340k": partial(list_one, "book-crossing"),
     **{how: partial(open_model, how) for how in ("open", "map")},
     "bspm": bspm,
+    **{f"auto-{name}": partial(file_to_lists, name) for name in LOG_WINDOWS},
+    "auto-list-one": list_one_of_log,
+    **{f"auto-{name}": partial(train_on_log, name) for name in GENERATED},
 }

@@ -19,13 +19,17 @@ struct SyntheticShape {
   std::uint64_t ratings = 0;  ///< Exactly this many, and no pair twice.
   Index users = 0;            ///< Each rates something. 0 follows MovieLens and Netflix.
   Index items = 0;            ///< The rarest may go unrated. 0 follows MovieLens and Netflix.
+  /// A shop's log of two years instead: `ratings` counts events, which have no stars. About a third
+  /// are repeats, and items rise and fade.
+  bool is_log = false;
 
   /// With each 0 replaced. Throws if the ratings cannot fit the users and items.
   SyntheticShape resolved() const;
 };
 
-/// Streams CSV with the header userId,movieId,rating,timestamp, in memory that does not grow with
-/// the number of ratings. `write` gets the text in order, on the calling thread.
+/// Streams CSV with the header userId,movieId,rating,timestamp (for a log, user,item,timestamp), in
+/// memory that does not grow with the number of ratings. `write` gets the text in order, on the
+/// calling thread.
 void generate_csv(const SyntheticShape& shape, const std::function<void(std::string_view)>& write,
                   const Context& context = {});
 

@@ -59,6 +59,15 @@ struct SaveOptions {
 
 /// A fitted model. It is immutable, cheap to copy, and safe to share between threads. A call that
 /// takes no Context runs on the calling thread alone.
+/// How a model did on a part of its training data that it was not fitted on.
+struct Validation {
+  std::string metric;
+  std::size_t users = 0;
+  double value = 0;
+  double popular = 0;              ///< The same for the most popular items,
+  std::optional<double> trending;  ///< and for those popular lately, if the model uses times.
+};
+
 class Model {
  public:
   /// Reads the file and checks all of it. Nothing that then happens to the file affects the model.
@@ -77,6 +86,8 @@ class Model {
 
   /// With every parameter resolved.
   std::string spec() const;
+  /// Only `auto` has one, and only if its data allowed it.
+  std::optional<Validation> validation() const;
   const Ids& users() const;
   const Ids& items() const;
   /// One for each item, or none.
@@ -150,12 +161,13 @@ class Model {
 
 /// Trains the model that a SPEC names, such as "pure-svd:rank=40".
 Model fit(std::string_view spec, const Ratings& ratings, const Context& context = {});
+/// Trains the default model, "auto".
+Model fit(const Ratings& ratings, const Context& context = {});
 
 /// Whether the model scores items that nobody has rated: see ReadOptions::keep_unrated_items.
 bool scores_unrated_items(std::string_view spec);
 
-/// The SPEC of a model that makes good lists from data of this size, quickly and within the memory
-/// limit.
+/// The SPEC of a model that makes good lists from this data: "auto", which suits itself to it.
 std::string default_model(const Ratings& ratings, const Context& context = {});
 
 /// Whether the file is meant as a model, by its first bytes or the suffix ".srec". It may not load.

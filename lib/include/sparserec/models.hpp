@@ -21,6 +21,7 @@ enum class Explains {
   nobody,
   new_histories,  ///< A known user's vector is trained, and does not follow from their history.
   everyone,
+  in_words,  ///< Everyone's, with a label on each term. Some terms are of no one item.
 };
 
 struct ModelDescription {

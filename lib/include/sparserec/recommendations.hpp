@@ -39,14 +39,16 @@ struct Prediction {
 /// A score as a sum: `base`, which no history changes, plus the contributions.
 struct Reasons {
   struct Term {
-    std::string item;
+    std::string item;  ///< Of the history. Empty if the term is of no one item.
     double contribution = 0;
+    /// From a model that explains in words: "trending", "bought 3 times", "because of Dune".
+    std::string label = {};
 
     bool operator==(const Term&) const = default;
   };
 
   double base = 0;
-  std::vector<Term> terms;  ///< Items of the history, from the largest contribution down.
+  std::vector<Term> terms;  ///< From the largest contribution down.
 
   bool operator==(const Reasons&) const = default;
 };

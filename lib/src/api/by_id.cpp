@@ -137,14 +137,21 @@ class NamedLister {
   std::optional<Reasons> reasons(const Query& query, Index item) const {
     std::optional<Explanation> explanation = model_.scorer().explain(query, item);
     if (!explanation) return std::nullopt;
-    std::erase_if(explanation->terms,
-                  [](Explanation::Term term) { return !(std::abs(term.contribution) > 0); });
-    std::ranges::sort(explanation->terms, {}, [](Explanation::Term term) {
+    std::vector<Explanation::Term>& terms = explanation->terms;
+    std::erase_if(terms,
+                  [](const Explanation::Term& term) { return !(std::abs(term.contribution) > 0); });
+    std::ranges::stable_sort(terms, {}, [](const Explanation::Term& term) {
       return std::pair(-term.contribution, term.item);
     });
+    const bool is_in_words = model_.recipe().definition().explains == Explains::in_words;
     Reasons named{explanation->base};
-    for (const auto& [cause, contribution] : explanation->terms)
-      named.terms.push_back({std::string(model_.items()[cause]), contribution});
+    for (auto& [cause, contribution, label] : terms) {
+      const std::string_view id = cause == no_index ? "" : model_.items()[cause];
+      if (is_in_words && label.empty())
+        label =
+            fmt::format("because of {}", model_.title(cause).empty() ? id : model_.title(cause));
+      named.terms.push_back({std::string(id), contribution, std::move(label)});
+    }
     return named;
   }
 

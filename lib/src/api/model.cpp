@@ -7,6 +7,7 @@
 #include "io/container.hpp"
 #include "recommend/fitted_model.hpp"
 #include "recommend/models/table.hpp"
+#include "recommend/self_check.hpp"
 
 namespace sparserec {
 namespace {
@@ -49,12 +50,16 @@ Model fit(std::string_view spec, const Ratings& ratings, const Context& context)
   return Model(std::move(fitted));
 }
 
+Model fit(const Ratings& ratings, const Context& context) {
+  return fit(default_model_name, ratings, context);
+}
+
 bool scores_unrated_items(std::string_view spec) {
   return find_recipe(spec).definition().scores_unrated_items;
 }
 
-std::string default_model(const Ratings& ratings, const Context& context) {
-  return default_model_name(TrainingData(ratings, {}, context));
+std::string default_model(const Ratings& /*ratings*/, const Context& /*context*/) {
+  return std::string(default_model_name);
 }
 
 bool is_model_file(const std::filesystem::path& path) {
@@ -85,6 +90,10 @@ void Model::save(const std::filesystem::path& path, const SaveOptions& options,
 }
 
 std::string Model::spec() const { return fitted_->recipe().settings().spec(); }
+std::optional<Validation> Model::validation() const {
+  return open_self_check(fitted_->arrays().folder("model/check"));
+}
+
 const Ids& Model::users() const { return fitted_->users(); }
 const Ids& Model::items() const { return fitted_->items(); }
 const Texts& Model::titles() const { return fitted_->titles(); }

@@ -51,6 +51,9 @@ Counts count_entries(SparseView matrix, const Context& context);
 Offset total_count(Offset own, const Context& context);
 double total_sum(double own, const Context& context);
 
+/// For each column, the sum of its values to the first or the second power.
+std::vector<double> sum_by_column(SparseView matrix, const Context& context, int power = 1);
+
 /// Σ term(value) over the entries.
 template <class Term>
 double sum_values(SparseView matrix, const Context& context, const Term& term) {

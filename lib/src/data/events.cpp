@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <limits>
 
 #include "base/all_reduce.hpp"
 #include "base/fail.hpp"
@@ -47,6 +48,17 @@ void validate_events(const Events& events, const Context& context) {
     fail(ErrorCode::bad_data, "{} events need as many times, or none; got {}", events.size(),
          events.times.size());
   }
+}
+
+std::vector<Time> first_times(const Events& events, const Context& context) {
+  const std::span<const Index> items = events.entries.indices;
+  std::vector<Time> firsts(events.entries.columns, std::numeric_limits<Time>::max());
+  for (Offset at = 0; at < events.size(); ++at)
+    firsts[items[at]] = std::min(firsts[items[at]], events.times[at]);
+  const std::vector<Time> of_all = all_gather(context, firsts);
+  for (std::size_t i = 0; i < of_all.size(); ++i)
+    firsts[i % firsts.size()] = std::min(firsts[i % firsts.size()], of_all[i]);
+  return firsts;
 }
 
 bool times_vary(std::span<const Time> times, const Context& context) {

@@ -26,6 +26,9 @@ EventArrays select_events(const Events& events, std::span<const std::uint8_t> ke
 /// Throws ErrorCode::bad_data unless the arrays are laid out as Events describes.
 void validate_events(const Events& events, const Context& context);
 
+/// For each item, the time of its first event; or the latest time there is, if it has none.
+std::vector<Time> first_times(const Events& events, const Context& context);
+
 /// Whether any two times differ, among those of all the users.
 bool times_vary(std::span<const Time> times, const Context& context);
 

@@ -34,10 +34,12 @@ double usual_size(double ratings, double small, double large) {
 /// Rows or columns enough that, against `others`, at most a quarter of the cells are rated.
 double sparse_size(double ratings, double others) { return std::ceil(4 * ratings / others); }
 
-void append_line(std::string& text, Index user, const SyntheticRating& rating) {
+void append_line(std::string& text, Index user, const SyntheticRating& rating, bool is_log) {
   std::array<char, max_line_bytes> line{};
-  char* const end = fmt::format_to(line.data(), FMT_COMPILE("{},{},{},{}\n"), user + 1,
-                                   rating.item + 1, rating.stars, rating.time);
+  char* const end = is_log ? fmt::format_to(line.data(), FMT_COMPILE("{},{},{}\n"), user + 1,
+                                            rating.item + 1, rating.time)
+                           : fmt::format_to(line.data(), FMT_COMPILE("{},{},{},{}\n"), user + 1,
+                                            rating.item + 1, rating.stars, rating.time);
   text.append(line.data(), end - line.data());
 }
 
@@ -79,11 +81,11 @@ void generate_csv(const SyntheticShape& shape, const std::function<void(std::str
     Generator& generator = generators.get(block, full, context.seed);
     for (Index user = block.begin; user < block.end; ++user) {
       for (const SyntheticRating& rating : generator.ratings_of(user)) {
-        append_line(text, user, rating);
+        append_line(text, user, rating, full.is_log);
       }
     }
   };
-  write(csv_header);
+  write(full.is_log ? "user,item,timestamp\n" : csv_header);
   write_in_order(context, full.users, user_grain(full), format, write, "generating ratings");
 }
 

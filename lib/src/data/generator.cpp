@@ -1,6 +1,8 @@
 // A user looks at a few items, drawn by popularity, takes the one nearest their taste, and gives it
 //
 //   round(centre + user bias + item bias + taste · traits + noise)   stars, within 1 to 5.
+//
+// In a log they look at current items instead, or take one of their own again.
 #include "data/generator.hpp"
 
 #include <algorithm>
@@ -18,6 +20,10 @@ constexpr float popularity_bonus = 0.4F;  // Of the most popular item over the l
 constexpr std::array taste_deviations{0.54, 0.43, 0.33, 0.25, 0.19, 0.14};
 constexpr double noise_deviation = 0.68;
 constexpr std::uint64_t max_items_compared = 8;
+
+constexpr Index log_months = 24;
+constexpr double month = 365.25 / 12 * 86400;
+constexpr double repeat_chance = 0.2;  // Other repeats come about by chance.
 
 /// One byte of `bits`, as a uniform number of mean 0 and variance 1.
 float trait(std::uint64_t bits, std::size_t byte) {
@@ -62,7 +68,8 @@ struct Generator::Rater {
 };
 
 Generator::Generator(const SyntheticShape& shape, std::uint64_t seed)
-    : items_(shape.items),
+    : is_log_(shape.is_log),
+      items_(shape.items),
       activity_(shape),
       popularity_(popularity_law(shape.items)),
       rank_of_user_(shape.users, Random(seed, "synthetic activity")),
@@ -75,23 +82,56 @@ const std::vector<SyntheticRating>& Generator::ratings_of(Index user) {
   Random random = user_streams_.at(user);
   const Rater rater(random);
   const Offset count = activity_.ratings(rank_of_user_(user));
+  ratings_.clear();
+  is_log_ ? shop(rater, count, random) : rate(rater, count, random);
+  for (SyntheticRating& rating : ratings_) {
+    is_rated_[rating.item] = false;
+    rating.item = item_of_rank_(rating.item);
+  }
+  return ratings_;
+}
+
+void Generator::rate(const Rater& rater, Offset count, Random& random) {
   const Time joined = first_time + random.below(last_time - first_time);
   const Offset stay = random.below(last_time - joined);
-
-  ratings_.clear();
   for (Offset n = 0; n < count; ++n) {
-    const Candidate chosen = choose(rater, random);
+    const Candidate chosen = choose(rater, random, [&] { return draw_unrated(random); });
     is_rated_[chosen.rank] = true;
     const double opinion =
         centre + rater.bias + chosen.bias + chosen.affinity + noise_deviation * random.normal();
     const int stars = 1 + (opinion > 1.5) + (opinion > 2.5) + (opinion > 3.5) + (opinion > 4.5);
     ratings_.push_back({chosen.rank, stars, static_cast<Time>(joined + stay * n / count)});
   }
-  for (SyntheticRating& rating : ratings_) {
-    is_rated_[rating.item] = false;
-    rating.item = item_of_rank_(rating.item);
+}
+
+void Generator::shop(const Rater& rater, Offset count, Random& random) {
+  // Many have come before the log begins, or stay past its end.
+  const auto moment = [&] { return std::clamp(2 * random.uniform() - 0.5, 0.0, 1.0); };
+  const double joined = std::min(moment(), 0.95);
+  const double stay = std::max(moment() * (1 - joined), 0.05);
+  for (Offset n = 0; n < count; ++n) {
+    const double share = joined + stay * (n + random.uniform()) / count;
+    const auto time = static_cast<Time>(last_time - log_months * month * (1 - share) - 1);
+    const Index rank = n > 0 && random.uniform() < repeat_chance
+                           ? ratings_[random.below(n)].item
+                           : choose(rater, random, [&] { return draw_current(time, random); }).rank;
+    is_rated_[rank] = true;
+    ratings_.push_back({rank, 1, time});
   }
-  return ratings_;
+}
+
+// Items are launched month by month, from a year before the log begins, and the age of a chosen
+// one follows a gamma law that peaks at six weeks.
+Index Generator::draw_current(Time time, Random& random) const {
+  const Index launches = std::min(log_months + 12, items_);
+  constexpr int most_draws = 4;
+  for (int draw = 1;; ++draw) {
+    const double age = -1.5 * std::log((1 - random.uniform()) * (1 - random.uniform()));
+    const auto months_back = static_cast<Index>((last_time - time) / month + age) % launches;
+    const auto place = static_cast<Index>(popularity_.quantile(random.uniform()) * items_);
+    const Index rank = std::min(items_ - 1, place / launches * launches + months_back);
+    if (!is_rated_[rank] || draw == most_draws) return rank;
+  }
 }
 
 Index Generator::draw_unrated(Random& random) const {
@@ -116,10 +156,11 @@ Generator::Candidate Generator::consider(const Rater& rater, Index rank) const {
   return {rank, affinity, bias};
 }
 
-Generator::Candidate Generator::choose(const Rater& rater, Random& random) const {
-  Candidate best = consider(rater, draw_unrated(random));
+Generator::Candidate Generator::choose(const Rater& rater, Random& random,
+                                       FunctionRef<Index()> draw) const {
+  Candidate best = consider(rater, draw());
   for (std::uint64_t others = random.below(max_items_compared); others > 0; --others) {
-    const Candidate other = consider(rater, draw_unrated(random));
+    const Candidate other = consider(rater, draw());
     if (other.affinity > best.affinity) best = other;
   }
   return best;

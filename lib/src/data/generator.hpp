@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "base/function_ref.hpp"
 #include "base/random.hpp"
 #include "data/permutation.hpp"
 #include "sparserec/generate.hpp"
@@ -65,10 +66,14 @@ class Generator {
     float bias;
   };
 
+  void rate(const Rater& rater, Offset count, Random& random);
+  void shop(const Rater& rater, Offset count, Random& random);
   Index draw_unrated(Random& random) const;
+  Index draw_current(Time time, Random& random) const;
   Candidate consider(const Rater& rater, Index rank) const;
-  Candidate choose(const Rater& rater, Random& random) const;
+  Candidate choose(const Rater& rater, Random& random, FunctionRef<Index()> draw) const;
 
+  bool is_log_;
   Index items_;
   UserActivity activity_;
   PowerLaw popularity_;

@@ -287,8 +287,7 @@ Split split(const Ratings& ratings, std::string_view spec, const Context& contex
   if (settings.name() == "kfold") {
     return cross_validation(ratings, settings, total_count(ratings.size(), context), context.seed);
   }
-  if (is_chronological(spec) && !ratings.times().empty() && !ratings.contents().log &&
-      ratings.provenance().duplicates > 0) {
+  if (is_chronological(spec) && has_lost_repeats(ratings)) {
     fail(ErrorCode::bad_data,
          "these ratings' repeats were merged, as for a random split, so a cut in time would leak "
          "the future. Split them at random too, or cut the whole with ⟦split=time⟧");

@@ -36,6 +36,11 @@ Parts hold_out_from(const Ratings& ratings, Time start, const Context& context);
 /// Tests the events in the window, and leaves out those after it.
 Parts hold_out_window(const Ratings& ratings, Window window, const Context& context);
 
+/// Whether events at several times were merged into one, so that a cut in time would leak.
+inline bool has_lost_repeats(const Ratings& ratings) {
+  return !ratings.times().empty() && !ratings.contents().log && ratings.provenance().duplicates > 0;
+}
+
 /// The times of the events. Throws, with the cause, if there are none or all are equal.
 std::span<const Time> usable_times(const Ratings& ratings, const Context& context);
 

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <array>
-#include <limits>
 #include <numeric>
 
 #include "base/all_reduce.hpp"
 #include "data/counts.hpp"
+#include "data/events.hpp"
 #include "data/split_rules.hpp"
 #include "data/time.hpp"
 
@@ -34,12 +34,7 @@ Time latest_up_to(std::span<const Time> times, double bound, const Context& cont
 /// The median, over the events since `start`, of the time since their item's first event.
 Time usual_item_age(const Events& events, Time start, const Context& context) {
   const std::span<const Index> items = events.entries.indices;
-  std::vector<Time> firsts(events.entries.columns, std::numeric_limits<Time>::max());
-  for (Offset at = 0; at < events.size(); ++at)
-    firsts[items[at]] = std::min(firsts[items[at]], events.times[at]);
-  const std::vector<Time> of_all = all_gather(context, firsts);
-  for (std::size_t i = 0; i < of_all.size(); ++i)
-    firsts[i % firsts.size()] = std::min(firsts[i % firsts.size()], of_all[i]);
+  const std::vector<Time> firsts = first_times(events, context);
   std::vector<Time> ages;
   for (Offset at = 0; at < events.size(); ++at) {
     if (events.times[at] >= start) ages.push_back(events.times[at] - firsts[items[at]]);

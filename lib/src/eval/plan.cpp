@@ -122,7 +122,8 @@ Plan make_plan(const EvaluationOptions& options, const Fold& first, RankAmong am
         "only the rated items were read from the table of items, so no model ranks new ones. To "
         "let them, read it with ⟦keep_unrated_items⟧");
   }
-  const TrainingData data(training_part(first, has_content, among, context), wanted, context);
+  const TrainingData data(training_part(first, has_content, among, context),
+                          {wanted.ratings, wanted.lists, outlook_of(first)}, context);
   const Questions questions{among == RankAmong::cold, !first.cut_in_time.empty(),
                             options.keep_seen};
   const std::size_t models =

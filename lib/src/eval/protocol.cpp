@@ -6,6 +6,7 @@
 #include "base/all_reduce.hpp"
 #include "base/fail.hpp"
 #include "base/random.hpp"
+#include "base/strings.hpp"
 #include "data/reindex.hpp"
 #include "linalg/csr.hpp"
 
@@ -69,6 +70,17 @@ std::size_t count_among(std::span<const Index> items, std::span<const Index> sor
 RankAmong choose_rank_among(const EvaluationOptions& options, const Split& split) {
   const bool holds_items_out = options.candidates.empty() && spec_name(split.spec()) == "items";
   return options.rank_among.value_or(holds_items_out ? RankAmong::cold : RankAmong::all);
+}
+
+Outlook outlook_of(const Fold& fold) {
+  if (spec_name(fold.cut_in_time) == "last") return {Outlook::Kind::next_event};
+  if (const auto days = spec_value(fold.cut_in_time, "days")) return {.days = parse_number(*days)};
+  // Two files may have been cut in time by other means.
+  const std::span<const Time> before = fold.train.times();
+  const std::span<const Time> after = fold.whole_test().times();
+  const bool is_later =
+      !before.empty() && !after.empty() && std::ranges::max(before) <= std::ranges::min(after);
+  return {is_later || !fold.cut_in_time.empty() ? Outlook::Kind::future : Outlook::Kind::anywhere};
 }
 
 Ratings training_part(const Fold& fold, bool scores_unrated_items, RankAmong among,
@@ -203,6 +215,7 @@ Lists Protocol::recommend(const FittedModel& model, std::size_t count,
       const Index user = listed_users_[block.begin + i];
       auto& [question, allowed, seed] = requests.emplace_back(
           query(user, model, users.narrow(user), storage[i]), filter(user), tie_seed(user));
+      question.keeps_seen = keep_seen_;
       if (items.is_identity()) continue;
       if (!allowed.seen.empty()) allowed.seen = question.seen.indices;
       if (allowed.only) allowed.only = candidates[i] = known_items(*allowed.only, items);

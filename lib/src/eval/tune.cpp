@@ -166,7 +166,9 @@ class Tuner {
     const Ratings train =
         training_part(protocols_[0].fold(), recipe.definition().scores_unrated_items,
                       protocols_[0].among(), context);
-    recipe.resolve(TrainingData(train, plan_.uses(), context));
+    Uses uses = plan_.uses();
+    uses.outlook = outlook_of(protocols_[0].fold());
+    recipe.resolve(TrainingData(train, uses, context));
     return recipe;
   }
 

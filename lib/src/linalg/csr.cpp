@@ -128,12 +128,20 @@ double entry_pairs(std::span<const Index> sizes) {
   return pairs;
 }
 
-std::vector<float> degree_powers(SparseView matrix, double exponent, double damping) {
+std::vector<float> degree_powers(SparseView matrix, double exponent) {
   std::vector<float> powers(matrix.rows);
   for (Index row = 0; row < matrix.rows; ++row) {
-    powers[row] = std::pow(std::max<double>(matrix.row_size(row), 1) + damping, exponent);
+    powers[row] = std::pow(std::max<double>(matrix.row_size(row), 1), exponent);
   }
   return powers;
+}
+
+std::vector<float> sum_powers(SparseView matrix, double exponent, double damping) {
+  return mapped(consecutive(matrix.rows), [&](Index row) -> float {
+    const std::span<const float> values = matrix.row(row).values;
+    const double sum = std::reduce(values.begin(), values.end(), 0.0);
+    return std::pow(std::max(sum, 1.0) + damping, exponent);
+  });
 }
 
 }  // namespace sparserec

@@ -65,8 +65,10 @@ std::vector<Index> row_sizes(SparseView matrix);
 /// Σ n²: the ordered pairs of entries that share a row (or column). Divided by the entries, it is
 /// the size of the row that an average entry stands in.
 double entry_pairs(std::span<const Index> sizes);
-/// (n + damping)^exponent for each row of n entries. An empty one counts as 1.
-std::vector<float> degree_powers(SparseView matrix, double exponent, double damping = 0);
+/// n^exponent for each row of n entries. An empty one counts as 1.
+std::vector<float> degree_powers(SparseView matrix, double exponent);
+/// (n + damping)^exponent, where n is the sum of the row's values, or 1 if that is more.
+std::vector<float> sum_powers(SparseView matrix, double exponent, double damping = 0);
 
 /// Where `column` stands among a row's entries.
 inline std::optional<std::size_t> find_entry(SparseRow row, Index column) {
@@ -86,6 +88,22 @@ template <class Visit>
 void for_each_entry(SparseView matrix, const Context& context, const Visit& visit) {
   for_each_row(matrix, context, [&](Index row) {
     for (Offset at = matrix.offsets[row]; at < matrix.offsets[row + 1]; ++at) visit(row, at);
+  });
+}
+
+/// The same in parallel over the columns, so that sums by column need no lock, and are taken in the
+/// order of the rows at any thread count.
+template <class Visit>
+void for_each_entry_by_column(SparseView matrix, const Context& context, const Visit& visit) {
+  const std::size_t ranges = std::clamp<std::size_t>(matrix.entries() / (4.0 * matrix.rows + 1e5),
+                                                     1, worker_count(context));
+  parallel_for(context, matrix.columns, 1 + matrix.columns / ranges, [&](Block columns) {
+    for (Index row = 0; row < matrix.rows; ++row) {
+      const std::span<const Index> own = matrix.row(row).indices;
+      Offset at =
+          matrix.offsets[row] + (std::ranges::lower_bound(own, columns.begin) - own.begin());
+      for (; at < matrix.offsets[row + 1] && matrix.indices[at] < columns.end; ++at) visit(row, at);
+    }
   });
 }
 

@@ -59,6 +59,7 @@ void Lister::list(std::size_t queries, MakeQuery make, Take take, const Context&
     std::vector<ListRequest> requests(batch.size(), {.filter = common});
     for (std::size_t i = 0; i < batch.size(); ++i) {
       requests[i].query = make(batch.begin + i, storage[i]);
+      requests[i].query.keeps_seen = keep_seen_;
       if (!keep_seen_) requests[i].filter.seen = requests[i].query.seen.indices;
       if (own.empty()) continue;
       const ItemLists& lists = own[batch.begin + i];

@@ -21,7 +21,14 @@ Events open_events(const Arrays& arrays, SparseView seen) {
 
 }  // namespace
 
-void store_catalogue(const TrainingData& data, Arrays& arrays, const Context& context) {
+Query Catalogue::query(Index user, QueryStorage& storage) const {
+  if (user == no_index || seen.row_size(user) == 0) return {};
+  Query query = storage.make(user, seen.row(user), interpretation);
+  query.events = events.row(user);
+  return query;
+}
+
+void store_catalogue(const TrainingData& data, Arrays& arrays) {
   const Ratings& ratings = data.all();
   const SparseView seen = ratings.matrix();
   const Interpretation meaning = ratings.interpretation();
@@ -29,7 +36,7 @@ void store_catalogue(const TrainingData& data, Arrays& arrays, const Context& co
   arrays.put("user.seen", seen, owner);
   const Events& events = ratings.events();
   if (ratings.contents().log) arrays.put("user.events", events.entries, owner);
-  if (times_vary(events.times, context)) arrays.put("user.times", events.times, owner);
+  if (data.has_times()) arrays.put("user.times", events.times, owner);
   arrays.put_text("feedback", meaning.is_explicit() ? "explicit" : "implicit");
   arrays.put_number("scale.min", meaning.scale.min);
   arrays.put_number("scale.max", meaning.scale.max);

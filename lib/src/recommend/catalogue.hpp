@@ -3,6 +3,7 @@
 #include <span>
 
 #include "data/arrays.hpp"
+#include "recommend/query.hpp"
 #include "recommend/training_data.hpp"
 #include "sparserec/ratings.hpp"
 
@@ -20,6 +21,9 @@ struct Catalogue {
   std::span<const Index> by_popularity;  ///< The items, most popular first.
   Events events;  ///< Each user's history: `seen` with its times, or the log if that says more.
   double training_users = 0;  ///< Those with an interaction.
+
+  /// Empty for `no_index`, and for a user who has no history.
+  Query query(Index user, QueryStorage& storage) const;
 };
 
 /// Whether a model's array has a row for each user. A model may be saved without those.
@@ -27,7 +31,7 @@ inline bool is_of_users(std::string_view array) {
   return array.substr(array.rfind('/') + 1).starts_with("user.");
 }
 
-void store_catalogue(const TrainingData& data, Arrays& arrays, const Context& context);
+void store_catalogue(const TrainingData& data, Arrays& arrays);
 Catalogue open_catalogue(const Arrays& arrays, Index users, Index items);
 
 }  // namespace sparserec

@@ -71,14 +71,19 @@ FittedModel FittedModel::fit(Recipe recipe, const TrainingData& data, const Cont
   report_caps(recipe.settings(), data, context);
   checkpoint(context);
   if (context.memory_limit > 0) release_free_memory();
+  return of(recipe.settings(), recipe.train(data, holding(context, shared_memory(data))), data);
+}
+
+FittedModel FittedModel::of(const Settings& settings, const Arrays& trained,
+                            const TrainingData& data) {
   Arrays arrays;
-  arrays.put_folder("model", recipe.train(data, holding(context, shared_memory(data))));
+  arrays.put_folder("model", trained);
   arrays.readers = data.all().provenance().readers;
-  arrays.put_text("spec", recipe.settings().spec());
+  arrays.put_text("spec", settings.spec());
   arrays.put("user.ids", data.all().users().texts());
   arrays.put("item.ids", data.all().items().texts());
   arrays.put("item.titles", data.all().metadata().titles());
-  store_catalogue(data, arrays, context);
+  store_catalogue(data, arrays);
   return FittedModel(std::move(arrays));
 }
 
@@ -97,13 +102,6 @@ FittedModel::FittedModel(Arrays arrays)
   if (recipe_.predicts_ratings(catalogue_.interpretation)) {
     baseline_ = Baseline::open(arrays_.folder("model"), items_.size());
   }
-}
-
-Query FittedModel::query(Index user, QueryStorage& storage) const {
-  if (user == no_index || catalogue_.seen.row_size(user) == 0) return {};
-  Query query = storage.make(user, catalogue_.seen.row(user), catalogue_.interpretation);
-  query.events = catalogue_.events.row(user);
-  return query;
 }
 
 float FittedModel::history_value(std::string_view item, std::optional<float> given) const {

@@ -26,6 +26,9 @@ class FittedModel {
   /// Resolves, trains and opens. Refuses a model that would not fit in memory.
   static FittedModel fit(Recipe recipe, const TrainingData& data, const Context& context);
 
+  /// Opens what training on this data has yielded.
+  static FittedModel of(const Settings& settings, const Arrays& trained, const TrainingData& data);
+
   /// Opens everything that a model is: what fit() makes, and what a file holds.
   explicit FittedModel(Arrays arrays);
 
@@ -41,7 +44,7 @@ class FittedModel {
   bool predicts_ratings() const { return baseline_.has_value(); }
 
   /// The query of a user among the model's ids. For `no_index` it is empty.
-  Query query(Index user, QueryStorage& storage) const;
+  Query query(Index user, QueryStorage& storage) const { return catalogue_.query(user, storage); }
   /// What an event of a history would be in the training data. Throws if it could not be there.
   float history_value(std::string_view item, std::optional<float> given) const;
 

@@ -25,6 +25,8 @@ struct ModelDefinition {
   std::string scale_out_solver;
   /// True if it scores items that nobody has rated, from their features.
   bool scores_unrated_items = false;
+  /// True if its lists obey a Decay, whose parameter it then gets.
+  bool decays = false;
   std::vector<Parameter> parameters;
 
   /// For a model of Task::both whose settings may leave it only lists.

@@ -30,6 +30,21 @@ struct Query {
   SparseRow positive;  ///< All but the disliked. Values are counts on implicit data, else 1.
   EventRow events;     ///< What `seen` was merged from, with its repeats, order and times.
   Timestamps timestamps;
+  bool keeps_seen = false;  ///< Whether the list may hold the history's own items.
+
+  /// Calls `visit(place in positive, place in events)` for each event of a positive item.
+  template <class Visit>
+  void for_each_positive_event(const Visit& visit) const {
+    const std::span<const Index> items = positive.indices;
+    auto found = items.begin();
+    for (std::size_t event = 0; event < events.size() && !items.empty(); ++event) {
+      // Stored events mostly stand in the order of their items, which spares the search.
+      const Index item = events.items[event];
+      if (*found < item && found + 1 != items.end()) ++found;
+      if (*found != item) found = std::lower_bound(items.begin(), items.end() - 1, item);
+      if (*found == item) visit(found - items.begin(), event);
+    }
+  }
 };
 
 /// Holds what a query points to, until the next call of make().

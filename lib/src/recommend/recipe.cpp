@@ -6,6 +6,7 @@
 #include "base/fail.hpp"
 #include "base/strings.hpp"
 #include "data/interpret.hpp"
+#include "recommend/decay.hpp"
 #include "recommend/outliers.hpp"
 #include "recommend/sizes.hpp"
 
@@ -34,6 +35,7 @@ ModelDefinition with_common_parameters(ModelDefinition definition) {
          .default_value = "auto",
          .help = "ratings that an item needs before its predicted rating may place it in a list"});
   }
+  if (definition.decays) definition.parameters.push_back(decay_parameter());
   return definition;
 }
 
@@ -48,7 +50,7 @@ void notify_of_ignored_counts(std::span<const Recipe> recipes, const Interpretat
   if (names.empty()) return;
   context.notify(
       fmt::format("the counts are ignored by {}: each pair weighs the same. They matter to "
-                  "⟦model=ials:confidence=1⟧, item-knn and user-knn",
+                  "models such as item-knn and ⟦model=ials:confidence=1⟧",
                   join(names, ", ")));
 }
 
@@ -79,6 +81,11 @@ void Recipe::resolve(const TrainingData& data) {
   const bool learns_ratings = predicts_ratings(data.interpretation());
   if ((learns_ratings ? data.rated_counts() : data.all_counts()).shape.entries == 0) {
     fail(ErrorCode::bad_data, "{} has no ratings to learn from", definition_->name);
+  }
+  if (definition_->decays && Decay(settings_) && !data.has_times()) {
+    fail(ErrorCode::bad_data, "{}: half_life needs the times of the events, and {}",
+         definition_->name,
+         data.all().times().empty() ? "this data has none" : "they are all equal");
   }
   resolve_caps(settings_, data);
   if (definition_->resolve != nullptr) definition_->resolve(settings_, data);

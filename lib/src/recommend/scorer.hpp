@@ -5,6 +5,7 @@
 #include <limits>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "base/fail.hpp"
@@ -45,11 +46,12 @@ class ScoreArray final : public ScoreSink {
 /// In place of a rating that a scorer has nothing to base on. The baseline then answers, flagged.
 inline constexpr float no_estimate = std::numeric_limits<float>::quiet_NaN();
 
-/// A list score as a sum: `base`, which no history changes, and a term for some history items.
+/// A list score as a sum: `base`, which no history changes, and terms.
 struct Explanation {
   struct Term {
-    Index item;
+    Index item;  ///< Of the history, or `no_index` for a term that is of no one item.
     double contribution;
+    std::string label = {};  ///< What it stands for, unless that is the item's link to this one.
   };
 
   double base = 0;

@@ -4,10 +4,11 @@
 
 namespace sparserec {
 
-std::span<const float> StoredModel::values(Per owner, const std::string& name) const {
+std::span<const float> StoredModel::values(Per owner, const std::string& name,
+                                           std::size_t each) const {
   const auto all =
-      arrays.vector<float>(name, owner == Per::user ? catalogue.users : catalogue.items);
-  declare(name, RowTable{owner, {all.data(), all.size(), 1, 1}});
+      arrays.vector<float>(name, each * (owner == Per::user ? catalogue.users : catalogue.items));
+  declare(name, RowTable{owner, {all.data(), all.size() / each, each, each}});
   return all;
 }
 

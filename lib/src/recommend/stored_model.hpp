@@ -50,7 +50,7 @@ struct StoredModel {
   const Catalogue& catalogue;
   DeclareTable declare;
 
-  std::span<const float> values(Per owner, const std::string& name) const;
+  std::span<const float> values(Per owner, const std::string& name, std::size_t each = 1) const;
   MatrixView rows(Per owner, const std::string& name,
                   std::optional<std::size_t> columns = {}) const;
   /// Each detail is an array "name.detail".

@@ -3,7 +3,10 @@
 #include <cmath>
 #include <utility>
 
+#include "data/events.hpp"
+#include "data/windows.hpp"
 #include "linalg/csr.hpp"
+#include "recommend/decay.hpp"
 
 namespace sparserec {
 namespace {
@@ -61,17 +64,57 @@ const Biases& TrainingData::biases() const {
   return *biases_;
 }
 
-SparseMatrix TrainingData::positives(const Settings& settings) const {
-  return positive_entries(all_.matrix(), interpretation(), settings, context_);
+bool TrainingData::has_times() const {
+  if (!has_times_) has_times_ = times_vary(all_.events().times, context_);
+  return *has_times_;
+}
+
+Time TrainingData::end_time() const {
+  if (!end_time_) end_time_ = end_of_log(all_.events().times, context_);
+  return *end_time_;
+}
+
+SparseMatrix TrainingData::positives(const Settings& settings, CountWeight weight) const {
+  const SparseView all = all_.matrix();
+  SparseMatrix kept = positive_entries(all, interpretation(), settings, weight, context_);
+  const Decay decay(settings);
+  if (!decay || !has_times()) return kept;
+  const double end = end_time();
+  const std::span<const Time> times = all_.times();
+  for_each_row(kept, context_, [&](Index user) {
+    Offset source = all.offsets[user];
+    for (Offset at = kept.offsets[user]; at < kept.offsets[user + 1]; ++at, ++source) {
+      while (all.indices[source] != kept.indices[at]) ++source;
+      kept.values[at] *= decay.weight(end - times[source]);
+    }
+  });
+  return kept;
+}
+
+double TrainingData::mean_decay(const Settings& settings) const {
+  const Decay decay(settings);
+  if (!decay || !has_times()) return 1;
+  const double end = end_time();
+  const std::span<const Time> times = all_.times();
+  const auto own = parallel_sum<double>(context_, times.size(), 1 << 16, [&](Block block) {
+    double sum = 0;
+    for (const Time time : times.subspan(block.begin, block.size()))
+      sum += decay.weight(end - time);
+    return sum;
+  });
+  return total_sum(own, context_) / all_counts().shape.entries;
 }
 
 SparseMatrix positive_entries(SparseView matrix, const Interpretation& meaning,
-                              const Settings& settings, const Context& context) {
+                              const Settings& settings, CountWeight weight,
+                              const Context& context) {
   SparseMatrix kept = learns_from_all(meaning, settings)
                           ? copy_of(matrix, context)
                           : filter_entries(matrix, context, not_disliked(matrix, meaning));
+  const float of_one = weight(1);
   for_each_entry(kept, context, [&](Index /*user*/, Offset at) {
-    if (meaning.is_explicit() || !is_rated(kept.values[at])) kept.values[at] = 1;
+    float& value = kept.values[at];
+    value = meaning.is_explicit() || !is_rated(value) ? of_one : weight(value);
   });
   return kept;
 }

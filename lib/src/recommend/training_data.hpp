@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "base/function_ref.hpp"
 #include "base/settings.hpp"
 #include "data/counts.hpp"
 #include "recommend/biases.hpp"
@@ -13,10 +14,27 @@ namespace sparserec {
 
 class SvdMemo;
 
+/// What a positive weighs, given its count. On explicit data every count is 1.
+using CountWeight = FunctionRef<float(float count)>;
+inline constexpr auto ignore_count = [](float /*count*/) { return 1.0F; };
+
+/// Where the events lie that a model should find, beside those that it learns from.
+struct Outlook {
+  enum class Kind {
+    future,      ///< After them all, as when it is put to use.
+    next_event,  ///< After each user's own.
+    anywhere,    ///< Among them, as in a random holdout.
+  };
+
+  Kind kind = Kind::future;
+  std::optional<double> days;  ///< How far into the future, if a backtest says so.
+};
+
 /// What the fitted model will be asked for. A trainer may skip what only the other use needs.
 struct Uses {
   bool ratings = true;
   bool lists = true;
+  Outlook outlook = {};
 };
 
 /// The training ratings in the forms that trainers want. Not for sharing between threads.
@@ -52,9 +70,16 @@ class TrainingData {
   /// The baseline at its default settings, fitted on first use.
   const Biases& biases() const;
 
-  /// What a ranking model learns from, by its learn_parameter(). Values are counts on implicit
-  /// data, and otherwise 1.
-  SparseMatrix positives(const Settings& settings) const;
+  /// Whether the events have times, and not all the same one.
+  bool has_times() const;
+  /// end_of_log, to which ages run. The data has times.
+  Time end_time() const;
+
+  /// What a ranking model learns from, by its learn_parameter(). Each value is the weight of the
+  /// count, times that of the age under the model's Decay.
+  SparseMatrix positives(const Settings& settings, CountWeight weight = ignore_count) const;
+  /// The mean weight of an entry's age under the model's Decay.
+  double mean_decay(const Settings& settings) const;
 
  private:
   Ratings all_;
@@ -66,10 +91,12 @@ class TrainingData {
   mutable std::optional<Counts> all_counts_, liked_counts_;
   mutable std::optional<double> deviation_;
   mutable std::optional<Biases> biases_;
+  mutable std::optional<bool> has_times_;
+  mutable std::optional<Time> end_time_;
 };
 
-/// TrainingData::positives, of any interactions.
+/// TrainingData::positives without decay, of any interactions.
 SparseMatrix positive_entries(SparseView matrix, const Interpretation& meaning,
-                              const Settings& settings, const Context& context);
+                              const Settings& settings, CountWeight weight, const Context& context);
 
 }  // namespace sparserec

@@ -1,8 +1,9 @@
-"""Judges the implicit factors that the last contender left beside the training part."""
+"""Judges the factors or the lists that the last contender left beside the training part."""
 
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from common import hits, load, main
 
 # The loss is taken over the first users, who have this many entries.
@@ -24,6 +25,22 @@ def ndcg(parts: Path, rank: int) -> float:
     gains = np.vstack([hits(users[b] @ items.T, train[b], test[b], 10) for b in blocks]) @ discounts
     ideal = np.cumsum(discounts)[np.minimum(test.getnnz(axis=1)[tested], 10) - 1]
     return float(np.mean(gains / ideal))
+
+
+def lists(folder: Path) -> float:
+    """NDCG@10 on the new items of the test part, for the users who have a list."""
+    listed, train, test = (
+        pd.read_csv(folder / f"{name}.csv", dtype=str).groupby("user").item.agg(list)
+        for name in ("lists", "train", "test")
+    )
+    discounts = 1 / np.log2(np.arange(2, 12))
+    new = {user: set(test[user]) - set(train[user]) for user in listed.index if user in test}
+    values = [
+        discounts @ [item in items for item in listed[user]] / discounts[: len(items)].sum()
+        for user, items in new.items()
+        if items
+    ]
+    return float(np.mean(values))
 
 
 def loss(parts: Path, rank: int, unobserved: float, reg: float) -> float:

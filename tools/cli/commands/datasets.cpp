@@ -63,7 +63,8 @@ SyntheticShape requested_shape(const Call& call) {
   const SyntheticShape shape{
       .ratings = call.integer("ratings", 1, most).value_or(0),
       .users = static_cast<Index>(call.integer("users", 1, most).value_or(0)),
-      .items = static_cast<Index>(call.integer("items", 1, SyntheticShape::max_items).value_or(0))};
+      .items = static_cast<Index>(call.integer("items", 1, SyntheticShape::max_items).value_or(0)),
+      .is_log = call.has("log")};
   return shape.resolved();
 }
 
@@ -113,7 +114,7 @@ Command datasets_fetch_command() {
 Command datasets_generate_command() {
   return {
       .name = "datasets generate",
-      .summary = "Write synthetic ratings in the shape of MovieLens.",
+      .summary = "Write synthetic ratings in the shape of MovieLens, or a log.",
       .details =
           "Ratings run from 1 to 5. Popularity and activity follow power laws, and latent "
           "tastes decide what each user rates and how. The same --seed gives the same bytes.",
@@ -121,6 +122,8 @@ Command datasets_generate_command() {
                   {{"ratings", "N", "how many to write, up to a billion"},
                    {"output", "FILE", "the CSV file to write, or - for standard output"},
                    force_option(),
+                   {"log", "",
+                    "write a shop's log instead, with repeats, and items that rise and fade"},
                    {"users", "N",
                     "how many users (default: 1,000 at 100,000 ratings, 480,000 at 100 million)"},
                    {"items", "N",

@@ -6,6 +6,7 @@
 
 #include "command.hpp"
 #include "sparserec/error.hpp"
+#include "sparserec/models.hpp"
 #include "sparserec/requests.hpp"
 #include "sparserec/workbench/describe.hpp"
 
@@ -16,7 +17,11 @@ namespace {
 class ListPrinter {
  public:
   ListPrinter(const Model& model, Format format, bool has_many_users, bool explains)
-      : model_(model), format_(format), has_many_users_(has_many_users), explains_(explains) {}
+      : model_(model),
+        format_(format),
+        has_many_users_(has_many_users),
+        explains_(explains),
+        has_labels_(describe_model(model.spec()).explains == Explains::in_words) {}
 
   /// A history has no user.
   void add(std::optional<std::string_view> user, const Recommendations& list) {
@@ -50,17 +55,20 @@ class ListPrinter {
     if (explains_ && format_ == Format::json) {
       columns.push_back({"explanation"});
     } else if (explains_) {
-      columns.insert(columns.end(), {{"contribution"}, {"because"}});
+      const bool shows_labels = has_labels_ && format_ == Format::table;
+      columns.insert(columns.end(), {{"contribution"}, {shows_labels ? "reason" : "because"}});
       if (has_titles() && format_ == Format::csv) columns.push_back({"because_title"});
+      if (has_labels_ && format_ == Format::csv) columns.push_back({"label"});
     }
     return rows_.emplace(format_, std::move(columns));
   }
 
   Value as_json(const Reasons& reasons) const {
     List terms;
-    for (const auto& [item, contribution] : reasons.terms) {
-      Record term{{"item", item}, {"contribution", contribution}};
-      if (has_titles()) term.emplace_back("title", model_.title(item));
+    for (const auto& [item, contribution, label] : reasons.terms) {
+      Record term{{"item", item.empty() ? Value() : item}, {"contribution", contribution}};
+      if (has_titles()) term.emplace_back("title", item.empty() ? Value() : model_.title(item));
+      if (has_labels_) term.emplace_back("label", label);
       terms.emplace_back(std::move(term));
     }
     return Record{{"base", reasons.base}, {"terms", std::move(terms)}};
@@ -68,13 +76,14 @@ class ListPrinter {
 
   // A row for each term. The base has no item; so has the one row of a pick with no reasons.
   void add_csv_reasons(const List& row, const Recommendation& pick) {
-    const auto add_term = [&](const Value& contribution, const std::optional<std::string>& item) {
-      List cells{contribution, item};
-      if (has_titles()) cells.push_back(item ? model_.title(*item) : Value());
+    const auto add_term = [&](const Value& contribution, const Reasons::Term& term) {
+      List cells{contribution, term.item.empty() ? Value() : term.item};
+      if (has_titles()) cells.push_back(term.item.empty() ? Value() : model_.title(term.item));
+      if (has_labels_) cells.emplace_back(term.label);
       rows().add(joined(row, cells));
     };
     if (!pick.reasons) return add_term({}, {});
-    for (const auto& [item, contribution] : pick.reasons->terms) add_term(contribution, item);
+    for (const Reasons::Term& term : pick.reasons->terms) add_term(term.contribution, term);
     if (pick.reasons->base != 0 || pick.reasons->terms.empty()) add_term(pick.reasons->base, {});
   }
 
@@ -90,7 +99,7 @@ class ListPrinter {
     double others = 0;
     for (std::size_t i = 0; i < terms.size(); ++i) {
       if (i < shown) {
-        const std::string title = model_.title(terms[i].item);
+        const std::string title = has_labels_ ? terms[i].label : model_.title(terms[i].item);
         add_term(terms[i].contribution, title.empty() ? terms[i].item : title);
       } else {
         others += terms[i].contribution;
@@ -104,6 +113,7 @@ class ListPrinter {
   Format format_;
   bool has_many_users_;
   bool explains_;
+  bool has_labels_;
   std::optional<RowPrinter> rows_;  // Made late, so that a refusal comes before any output.
 };
 

@@ -8,24 +8,34 @@
 namespace sparserec::cli {
 namespace {
 
+void add_validation(const Validation& check, Record& record) {
+  record.insert(record.end(), {{"validation_metric", check.metric},
+                               {"validation_users", check.users},
+                               {"validation_auto", check.value}});
+  if (check.trending) record.emplace_back("validation_trending", *check.trending);
+  record.emplace_back("validation_popular", check.popular);
+}
+
 void run_train(const Call& call) {
   const std::string output = output_path(call);
   const std::optional<std::string> spec = call.text("model");
   ReadOptions options = to_read_options(call);
-  options.keep_unrated_items = spec && scores_unrated_items(*spec);
+  options.keep_unrated_items = scores_unrated_items(spec.value_or("auto"));
   if (spec) require_cluster_support(*spec, call.context());
   if (!spec && job_cluster() != nullptr) bad_call("under mpirun, give a --model such as ials");
   if (is_root_rank()) Model::check_destination(output, call.context());
 
   const Context& context = call.context();
   const Ratings ratings = load_ratings(call.data(), options, context);
-  const Model model = fit(spec ? *spec : default_model(ratings, context), ratings, context);
+  const Model model = spec ? fit(*spec, ratings, context) : fit(ratings, context);
   model.save(output, {.histories = !call.has("no-histories")}, context);
-  print_written(call, {{"model", model.spec()},
-                       {"users", job_total(ratings.users().size())},
-                       {"items", ratings.items().size()},
-                       {"ratings", job_total(ratings.size())},
-                       {"output", output}});
+  Record record{{"model", model.spec()},
+                {"users", job_total(ratings.users().size())},
+                {"items", ratings.items().size()},
+                {"ratings", job_total(ratings.size())},
+                {"output", output}};
+  if (const std::optional<Validation> check = model.validation()) add_validation(*check, record);
+  print_written(call, record);
 }
 
 }  // namespace
@@ -38,7 +48,7 @@ Command train_command() {
               "The file is all that predict, recommend and similar need. It holds the users' "
               "histories, so guard it as you do the data, or give --no-histories.",
           .groups = {{"Training",
-                      {{"model", "SPEC", "the model (default: one that makes good lists here)"},
+                      {{"model", "SPEC", "the model (default: auto)"},
                        {"output", "FILE", "where to save it"},
                        force_option(),
                        {"no-histories", "", "save nothing of any user; --history still works"}}},

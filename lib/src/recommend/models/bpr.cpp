@@ -13,6 +13,7 @@
 
 #include "kernels/vector.hpp"
 #include "linalg/csr.hpp"
+#include "recommend/decay.hpp"
 #include "recommend/scorers/factors.hpp"
 #include "recommend/sizes.hpp"
 #include "recommend/training/epochs.hpp"
@@ -110,19 +111,24 @@ class BprTrainer final : public Trainer {
 class BprFoldIn final : public FoldIn {
  public:
   explicit BprFoldIn(const StoredModel& model)
-      : items_(ItemFactors::open(model).vectors), schedule_(model.settings) {}
+      : items_(ItemFactors::open(model).vectors),
+        schedule_(model.settings),
+        decay_(model.settings) {}
 
   float fold_in(const Query& query, std::span<float> vector) const override {
     const SparseRow liked = query.positive;
     if (liked.empty()) return 0;
     const std::size_t steps = std::clamp<std::size_t>(40 * liked.size(), 2000, 20000);
+    const std::vector<float> decays = decay_.weights(query);
     Random random(0, "fold-in");
     for (std::size_t step = 0; step < steps; ++step) {
-      const Index chosen = liked.indices[random.below(liked.size())];
+      const std::size_t j = random.below(liked.size());
+      const Index chosen = liked.indices[j];
       const std::optional<Index> other = draw_other(liked, items_.rows, random);
       if (!other) continue;
       const kernels::LearningRate rate = schedule_.at(step, steps);
-      const float gain = rate.step * misranking_probability(vector, items_, chosen, *other);
+      const float gain =
+          decays[j] * rate.step * misranking_probability(vector, items_, chosen, *other);
       const std::span<const float> toward = items_.row(chosen);
       const std::span<const float> away = items_.row(*other);
       for (std::size_t k = 0; k < vector.size(); ++k) {
@@ -135,6 +141,7 @@ class BprFoldIn final : public FoldIn {
  private:
   MatrixView items_;
   Schedule schedule_;
+  Decay decay_;
 };
 
 // Small data gains from more epochs, and can afford them.
@@ -155,6 +162,7 @@ ModelDefinition definition() {
   return {.name = "bpr",
           .summary = "Factors that put a user's items above random others",
           .task = Task::lists,
+          .decays = true,
           .parameters = with_epoch_parameters(
               "auto", {rank_parameter("64", log_range(16, 256)),
                        {.name = "reg",

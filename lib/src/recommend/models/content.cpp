@@ -2,7 +2,7 @@
 // Pazzani and Billsus 2007). It needs no rating of the items that it scores.
 //
 //   profile  p_u = Σ_j w_uj x_j, scaled to length 1, where x_j is item j's TF-IDF vector and w_uj
-//            is 1, or −dislike for a disliked item
+//            is 1 (or its decay), or −dislike for a disliked item
 //   score    s_ui = the similarity of p_u and x_i
 //   cost     O(metadata) to fit; a query visits the items that share a term with the profile
 
@@ -13,6 +13,7 @@
 
 #include "data/item_features.hpp"
 #include "linalg/csr.hpp"
+#include "recommend/decay.hpp"
 #include "recommend/model_definition.hpp"
 #include "similarity/product.hpp"
 
@@ -43,6 +44,7 @@ class ContentScorer final : public Scorer {
       : meaning_(model.catalogue.interpretation),
         similarity_(model.settings.text("similarity")),
         dislike_(model.settings.real("dislike")),
+        decay_(model.settings),
         features_(model.arrays.sparse("item.features", model.catalogue.items,
                                       model.arrays.vector<Index>("terms", 1)[0])),
         postings_(model.arrays.sparse("holders", features_.columns, features_.rows),
@@ -59,10 +61,11 @@ class ContentScorer final : public Scorer {
     const double length = profile_of(query).length;
     if (similarity_ != "cosine" || length == 0) return std::nullopt;
     Explanation explanation;
+    const std::vector<float> weights = weights_of(query);
     for (std::size_t j = 0; j < query.seen.size(); ++j) {
       const Index source = query.seen.indices[j];
       const double similarity = dot(features_.row(item), features_.row(source));
-      explanation.terms.push_back({source, weight(query.seen.values[j]) * similarity / length});
+      explanation.terms.push_back({source, weights[j] * similarity / length});
     }
     return explanation;
   }
@@ -74,12 +77,19 @@ class ContentScorer final : public Scorer {
   }
 
  private:
-  float weight(float value) const { return meaning_.is_disliked(value) ? -dislike_ : 1; }
+  /// w, for each item that was seen.
+  std::vector<float> weights_of(const Query& query) const {
+    const std::vector<float> decays = decay_.weights(query);
+    auto next = decays.begin();
+    return mapped(query.seen.values,
+                  [&](float value) { return meaning_.is_disliked(value) ? -dislike_ : *next++; });
+  }
 
   Profile profile_of(const Query& query) const {
     std::vector<std::pair<Index, float>> parts;
+    const std::vector<float> weights = weights_of(query);
     for (std::size_t j = 0; j < query.seen.size(); ++j) {
-      const float w = weight(query.seen.values[j]);
+      const float w = weights[j];
       const SparseRow x = features_.row(query.seen.indices[j]);
       for (std::size_t t = 0; w != 0 && t < x.size(); ++t) {
         parts.emplace_back(x.indices[t], w * x.values[t]);
@@ -132,6 +142,7 @@ class ContentScorer final : public Scorer {
   Interpretation meaning_;
   std::string similarity_;
   float dislike_;
+  Decay decay_;
   SparseView features_;
   ProductIndex postings_;
 };
@@ -161,6 +172,7 @@ ModelDefinition definition() {
           .task = Task::lists,
           .explains = Explains::everyone,
           .scores_unrated_items = true,
+          .decays = true,
           .parameters = with_feature_parameters(
               {{.name = "similarity",
                 .domain = one_of({"cosine", "euclidean", "pearson"}),

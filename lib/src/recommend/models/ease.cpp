@@ -1,6 +1,6 @@
 // ease: each item regressed on all the others (Steck 2019).
 //
-//   score      s_ui = Σ_j x_uj B_ji, with x_uj = 1 for the user's positives
+//   score      s_ui = Σ_j x_uj B_ji, with x_uj = 1, or its decay, for the user's positives
 //   objective  |X − X B|² + λ |B|², with a diagonal of zeros in B
 //   solution   B_ji = −P_ji / P_ii, where P = (XᵀX + λI)⁻¹
 //   cost       O(min(users, items)³) time and O(items²) memory
@@ -13,6 +13,7 @@
 #include "kernels/products.hpp"
 #include "linalg/csr.hpp"
 #include "linalg/inverse.hpp"
+#include "linalg/top_k.hpp"
 #include "recommend/model_definition.hpp"
 #include "recommend/scorers/item_item.hpp"
 #include "recommend/sizes.hpp"
@@ -28,17 +29,29 @@ std::vector<Index> drop_empty_rows(SparseMatrix& matrix) {
   return kept;
 }
 
-/// (A Aᵀ + λI)⁻¹, for A of zeros and ones.
+/// The entries of the `count` columns that have the most weight.
+SparseMatrix heaviest_columns(SparseMatrix matrix, std::size_t count, const Context& context) {
+  if (count == 0 || count >= matrix.columns) return matrix;
+  const std::vector<Index> order = descending_order(sum_by_column(matrix, context));
+  std::vector<std::uint8_t> is_kept(matrix.columns);
+  for (const Index column : std::span(order).first(count)) is_kept[column] = 1;
+  return filter_entries(matrix, context,
+                        [&](Offset at) { return is_kept[matrix.indices[at]] != 0; });
+}
+
+/// (A Aᵀ + λI)⁻¹
 Matrix inverse_gram(SparseView a, SparseView transposed, double reg, const Context& context) {
   Matrix matrix(a.rows, a.rows);
   const auto count_overlaps = [&](Index row) {
-    float* counts = &matrix(row, 0);
-    for (const Index column : a.row(row).indices) {
-      for (const Index* other = transposed.row(column).indices.data(); *other < row; ++other) {
-        ++counts[*other];
-      }
+    float* sums = &matrix(row, 0);
+    double squares = 0;
+    for (Offset at = a.offsets[row]; at < a.offsets[row + 1]; ++at) {
+      const float value = a.values[at];
+      const auto [others, values] = transposed.row(a.indices[at]);
+      for (std::size_t i = 0; others[i] < row; ++i) sums[others[i]] += value * values[i];
+      squares += value * value;
     }
-    counts[row] = static_cast<float>(a.row_size(row) + reg);
+    sums[row] = static_cast<float>(squares + reg);
   };
   parallel_each(context, a.rows, 16, count_overlaps, "counting overlaps");
   invert_in_place(matrix, context);
@@ -80,11 +93,12 @@ void regress(MatrixRef precision, const Context& context) {
 }
 
 Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {
-  SparseMatrix by_user = data.positives(settings);
-  std::ranges::fill(by_user.values, 1.0F);
+  SparseMatrix by_user =
+      heaviest_columns(data.positives(settings), settings.integer("max_items"), context);
   drop_empty_rows(by_user);
   SparseMatrix by_item = transpose(by_user, context);
   std::vector<Index> items = drop_empty_rows(by_item);
+  by_user = {};  // Or three copies would be held at once.
   by_user = transpose(by_item, context);
 
   const double reg = settings.real("reg");
@@ -99,48 +113,56 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
 }
 
 void resolve(Settings& settings, const TrainingData& data) {
-  settings.resolve("reg",
-                   30 * std::pow(data.positive_counts(settings).shape.typical_count(), 2.0 / 3));
+  const double count = data.positive_counts(settings).shape.typical_count();
+  settings.resolve("reg", 30 * std::pow(count * data.mean_decay(settings), 2.0 / 3));
 }
 
 double memory(const Settings& settings, const TrainingData& data) {
   const Sizes n(data, settings);
-  const Shape shape = data.positive_counts(settings).shape;
+  Shape shape = data.positive_counts(settings).shape;
+  if (const double most = settings.real("max_items"); most > 0)
+    shape.items = std::min(shape.items, most);
   const double through_users =
       shape.users < shape.items ? dense_bytes(shape.users, shape.users + 128 * n.threads) : 0;
   return n.by_user() + n.by_item() +
-         std::max(n.by_user() + n.transposing(),
-                  dense_bytes(shape.items, shape.items + 256) + through_users);
+         std::max(n.transposing(), dense_bytes(shape.items, shape.items + 256) + through_users);
 }
 
 std::unique_ptr<Scorer> open(const StoredModel& model) {
   const DenseWeights weights = model.dense_weights("weights", "items");
-  return item_item_scorer(weights.matrix, weights.items);
+  return item_item_scorer(weights.matrix, weights.items, Decay(model.settings));
 }
 
 /// Each thread sums the scores of a batch of histories.
-double query_memory(const Settings& /*settings*/, const Sizes& n, Uses /*uses*/) {
-  return n.threads * dense_bytes(n.items, 32);
+double query_memory(const Settings& settings, const Sizes& n, Uses /*uses*/) {
+  const double most = settings.real("max_items");
+  return n.threads * dense_bytes(most > 0 ? std::min(most, n.items) : n.items, 32);
 }
 
 }  // namespace
 
 ModelDefinition definition() {
-  return {.name = "ease",
-          .summary = "A weight between every two items, in closed form: for smaller catalogues",
-          .task = Task::lists,
-          .explains = Explains::everyone,
-          .parameters = {{.name = "reg",
-                          .domain = reals(0.01, 1e9),
-                          .default_value = "auto",
-                          .search = log_range(10, 10000),
-                          .help = "penalty on the weights, as a number of users"},
-                         learn_parameter("liked")},
-          .resolve = resolve,
-          .memory = memory,
-          .query_memory = query_memory,
-          .train = train,
-          .open = open};
+  return {
+      .name = "ease",
+      .summary = "A weight between every two items, in closed form: for smaller catalogues",
+      .task = Task::lists,
+      .explains = Explains::everyone,
+      .decays = true,
+      .parameters = {{.name = "reg",
+                      .domain = reals(0.01, 1e9),
+                      .default_value = "auto",
+                      .search = log_range(10, 10000),
+                      .help = "penalty on the weights, as a number of users"},
+                     {.name = "max_items",
+                      .domain = integers(0, 1e9),
+                      .default_value = "0",
+                      .help = "only this many of the most popular items get weights; 0 takes all"},
+                     learn_parameter("liked")},
+      .resolve = resolve,
+      .memory = memory,
+      .query_memory = query_memory,
+      .train = train,
+      .open = open};
 }
 
 }  // namespace sparserec::models::ease

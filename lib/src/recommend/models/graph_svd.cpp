@@ -82,13 +82,13 @@ Polynomial sharpening(double time) {
 }
 
 void normalize(GraphFilter& filter, double damping, const Context& context) {
-  const std::vector<float> users = degree_powers(filter.by_user, -0.5, damping);
-  const std::vector<float> items = degree_powers(filter.by_item, -0.5, damping);
-  filter.by_user.values = map_values(filter.by_user, context, [&](Index user, Index item, float) {
-    return users[user] * items[item];
+  const std::vector<float> users = sum_powers(filter.by_user, -0.5, damping);
+  const std::vector<float> items = sum_powers(filter.by_item, -0.5, damping);
+  filter.by_user.values = map_values(filter.by_user, context, [&](Index user, Index item, float r) {
+    return r * users[user] * items[item];
   });
-  filter.by_item.values = map_values(filter.by_item, context, [&](Index item, Index user, float) {
-    return users[user] * items[item];
+  filter.by_item.values = map_values(filter.by_item, context, [&](Index item, Index user, float r) {
+    return r * users[user] * items[item];
   });
 }
 
@@ -135,15 +135,15 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
 
   GraphFilter filter{.by_user = data.positives(settings), .polynomial = product(g, h)};
   filter.by_item = transpose(filter.by_user, context);
+  filter.scales = sum_powers(filter.by_item, beta, damping);
+  filter.history_scales = sum_powers(filter.by_item, -gamma, damping);
+  const std::vector<float> vector_scales = sum_powers(filter.by_item, gamma - beta, damping);
   normalize(filter, damping, context);
-  filter.scales = degree_powers(filter.by_item, beta, damping);
-  filter.history_scales = degree_powers(filter.by_item, -gamma, damping);
   const double alpha = settings.real("svd_weight");
   for (float& scale : filter.history_scales) scale *= alpha;
   filter.history_vectors = top_vectors(filter, settings, context);
   if (h.size() > 1 || gamma != beta) {
-    filter.item_vectors =
-        filtered_vectors(filter, h, degree_powers(filter.by_item, gamma - beta, damping), context);
+    filter.item_vectors = filtered_vectors(filter, h, vector_scales, context);
   }
   return store_graph_filter(std::move(filter));
 }
@@ -213,6 +213,7 @@ ModelDefinition definition() {
       .summary = "Filters a history on the graph of items: the best lists on large, sparse data",
       .task = Task::lists,
       .explains = Explains::everyone,
+      .decays = true,
       .parameters =
           {{.name = "filter",
             .domain = one_of({"damped", "gf-cf", "bspm", "chebycf"}),

@@ -178,7 +178,8 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
   features.place_unrated(embedding.items, settings.real("reg"), context);
 
   Factors factors{.items = std::move(embedding.items)};
-  fold_in_users(*projection_fold_in(embedding.weights, factors.items), data, context, factors);
+  fold_in_users(*projection_fold_in(embedding.weights, factors.items, Decay(settings)), data,
+                context, factors);
   Arrays arrays = store_factors(std::move(factors), context);
   arrays.put("item.weights", std::move(embedding.weights));
   return arrays;
@@ -203,7 +204,7 @@ double memory(const Settings& settings, const TrainingData& data) {
 std::unique_ptr<Scorer> open(const StoredModel& model) {
   const MatrixView items = ItemFactors::open(model).vectors;
   const MatrixView weights = model.rows(Per::item, "item.weights", items.columns);
-  return factor_scorer(model, projection_fold_in(weights, items));
+  return factor_scorer(model, projection_fold_in(weights, items, Decay(model.settings)));
 }
 
 }  // namespace
@@ -236,6 +237,7 @@ ModelDefinition definition() {
           .task = Task::lists,
           .explains = Explains::everyone,
           .scores_unrated_items = true,
+          .decays = true,
           .parameters = with_feature_parameters(std::move(parameters)),
           .resolve = resolve,
           .memory = memory,

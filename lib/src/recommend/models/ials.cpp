@@ -12,6 +12,7 @@
 
 #include "base/loops.hpp"
 #include "kernels/vector.hpp"
+#include "recommend/decay.hpp"
 #include "recommend/sizes.hpp"
 #include "recommend/training/implicit_als.hpp"
 #include "recommend/training/random_factors.hpp"
@@ -22,7 +23,7 @@ namespace {
 Objective objective(const Settings& settings) {
   return {.pair_weight = settings.real("unobserved"),
           .penalties = {.vector = {settings.real("reg"), settings.real("reg_exponent")}},
-          .has_confidence = settings.real("confidence") > 0};
+          .has_confidence = settings.real("confidence") > 0 || Decay(settings)};
 }
 
 /// c = 1 + κ log(count). A count below 1 is still one interaction.
@@ -35,16 +36,6 @@ struct Confidence {
 };
 
 Confidence confidence(const Settings& settings) { return {settings.real("confidence")}; }
-
-/// The positives, each with its c_ui.
-SparseMatrix confidences(const Settings& settings, const TrainingData& data) {
-  SparseMatrix positives = data.positives(settings);
-  const Confidence c = confidence(settings);
-  for_each_entry(positives, data.context(), [&](Index /*user*/, Offset at) {
-    positives.values[at] = c(positives.values[at]);
-  });
-  return positives;
-}
 
 /// Items that cannot be learnt start and stay at 0, so their users get the fallback and not noise.
 Factors start(SparseView confidences, const Settings& settings, const TrainingData& data,
@@ -60,10 +51,13 @@ class ImplicitFoldIn final : public FoldIn {
  public:
   /// It keeps the views in `items`.
   ImplicitFoldIn(const Settings& settings, const FixedSide& items)
-      : objective_(objective(settings)), confidence_(confidence(settings)), items_(items) {}
+      : objective_(objective(settings)),
+        confidence_(confidence(settings)),
+        decay_(settings),
+        items_(items) {}
 
   float fold_in(const Query& query, std::span<float> vector) const override {
-    const std::vector<float> weights = mapped(query.positive.values, confidence_);
+    const std::vector<float> weights = confidences(query);
     RowSolver solver(objective_, items_);
     solver.set_up({query.positive.indices, weights});
     // Unequal weights hide more error behind a residual. Past so many steps, Cholesky costs less.
@@ -77,7 +71,7 @@ class ImplicitFoldIn final : public FoldIn {
   // q_i · p_u = Σ_j c_uj (A⁻¹ q_i) · q_j
   std::optional<Terms> terms(const Query& query, Index item) const override {
     const MatrixView vectors = items_.factors.vectors;
-    const std::vector<float> weights = mapped(query.positive.values, confidence_);
+    const std::vector<float> weights = confidences(query);
     RowSolver solver(objective_, items_);
     solver.set_up({query.positive.indices, weights});
     std::vector<float> z(vectors.row(item).begin(), vectors.row(item).end());
@@ -91,8 +85,16 @@ class ImplicitFoldIn final : public FoldIn {
   }
 
  private:
+  std::vector<float> confidences(const Query& query) const {
+    std::vector<float> weights = decay_.weights(query);
+    for (std::size_t j = 0; j < weights.size(); ++j)
+      weights[j] *= confidence_(query.positive.values[j]);
+    return weights;
+  }
+
   Objective objective_;
   Confidence confidence_;
+  Decay decay_;
   FixedSide items_;
 };
 
@@ -100,7 +102,7 @@ class IalsTrainer final : public Trainer {
  public:
   IalsTrainer(const Settings& settings, const TrainingData& data, const Context& context)
       : Trainer(settings, data, context),
-        confidences_(confidences(settings, data)),
+        confidences_(data.positives(settings, confidence(settings))),
         least_squares_(confidences_, objective(settings),
                        start(confidences_, settings, data, context), settings, context) {}
 
@@ -139,7 +141,7 @@ double mean_confidence(const Settings& settings, const TrainingData& data) {
 void resolve(Settings& settings, const TrainingData& data) {
   Shape shape = data.positive_counts(settings).shape;
   if (shape.entries == 0) shape = data.all_counts().shape;
-  const double weight = mean_confidence(settings, data);
+  const double weight = mean_confidence(settings, data) * data.mean_decay(settings);
 
   settings.resolve("rank", 32 * std::clamp(std::round(std::sqrt(shape.entries) / 160), 1.0, 6.0));
   settings.resolve("unobserved", 1.6 * weight * std::sqrt(shape.density()));
@@ -172,6 +174,7 @@ ModelDefinition definition() {
       .explains = Explains::everyone,
       .scales_out = true,
       .scale_out_solver = "cg",
+      .decays = true,
       .parameters = with_alternating_parameters(
           "8",
           {rank_parameter("auto", log_range(16, 256),

@@ -24,7 +24,7 @@ class ItemKnnScorer final : public Scorer {
  public:
   explicit ItemKnnScorer(const StoredModel& model) {
     neighbors_ = model.weights("list_neighbors");
-    lists_ = item_item_scorer(neighbors_);
+    lists_ = item_item_scorer(neighbors_, Decay(model.settings));
     if (!model.catalogue.interpretation.is_explicit()) return;
     neighbors_ = model.weights("neighbors");
     mean_ = KnnRatings(model.settings, model.folder("center").baseline()).mean;
@@ -70,8 +70,7 @@ SparseMatrix list_neighbors(const Settings& settings, const TrainingData& data,
                             const Context& context) {
   const KnnLists knn(settings);
   SparseMatrix items =
-      transpose(cap_rows(data.positives(settings), max_history(settings)), context);
-  std::ranges::transform(items.values, items.values.begin(), knn.weight);
+      transpose(cap_rows(data.positives(settings, knn.weight), max_history(settings)), context);
   return row_neighbors(std::move(items), knn.measure, {knn.neighbors}, context);
 }
 
@@ -120,6 +119,7 @@ ModelDefinition definition() {
           .summary = "Items that are like those in the history: quick, and easy to explain",
           .task = Task::both,
           .explains = Explains::everyone,
+          .decays = true,
           .parameters = knn_parameters(),
           .uses_counts = knn_uses_counts,
           .resolve = resolve,

@@ -32,13 +32,11 @@ void resolve(Settings& settings, const TrainingData& data) {
 /// noise:
 ///   w_k = (1 − Σ_i d_i v_ik² / σ_k²) √(σ_k / σ_1).
 /// V becomes V √W.
-void shrink(SvdFactors& svd, std::span<const Index> counts, double scaling) {
+void shrink(SvdFactors& svd, std::span<const double> d) {
   std::vector<double> diagonal(svd.values.size());
-  for (Index item = 0; item < counts.size(); ++item) {
-    if (counts[item] == 0) continue;
-    const double d = std::pow(counts[item], 1 - 2 * scaling);
+  for (Index item = 0; item < d.size(); ++item) {
     for (std::size_t k = 0; k < diagonal.size(); ++k) {
-      diagonal[k] += d * svd.right(item, k) * svd.right(item, k);
+      diagonal[k] += d[item] * svd.right(item, k) * svd.right(item, k);
     }
   }
   std::vector<float> roots(diagonal.size());
@@ -48,7 +46,7 @@ void shrink(SvdFactors& svd, std::span<const Index> counts, double scaling) {
     const double weight = (1 - diagonal[k] / (sigma * sigma)) * std::sqrt(sigma / svd.values[0]);
     roots[k] = static_cast<float>(std::sqrt(weight));
   }
-  for (Index item = 0; item < counts.size(); ++item) {
+  for (Index item = 0; item < d.size(); ++item) {
     for (std::size_t k = 0; k < roots.size(); ++k) svd.right(item, k) *= roots[k];
   }
 }
@@ -65,16 +63,17 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
   const SvdRequest request{.rank = settings.integer("rank"), .solver = svd_solver(settings)};
   SvdFactors svd = row_space(matrix, request, context, data.svd_memo());
   if (settings.flag("shrink")) {
-    shrink(svd, data.positive_counts(settings).by_item, settings.real("scaling"));
+    shrink(svd, sum_by_column(matrix, context, 2));
   }
   Factors factors{.items = std::move(svd.right)};
-  fold_in_users(*projection_fold_in(factors.items, factors.items), data, context, factors);
+  fold_in_users(*projection_fold_in(factors.items, factors.items, Decay(settings)), data, context,
+                factors);
   return store_factors(std::move(factors), context);
 }
 
 std::unique_ptr<Scorer> open(const StoredModel& model) {
   const MatrixView items = ItemFactors::open(model).vectors;
-  return factor_scorer(model, projection_fold_in(items, items));
+  return factor_scorer(model, projection_fold_in(items, items, Decay(model.settings)));
 }
 
 }  // namespace
@@ -86,7 +85,7 @@ SparseMatrix scaled_positives(const Settings& settings, const TrainingData& data
   const auto scale = [&](Index count) -> float { return std::pow(count, -scaling); };
   const std::vector<float> scales = mapped(data.positive_counts(settings).by_item, scale);
   for_each_entry(matrix, context, [&](Index /*user*/, Offset at) {
-    matrix.values[at] = scales[matrix.indices[at]];
+    matrix.values[at] *= scales[matrix.indices[at]];
   });
   return matrix;
 }
@@ -120,6 +119,7 @@ ModelDefinition definition() {
           .task = Task::lists,
           .explains = Explains::everyone,
           .scales_out = true,
+          .decays = true,
           .parameters = std::move(parameters),
           .resolve = resolve,
           .memory = memory,

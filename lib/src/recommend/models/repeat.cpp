@@ -23,31 +23,6 @@ namespace {
 constexpr float trend_weight = 1e-4F;
 /// What an event keeps however old it is. One that is dated far ahead makes all the others old.
 constexpr double least_weight = 0.01;
-constexpr double prior_users = 10;
-
-/// √r. Without a log of events, a count above 1 is a return to the item.
-std::vector<float> return_factors(const TrainingData& data) {
-  const Ratings& ratings = data.all();
-  std::vector<double> came_back(data.items());
-  std::vector<Index> events(data.items());
-  for (Index user = 0; user < data.users(); ++user) {
-    const EventRow row = ratings.events().row(user);
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      const bool is_several =
-          row.times.empty() && !data.interpretation().is_explicit() && row.values[i] > 1;
-      events[row.items[i]] += is_several ? 2 : 1;
-    }
-    for (const Index item : row.items)
-      came_back[item] += std::exchange(events[item], 0) > 1 ? 1 : 0;
-  }
-  const Counts& counts = data.all_counts();
-  const double usual =
-      (std::reduce(came_back.begin(), came_back.end()) + 1) / (counts.shape.entries + 1);
-  return mapped(consecutive(data.items()), [&](Index item) -> float {
-    return std::sqrt((came_back[item] + prior_users * usual) /
-                     (counts.by_item[item] + prior_users));
-  });
-}
 
 /// Adds, for each half-life, the NDCG of ranking the user's own items by c.
 void try_user(const EventRow& row, Window window, std::span<const double> half_lives,
@@ -102,7 +77,8 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
   });
   Arrays arrays;
   arrays.put_number("half_life", own);
-  arrays.put("item.returns", return_factors(data));
+  arrays.put("item.returns",
+             mapped(return_rates(data), [](float rate) { return std::sqrt(rate); }));
   arrays.put("item.trends", trend_scores(data, trend));
   return arrays;
 }
@@ -151,11 +127,10 @@ class RepeatScorer final : public Scorer {
     if (!events.times.empty()) {
       std::ranges::fill(terms, 0);
       const double now = std::ranges::max(events.times);
-      for (std::size_t i = 0; i < events.size(); ++i) {
-        if (const auto place = find_entry(own, events.items[i]))
-          terms[*place] +=
-              static_cast<float>(least_weight + decay(now - events.times[i], half_life_));
-      }
+      query.for_each_positive_event([&](std::size_t place, std::size_t event) {
+        terms[place] +=
+            static_cast<float>(least_weight + decay(now - events.times[event], half_life_));
+      });
     }
     for (std::size_t i = 0; i < terms.size(); ++i) terms[i] *= returns_[own.indices[i]];
     return terms;

@@ -44,13 +44,13 @@ SparseMatrix limit_columns(SparseView matrix, std::size_t count, const Context& 
 Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {
   SparseMatrix by_user = cap_rows(data.positives(settings), max_history(settings));
   SparseMatrix by_item = transpose(by_user, context);
-  const std::vector<float> start = degree_powers(by_item, -settings.real("alpha"));
+  const std::vector<float> start = sum_powers(by_item, -settings.real("alpha"));
   const std::vector<float> through = degree_powers(by_user, -settings.real("alpha"));
-  const std::vector<float> end = degree_powers(by_item, -settings.real("beta"));
+  const std::vector<float> end = sum_powers(by_item, -settings.real("beta"));
   for_each_entry(by_item, context,
-                 [&](Index item, Offset at) { by_item.values[at] = start[item]; });
+                 [&](Index item, Offset at) { by_item.values[at] *= start[item]; });
   for_each_entry(by_user, context, [&](Index user, Offset at) {
-    by_user.values[at] = through[user] * end[by_user.indices[at]];
+    by_user.values[at] *= through[user] * end[by_user.indices[at]];
   });
 
   SparseMatrix weights = top_k_product(by_item, by_user, {settings.integer("stored")}, context);
@@ -78,7 +78,7 @@ double memory(const Settings& settings, const TrainingData& data) {
 }
 
 std::unique_ptr<Scorer> open(const StoredModel& model) {
-  return item_item_scorer(model.weights("weights"));
+  return item_item_scorer(model.weights("weights"), Decay(model.settings));
 }
 
 }  // namespace
@@ -88,6 +88,7 @@ ModelDefinition definition() {
           .summary = "Short random walks between items, with popular ones damped",
           .task = Task::lists,
           .explains = Explains::everyone,
+          .decays = true,
           .parameters = {{.name = "alpha",
                           .domain = reals(0, 2),
                           .default_value = "0.8",

@@ -85,7 +85,8 @@ double memory(const Settings& settings, const TrainingData& data) {
 }
 
 std::unique_ptr<Scorer> open(const StoredModel& model) {
-  return item_item_scorer(model.weights("rules", {"confidence", "lift", "support"}));
+  return item_item_scorer(model.weights("rules", {"confidence", "lift", "support"}),
+                          Decay(model.settings));
 }
 
 }  // namespace

@@ -2,17 +2,16 @@
 
 #include "base/fail.hpp"
 #include "base/loops.hpp"
-#include "base/memory.hpp"
 #include "base/strings.hpp"
-#include "data/events.hpp"
 #include "data/item_features.hpp"
 
 namespace sparserec {
 
-// Each models::NAME::definition() is in the file of its name. The table is explicit because a
+// Each models::NAME::definition() is in the file of its model. The table is explicit because a
 // static link drops objects that only register themselves.
 // clang-format off
 #define SPARSEREC_MODELS(MODEL) \
+  MODEL(automatic) \
   MODEL(baseline) \
   MODEL(popular) \
   MODEL(trending) \
@@ -77,32 +76,22 @@ Recipe find_recipe(std::string_view spec) {
        near.empty() ? " The models are " + join(names, ", ") + "." : near);
 }
 
-// ease makes the best lists, but holds a weight for every two items: 256 MB at the limit. Beyond it
-// rp3beta does best, in memory that grows only with the items.
-std::string default_model_name(const TrainingData& data) {
-  constexpr double most_items = 8000;
-  Recipe ease = find_recipe("ease");
-  if (data.positive_counts(ease.settings()).shape.items > most_items) return "rp3beta";
-  ease.resolve(data);
-  return ease.memory(data) <= memory_left(data.context()) ? "ease" : "rp3beta";
-}
-
 std::vector<std::string> default_comparison(const TrainingData& data, const Questions& questions) {
   std::vector<std::string> names;
   if (data.uses().ratings) names = {"baseline", "svd", "funk-svd"};
   names.emplace_back("item-knn");
   if (!data.uses().lists) return names;
-  // All the data may pass the limit for ease where this part does not, so rp3beta always runs.
   names.emplace_back("popular");
-  if (questions.of_the_future && times_vary(data.all().times(), data.context()))
-    names.emplace_back("trending");
+  if (questions.of_the_future && data.has_times()) names.emplace_back("trending");
   if (questions.of_the_future && questions.of_seen_items) names.emplace_back("repeat");
   names.insert(names.end(), {"pure-svd", "ials", "rp3beta"});
-  if (default_model_name(data) == "ease") names.emplace_back("ease");
+  // ease holds a weight for every two items: 256 MB at this limit.
+  if (data.liked_counts().shape.items <= 8000) names.emplace_back("ease");
   if (questions.of_cold_items && has_features(data.all())) {
     names.emplace_back("content");
     if (SPARSEREC_CHOLMOD != 0) names.emplace_back("hybrid-svd");
   }
+  names.emplace_back(default_model_name);
   return names;
 }
 

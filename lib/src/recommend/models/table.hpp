@@ -22,7 +22,7 @@ struct Questions {
 };
 
 /// The one to fit.
-std::string default_model_name(const TrainingData& data);
+inline constexpr std::string_view default_model_name = "auto";
 /// Those to compare, the least demanding first. Where lists are judged, they include the one that
 /// would be fitted to all the data. Each question adds the models that suit it.
 std::vector<std::string> default_comparison(const TrainingData& data, const Questions& questions);

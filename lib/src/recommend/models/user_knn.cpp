@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "linalg/csr.hpp"
+#include "recommend/decay.hpp"
 #include "recommend/models/knn.hpp"
 #include "recommend/outliers.hpp"
 #include "recommend/sizes.hpp"
@@ -80,11 +81,18 @@ class RatingSide {
 class ListSide {
  public:
   explicit ListSide(const StoredModel& model)
-      : settings_(model.settings), knn_(model.settings), catalogue_(model.catalogue) {}
+      : settings_(model.settings),
+        knn_(model.settings),
+        decay_(model.settings),
+        catalogue_(model.catalogue) {
+    if (decay_) decays_ = model.arrays.sparse("user.decays", catalogue_.users, catalogue_.items);
+  }
 
   SparseRow nearest(const Query& query) const {
     std::call_once(built_, [&] { build(); });
-    const std::vector<float> values = mapped(query.positive.values, knn_.weight);
+    std::vector<float> values = decay_.weights(query);
+    for (std::size_t j = 0; j < values.size(); ++j)
+      values[j] *= knn_.weight(query.positive.values[j]);
     return nearest_users(*users_, {query.positive.indices, values}, query.user, knn_.neighbors);
   }
 
@@ -104,22 +112,30 @@ class ListSide {
 
  private:
   void build() const {
-    positives_ = cap_rows(
-        positive_entries(catalogue_.seen, catalogue_.interpretation, settings_, one_thread),
-        max_history(settings_));
-    std::ranges::transform(positives_.values, positives_.values.begin(), knn_.weight);
+    positives_ = cap_rows(positive_entries(catalogue_.seen, catalogue_.interpretation, settings_,
+                                           knn_.weight, one_thread),
+                          max_history(settings_));
+    std::vector<float> votes =
+        map_values(positives_, one_thread, [&](Index user, Index item, float) {
+          if (!decay_) return 1.0F;
+          const auto place = find_entry(decays_.row(user), item);
+          return place ? decays_.row(user).values[*place] : 1;
+        });
+    std::ranges::transform(positives_.values, votes, positives_.values.begin(), std::multiplies());
     // An item's cap limits whom it links. Every neighbour who has the item still votes for it.
     if (const std::size_t cap = max_raters(settings_); cap > 0) {
       users_.emplace(cap_columns(positives_, cap, one_thread), knn_.measure, one_thread);
     } else {
       users_.emplace(positives_, knn_.measure, one_thread);
     }
-    std::ranges::fill(positives_.values, 1.0F);
+    positives_.values = std::move(votes);
     votes_ = ProductIndex(positives_, kernels::Formula::dot, kernels::plain_product, one_thread);
   }
 
   Settings settings_;
   KnnLists knn_;
+  Decay decay_;
+  SparseView decays_;
   Catalogue catalogue_;
   mutable std::once_flag built_;
   mutable std::optional<SimilarityIndex> users_;
@@ -170,6 +186,7 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
   if (data.interpretation().is_explicit()) {
     arrays.put_folder("center", fit_knn_center(settings, data, Between::users, context));
   }
+  if (Decay(settings)) arrays.put("user.decays", data.positives(settings));
   return arrays;
 }
 
@@ -188,9 +205,14 @@ ModelDefinition definition() {
   return {.name = "user-knn",
           .summary = "What the most similar users think",
           .task = Task::both,
+          .decays = true,
           .parameters = std::move(parameters),
           .uses_counts = knn_uses_counts,
           .resolve = resolve,
+          .memory =
+              [](const Settings& settings, const TrainingData& data) {
+                return Decay(settings) ? Sizes(data, settings).by_user() : 0;
+              },
           .query_memory = query_memory,
           .train = train,
           .open = open_as<UserKnnScorer>};

@@ -94,8 +94,8 @@ class FactorScorer final : public Scorer {
     QueryStorage storage;
     const auto other = [&](Index user) -> std::span<const float> {
       std::ranges::fill(vectors.row(1), 0);
-      const SparseRow seen = catalogue_.seen.row(user);
-      if (!seen.empty()) embed(storage.make(user, seen, catalogue_.interpretation), vectors.row(1));
+      if (catalogue_.seen.row_size(user) > 0)
+        embed(catalogue_.query(user, storage), vectors.row(1));
       return vectors.row(1);
     };
     offer_cosines(vectors.row(0), catalogue_.users, other, sink);
@@ -145,7 +145,8 @@ void fold_in_users(const FoldIn& fold_in, const TrainingData& data, const Contex
     QueryStorage storage;
     for (Index user = block.begin; user < block.end; ++user) {
       if (seen.row_size(user) == 0) continue;
-      const Query query = storage.make(std::nullopt, seen.row(user), data.interpretation());
+      Query query = storage.make(std::nullopt, seen.row(user), data.interpretation());
+      query.events = data.all().events().row(user);
       factors.user_biases[user] = fold_in.fold_in(query, factors.users.row(user));
     }
   };

@@ -17,6 +17,7 @@
 #include "base/function_ref.hpp"
 #include "kernels/products.hpp"
 #include "kernels/vector.hpp"
+#include "recommend/decay.hpp"
 
 namespace sparserec {
 namespace {
@@ -25,7 +26,17 @@ namespace {
 constexpr std::size_t width = 2 * line_floats;
 
 using Lanes = std::array<float, width>;
-using Histories = std::span<const std::span<const Index>>;
+using Histories = std::span<const SparseRow>;  // Items, with their decays.
+
+constexpr std::array no_age{1.0F};
+
+template <class Visit>
+void for_each_term(Histories histories, const Visit& visit) {
+  for (std::size_t q = 0; q < histories.size(); ++q) {
+    for (std::size_t at = 0; at < histories[q].size(); ++at)
+      visit(q, histories[q].indices[at], histories[q].values[at]);
+  }
+}
 
 /// Bit q is set if scale (sums[q] + norms[q] norm) reaches thresholds[q]. Compilers vectorise this.
 std::uint32_t reaching(const float* sums, const Lanes& norms, float norm, float scale,
@@ -81,15 +92,17 @@ class GraphFilterScorer final : public Scorer {
         item_vectors_(model.arrays.contains("item.filtered_factors")
                           ? model.rows(Per::item, "item.filtered_factors", dimensions())
                           : history_vectors_),
-        norms_(model.values(Per::item, "item.norms")) {
+        norms_(model.values(Per::item, "item.norms")),
+        decay_(model.settings) {
     if (polynomial_.size() < 2) fail_malformed_array("graph.polynomial");
   }
 
   void rank(std::span<const Query> queries, std::span<ScoreSink* const> sinks) const override {
     for (std::size_t first = 0; first < queries.size(); first += width) {
-      std::vector<std::span<const Index>> histories;
+      std::vector<std::vector<float>> decays;
+      std::vector<SparseRow> histories;
       for (const Query& query : queries.subspan(first, std::min(width, queries.size() - first))) {
-        histories.push_back(query.positive.indices);
+        histories.push_back({query.positive.indices, decays.emplace_back(decay_.weights(query))});
       }
       score(histories, sinks.subspan(first, histories.size()));
     }
@@ -100,13 +113,16 @@ class GraphFilterScorer final : public Scorer {
   /// g(P) is symmetric, so filtering the item gives what each of the history's items sends to it.
   std::optional<Explanation> explain(const Query& query, Index item) const override {
     Explanation explanation;
-    const std::span<const Index> alone{&item, 1};
+    const SparseRow alone{{&item, 1}, no_age};
     const double scale = scales_[item];
+    const std::vector<float> decays = decay_.weights(query);
     filter({&alone, 1}, [&](MatrixView filtered) {
-      for (const Index j : query.positive.indices) {
+      for (std::size_t at = 0; at < decays.size(); ++at) {
+        const Index j = query.positive.indices[at];
         const double similarity = kernels::dot(history_vectors_.row(j), item_vectors_.row(item));
         explanation.terms.push_back(
-            {j, scale * (filtered(j, 0) * scale / scales_[j] + history_scales_[j] * similarity)});
+            {j, decays[at] * scale *
+                    (filtered(j, 0) * scale / scales_[j] + history_scales_[j] * similarity)});
       }
     });
     return explanation;
@@ -114,7 +130,7 @@ class GraphFilterScorer final : public Scorer {
 
   /// The scores for a history of that item alone.
   bool similar_items(Index item, ScoreSink& sink) const override {
-    const std::span<const Index> alone{&item, 1};
+    const SparseRow alone{{&item, 1}, no_age};
     score({&alone, 1}, std::array{&sink});
     return true;
   }
@@ -126,11 +142,9 @@ class GraphFilterScorer final : public Scorer {
 
   void score(Histories histories, std::span<ScoreSink* const> sinks) const {
     Matrix vectors(histories.size(), dimensions());
-    for (std::size_t q = 0; q < histories.size(); ++q) {
-      for (const Index j : histories[q]) {
-        kernels::add_scaled(history_scales_[j], history_vectors_.row(j), vectors.row(q));
-      }
-    }
+    for_each_term(histories, [&](std::size_t q, Index j, float decay) {
+      kernels::add_scaled(decay * history_scales_[j], history_vectors_.row(j), vectors.row(q));
+    });
     filter(histories, [&](MatrixRef filtered) { offer(filtered, vectors, sinks); });
   }
 
@@ -141,9 +155,9 @@ class GraphFilterScorer final : public Scorer {
       spread_to_users(histories, polynomial_.back(), panels.users);
       for (std::size_t power = polynomial_.size() - 1; power-- > 0;) {
         kernels::multiply(by_item_, 0, panels.users, panels.items);
-        for (std::size_t q = 0; q < histories.size(); ++q) {
-          for (const Index j : histories[q]) panels.items(j, q) += polynomial_[power] / scales_[j];
-        }
+        for_each_term(histories, [&](std::size_t q, Index j, float decay) {
+          panels.items(j, q) += decay * polynomial_[power] / scales_[j];
+        });
         if (power > 0) kernels::multiply(by_user_, 0, panels.items, panels.users);
       }
       read(panels.items);
@@ -153,15 +167,13 @@ class GraphFilterScorer final : public Scorer {
   /// c N X, from the histories' own columns of N.
   void spread_to_users(Histories histories, double c, MatrixRef users) const {
     std::fill_n(users.data, users.rows * users.stride, 0.0F);
-    for (std::size_t q = 0; q < histories.size(); ++q) {
-      for (const Index j : histories[q]) {
-        const SparseRow column = by_item_.row(j);
-        const auto x = static_cast<float>(c / scales_[j]);
-        for (std::size_t i = 0; i < column.size(); ++i) {
-          users(column.indices[i], q) += x * column.values[i];
-        }
+    for_each_term(histories, [&](std::size_t q, Index j, float decay) {
+      const SparseRow column = by_item_.row(j);
+      const auto x = static_cast<float>(decay * c / scales_[j]);
+      for (std::size_t i = 0; i < column.size(); ++i) {
+        users(column.indices[i], q) += x * column.values[i];
       }
-    }
+    });
   }
 
   /// The items that the polynomial alone would list go first, so that the thresholds are near their
@@ -201,6 +213,7 @@ class GraphFilterScorer final : public Scorer {
   MatrixView history_vectors_;
   MatrixView item_vectors_;
   std::span<const float> norms_;  // ‖w_i‖
+  Decay decay_;
   mutable PanelPool pool_;
 };
 

@@ -1,5 +1,6 @@
 // s_u = r_u [D^−β g(P) + E V Wᵀ] D^β: a polynomial of the item graph P = NᵀN, which is never
-// formed, plus a term of low rank. E is diagonal, and r_u is 1 for each positive item.
+// formed, plus a term of low rank. E is diagonal, and r_u is 1, or its decay, for each positive
+// item.
 #pragma once
 
 #include <memory>

@@ -11,14 +11,14 @@ namespace {
 
 class SparseItemItemScorer final : public Scorer {
  public:
-  explicit SparseItemItemScorer(SparseView weights) : weights_(weights) {}
+  SparseItemItemScorer(SparseView weights, Decay decay) : weights_(weights), decay_(decay) {}
 
   void rank(std::span<const Query> queries, std::span<ScoreSink* const> sinks) const override {
     std::vector<float> sums(weights_.columns);
     std::vector<Index> reached;
     std::vector<float> scores;
     for (std::size_t q = 0; q < queries.size(); ++q) {
-      accumulate(queries[q].positive, sums, reached);
+      accumulate({queries[q].positive.indices, decay_.weights(queries[q])}, sums, reached);
       scores.resize(reached.size());
       std::size_t kept = 0;
       for (const Index item : reached) {
@@ -34,10 +34,12 @@ class SparseItemItemScorer final : public Scorer {
 
   std::optional<Explanation> explain(const Query& query, Index item) const override {
     Explanation explanation;
-    for (const Index source : query.positive.indices) {
+    const std::vector<float> decays = decay_.weights(query);
+    for (std::size_t j = 0; j < decays.size(); ++j) {
+      const Index source = query.positive.indices[j];
       const SparseRow row = weights_.row(source);
       if (const auto at = find_entry(row, item))
-        explanation.terms.push_back({source, row.values[*at]});
+        explanation.terms.push_back({source, decays[j] * row.values[*at]});
     }
     return explanation;
   }
@@ -55,37 +57,42 @@ class SparseItemItemScorer final : public Scorer {
     const bool reaches_most = terms > sums.size();
     reached.resize(reaches_most ? sums.size() : 0);
     std::iota(reached.begin(), reached.end(), 0);
-    for (const Index item : history.indices) {
-      const SparseRow row = weights_.row(item);
-      for (std::size_t i = 0; i < row.size(); ++i) sums[row.indices[i]] += row.values[i];
+    for (std::size_t j = 0; j < history.size(); ++j) {
+      const SparseRow row = weights_.row(history.indices[j]);
+      const float decay = history.values[j];
+      for (std::size_t i = 0; i < row.size(); ++i) sums[row.indices[i]] += decay * row.values[i];
       if (!reaches_most) reached.insert(reached.end(), row.indices.begin(), row.indices.end());
     }
   }
 
   SparseView weights_;
+  Decay decay_;
 };
 
 class DenseItemItemScorer final : public Scorer {
  public:
-  DenseItemItemScorer(MatrixView weights, std::span<const Index> items)
-      : weights_(weights), items_(items) {}
+  DenseItemItemScorer(MatrixView weights, std::span<const Index> items, Decay decay)
+      : weights_(weights), items_(items), decay_(decay) {}
 
   void rank(std::span<const Query> queries, std::span<ScoreSink* const> sinks) const override {
     // Taking the whole batch's terms in the order of W's rows reads each row from memory once.
     struct Term {
       std::size_t row;
       std::size_t query;
+      float decay;
     };
     std::vector<Term> terms;
     for (std::size_t q = 0; q < queries.size(); ++q) {
-      for (const Index item : queries[q].positive.indices) {
-        if (const auto row = position(item)) terms.push_back({*row, q});
+      const std::vector<float> decays = decay_.weights(queries[q]);
+      for (std::size_t j = 0; j < decays.size(); ++j) {
+        if (const auto row = position(queries[q].positive.indices[j]))
+          terms.push_back({*row, q, decays[j]});
       }
     }
     std::ranges::sort(terms, {}, &Term::row);
     Matrix sums(queries.size(), items_.size());
     for (const Term& term : terms) {
-      kernels::add_scaled(1, weights_.row(term.row), sums.row(term.query));
+      kernels::add_scaled(term.decay, weights_.row(term.row), sums.row(term.query));
     }
     for (std::size_t q = 0; q < queries.size(); ++q) {
       const std::span<const float> scores = sums.row(q).first(items_.size());
@@ -96,9 +103,10 @@ class DenseItemItemScorer final : public Scorer {
   std::optional<Explanation> explain(const Query& query, Index item) const override {
     Explanation explanation;
     const auto column = position(item);
+    const std::vector<float> decays = decay_.weights(query);
     for (std::size_t j = 0; column && j < query.positive.size(); ++j) {
       if (const auto row = position(query.positive.indices[j])) {
-        explanation.terms.push_back({items_[*row], weights_(*row, *column)});
+        explanation.terms.push_back({items_[*row], decays[j] * weights_(*row, *column)});
       }
     }
     return explanation;
@@ -116,16 +124,18 @@ class DenseItemItemScorer final : public Scorer {
 
   MatrixView weights_;
   std::span<const Index> items_;
+  Decay decay_;
 };
 
 }  // namespace
 
-std::unique_ptr<Scorer> item_item_scorer(SparseView weights) {
-  return std::make_unique<SparseItemItemScorer>(weights);
+std::unique_ptr<Scorer> item_item_scorer(SparseView weights, Decay decay) {
+  return std::make_unique<SparseItemItemScorer>(weights, decay);
 }
 
-std::unique_ptr<Scorer> item_item_scorer(MatrixView weights, std::span<const Index> items) {
-  return std::make_unique<DenseItemItemScorer>(weights, items);
+std::unique_ptr<Scorer> item_item_scorer(MatrixView weights, std::span<const Index> items,
+                                         Decay decay) {
+  return std::make_unique<DenseItemItemScorer>(weights, items, decay);
 }
 
 }  // namespace sparserec

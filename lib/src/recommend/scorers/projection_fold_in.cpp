@@ -7,17 +7,22 @@ namespace {
 
 class PositiveProjection final : public FoldIn {
  public:
-  PositiveProjection(MatrixView weights, MatrixView items) : weights_(weights), items_(items) {}
+  PositiveProjection(MatrixView weights, MatrixView items, Decay decay)
+      : weights_(weights), items_(items), decay_(decay) {}
 
   float fold_in(const Query& query, std::span<float> vector) const override {
-    for (const Index j : query.positive.indices) kernels::add_scaled(1, weights_.row(j), vector);
+    const std::vector<float> decays = decay_.weights(query);
+    for (std::size_t j = 0; j < decays.size(); ++j)
+      kernels::add_scaled(decays[j], weights_.row(query.positive.indices[j]), vector);
     return 0;
   }
 
   std::optional<Terms> terms(const Query& query, Index item) const override {
     Terms terms;
-    for (const Index j : query.positive.indices) {
-      terms.push_back({j, kernels::dot(weights_.row(j), items_.row(item))});
+    const std::vector<float> decays = decay_.weights(query);
+    for (std::size_t j = 0; j < decays.size(); ++j) {
+      const Index source = query.positive.indices[j];
+      terms.push_back({source, decays[j] * kernels::dot(weights_.row(source), items_.row(item))});
     }
     return terms;
   }
@@ -25,6 +30,7 @@ class PositiveProjection final : public FoldIn {
  private:
   MatrixView weights_;
   MatrixView items_;
+  Decay decay_;
 };
 
 class ResidualProjection final : public FoldIn {
@@ -62,8 +68,8 @@ class ResidualProjection final : public FoldIn {
 
 }  // namespace
 
-std::unique_ptr<FoldIn> projection_fold_in(MatrixView weights, MatrixView items) {
-  return std::make_unique<PositiveProjection>(weights, items);
+std::unique_ptr<FoldIn> projection_fold_in(MatrixView weights, MatrixView items, Decay decay) {
+  return std::make_unique<PositiveProjection>(weights, items, decay);
 }
 
 std::unique_ptr<FoldIn> projection_fold_in(const Baseline& baseline, MatrixView items) {

@@ -5,12 +5,13 @@
 #include <memory>
 
 #include "recommend/biases.hpp"
+#include "recommend/decay.hpp"
 #include "recommend/scorers/factors.hpp"
 
 namespace sparserec {
 
 /// x_uj is 1 for each positive item. `weights` holds the w_j, and `items` the q_j.
-std::unique_ptr<FoldIn> projection_fold_in(MatrixView weights, MatrixView items);
+std::unique_ptr<FoldIn> projection_fold_in(MatrixView weights, MatrixView items, Decay decay);
 
 /// x_uj is each rating's residual from the baseline, which also gives b_u, and w_j is q_j.
 std::unique_ptr<FoldIn> projection_fold_in(const Baseline& baseline, MatrixView items);

@@ -43,9 +43,11 @@ void PreferenceGrid::draw_stripe(std::size_t stripe, Random random) {
   }
   std::vector<std::uint8_t> has(chosen_.columns);
   grid_.for_each_user(stripe, [&](Index user) {
-    const std::span<const Index> items = chosen_.row(user).indices;
+    const auto [items, chances] = chosen_.row(user);
     for (const Index item : items) has[item] = 1;
-    for (const Index item : items) {
+    for (std::size_t j = 0; j < items.size(); ++j) {
+      if (chances[j] < 1 && random.uniform() >= chances[j]) continue;
+      const Index item = items[j];
       const std::span<const Index> others = bands[band_of_[item]];
       for (int tries = 0; tries < max_tries_for_other; ++tries) {
         const Index other = others[random.below(others.size())];

@@ -16,7 +16,7 @@ inline constexpr int max_tries_for_other = 16;
 /// any two items meet as often as any other two.
 class PreferenceGrid {
  public:
-  /// It borrows the matrix.
+  /// It borrows the matrix, whose values are the chances that an entry takes part in a sweep.
   explicit PreferenceGrid(SparseView chosen);
 
   /// Sets each entry against a random item that its user has not, and returns the sum of `work`

@@ -3,9 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 
 #include "base/loops.hpp"
-#include "data/events.hpp"
 #include "data/windows.hpp"
 
 namespace sparserec {
@@ -54,7 +55,7 @@ double discounted_gain(std::span<const double> scores, std::span<const double> g
 
 PaceTrials::PaceTrials(const TrainingData& data) : data_(data) {
   const std::span<const Time> times = data.all().events().times;
-  if (!times_vary(times, data.context())) return;
+  if (!data.has_times()) return;
   // More windows than a report has, since one alone is noisy.
   const WindowPlan plan = complete({.count = 6}, data.all().events(), data.context());
   windows_ = usable_windows(plan, times, data.context());
@@ -115,7 +116,7 @@ std::vector<float> trend_scores(const TrainingData& data, double half_life_days)
   const Ratings& ratings = data.all();
   const SparseView matrix = ratings.matrix();
   const std::span<const Time> times = ratings.times();
-  const Time end = times.empty() ? 0 : end_of_log(ratings.events().times, data.context());
+  const Time end = times.empty() ? 0 : data.end_time();
   notify_of_stragglers(ratings.events().times, end, data.context());
   const double now = end;
   constexpr double least_weight =
@@ -133,6 +134,29 @@ std::vector<float> trend_scores(const TrainingData& data, double half_life_days)
     users += latest;
   }
   return mapped(sums, [&](double sum) { return static_cast<float>(sum / users); });
+}
+
+std::vector<float> return_rates(const TrainingData& data) {
+  constexpr double prior_users = 10;
+  const Ratings& ratings = data.all();
+  std::vector<double> came_back(data.items());
+  std::vector<Index> events(data.items());
+  for (Index user = 0; user < data.users(); ++user) {
+    const EventRow row = ratings.events().row(user);
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      const bool is_several =
+          row.times.empty() && !data.interpretation().is_explicit() && row.values[i] > 1;
+      events[row.items[i]] += is_several ? 2 : 1;
+    }
+    for (const Index item : row.items)
+      came_back[item] += std::exchange(events[item], 0) > 1 ? 1 : 0;
+  }
+  const Counts& counts = data.all_counts();
+  const double usual =
+      (std::reduce(came_back.begin(), came_back.end()) + 1) / (counts.shape.entries + 1);
+  return mapped(consecutive(data.items()), [&](Index item) -> float {
+    return (came_back[item] + prior_users * usual) / (counts.by_item[item] + prior_users);
+  });
 }
 
 }  // namespace sparserec

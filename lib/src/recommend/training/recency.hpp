@@ -1,15 +1,13 @@
 // How fast a log moves on, learnt by backtests within the training data.
 #pragma once
 
-#include <algorithm>
-#include <cmath>
 #include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "base/function_ref.hpp"
-#include "data/time.hpp"
+#include "recommend/decay.hpp"
 #include "recommend/training_data.hpp"
 
 namespace sparserec {
@@ -20,11 +18,6 @@ inline Parameter half_life_parameter(std::string name, std::string help) {
 
 /// A half-life that no log outlasts, in days.
 inline constexpr double no_decay = 1e6;
-
-/// The weight of an event, which halves with each half-life of its age.
-inline double decay(double seconds_old, double half_life_days) {
-  return std::exp2(-std::max(seconds_old, 0.0) / (half_life_days * seconds_per_day));
-}
 
 /// The training data's own latest windows, on a sample of the users if there are very many events.
 class PaceTrials {
@@ -58,5 +51,9 @@ double settle_half_life(const Settings& settings, std::string_view name, const C
 /// For each item, Σ decay over the users who like it, by their latest event, as a share of the same
 /// sum over all users. Without times that is the share of the users.
 std::vector<float> trend_scores(const TrainingData& data, double half_life_days);
+
+/// For each item, the share of its users who came back to it, shrunk to the share over all items.
+/// Without times, a count above 1 is a return to the item.
+std::vector<float> return_rates(const TrainingData& data);
 
 }  // namespace sparserec

@@ -1,0 +1,27 @@
+#include "recommend/decay.hpp"
+
+namespace sparserec {
+
+Parameter decay_parameter() {
+  return {.name = "half_life",
+          .domain = reals(0, 1e6),
+          .default_value = "0",
+          .help = "days in which an event loses half its weight in lists; 0 weighs all alike"};
+}
+
+Decay::Decay(const Settings& settings)
+    : half_life_(settings.has("half_life") ? settings.real("half_life") : 0) {}
+
+std::vector<float> Decay::weights(const Query& query) const {
+  std::vector<float> weights(query.positive.size(), 1);
+  if (!*this || query.events.times.empty() || weights.empty()) return weights;
+  std::vector<Time> latest(weights.size());
+  query.for_each_positive_event([&](std::size_t positive, std::size_t event) {
+    latest[positive] = std::max(latest[positive], query.events.times[event]);
+  });
+  const double now = std::ranges::max(latest);
+  std::ranges::transform(latest, weights.begin(), [&](Time time) { return weight(now - time); });
+  return weights;
+}
+
+}  // namespace sparserec

@@ -1,0 +1,112 @@
+#include "recommend/scorers/part_scores.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "base/loops.hpp"
+
+namespace sparserec {
+namespace {
+
+/// Keeps what it is offered.
+struct Offers final : ScoreSink {
+  void offer(std::span<const Index> some, std::span<const float> their_scores) override {
+    items.insert(items.end(), some.begin(), some.end());
+    scores.insert(scores.end(), their_scores.begin(), their_scores.end());
+  }
+  void offer_run(Index first, std::span<const float> their_scores) override {
+    offer(consecutive(their_scores.size(), first), their_scores);
+  }
+
+  std::vector<Index> items;
+  std::vector<float> scores;
+};
+
+std::vector<Offers> ask_part(const FittedPart& part, std::span<const Query> queries) {
+  std::vector<Offers> offers(queries.size());
+  std::vector<Query> asked;
+  std::vector<ScoreSink*> sinks;
+  for (std::size_t q = 0; q < queries.size(); ++q) {
+    if (!part.recipe.can_rank(queries[q])) continue;
+    asked.push_back(queries[q]);
+    sinks.push_back(&offers[q]);
+  }
+  for (std::size_t first = 0; first < asked.size(); first += part.scorer->batch_size()) {
+    const std::size_t count = std::min(part.scorer->batch_size(), asked.size() - first);
+    part.scorer->rank({&asked[first], count}, {&sinks[first], count});
+  }
+  return offers;
+}
+
+/// Gives each item a place, unless it has one. There is no branch, since that is a coin toss.
+void give_places(std::span<const Index> items, PartScores& scores) {
+  Index size = scores.items.size();
+  scores.items.resize(size + items.size());
+  for (const Index item : items) {
+    const Index known = scores.places[item];
+    scores.items[size] = item;
+    size += known == 0 ? 1 : 0;
+    scores.places[item] = known == 0 ? size : known;
+  }
+  scores.items.resize(size);
+}
+
+/// Fills a part's row, and returns its lowest score.
+float put_on_scale(const Offers& offers, Recipe::Evidence evidence, std::size_t seen,
+                   std::span<const Index> places, std::span<float> row) {
+  std::ranges::fill(row, no_estimate);
+  double sum = 0;
+  std::size_t count = 0;
+  float low = INFINITY;
+  float high = -INFINITY;
+  for (std::size_t i = 0; i < offers.items.size(); ++i) {
+    const Index item = offers.items[i];
+    const float score = offers.scores[i];
+    if (evidence.counts[item] < evidence.minimum || std::isnan(score)) continue;
+    row[places[item] - 1] = score;
+    if (places[item] <= seen) continue;
+    sum += score;
+    ++count;
+    low = std::min(low, score);
+    high = std::max(high, score);
+  }
+  if (count == 0) return 0;
+
+  // Scores that are all alike are all the best.
+  const double mean = sum / count;
+  const double scale = low < high && mean < high ? 1 / (high - mean) : 0;
+  for (float& score : row) score = static_cast<float>(1 + (score - high) * scale);
+  return std::min<float>(1 + (low - high) * scale, 0);
+}
+
+}  // namespace
+
+void score_parts(std::span<const FittedPart> parts, const Catalogue& catalogue,
+                 std::span<const Query> queries,
+                 FunctionRef<void(std::size_t, const PartScores&)> take) {
+  const auto offers =
+      mapped(parts, [&](const FittedPart& part) { return ask_part(part, queries); });
+  // Zeros that outlive the call. It takes them away, since an ensemble may hold another.
+  thread_local std::vector<Index> spare_places;
+  PartScores scores{.lowest = std::vector<float>(parts.size()),
+                    .places = std::exchange(spare_places, {})};
+  scores.places.resize(std::max<std::size_t>(scores.places.size(), catalogue.items));
+  for (std::size_t q = 0; q < queries.size(); ++q) {
+    give_places(queries[q].seen.indices, scores);
+    for (const std::vector<Offers>& of_part : offers) give_places(of_part[q].items, scores);
+    scores.values = Matrix(parts.size(), scores.items.size());
+    for (std::size_t k = 0; k < parts.size(); ++k) {
+      scores.lowest[k] =
+          put_on_scale(offers[k][q], parts[k].recipe.evidence(catalogue), queries[q].seen.size(),
+                       scores.places, scores.values.row(k).first(scores.items.size()));
+    }
+    take(q, scores);
+    for (const Index item : scores.items) scores.places[item] = 0;
+    scores.items.clear();
+  }
+  spare_places = std::move(scores.places);
+}
+
+}  // namespace sparserec

@@ -1,0 +1,122 @@
+#include "recommend/training/validation.hpp"
+
+#include <algorithm>
+#include <cstdint>
+#include <utility>
+
+#include "base/fail.hpp"
+#include "base/random.hpp"
+#include "data/events.hpp"
+#include "data/split_rules.hpp"
+#include "linalg/csr.hpp"
+#include "recommend/sizes.hpp"
+#include "recommend/training/epochs.hpp"
+
+namespace sparserec {
+namespace {
+
+constexpr double most_validation_events = 4e6;
+
+/// One window's trends are much a matter of chance, unless it is large.
+int window_count(Offset events) { return events < 500'000 ? 5 : events < 2'000'000 ? 3 : 1; }
+
+double sampled_share(const TrainingData& data) {
+  return std::min(1.0, most_validation_events / data.all().events().size());
+}
+
+Ratings sample_of_users(const Ratings& ratings, double share, const Context& context) {
+  if (share == 1) return ratings;
+  const Random random(context.seed, "validation sample");
+  const auto sample = [&](const Events& events) {
+    std::vector<std::uint8_t> keep = large_vector<std::uint8_t>(events.size(), context);
+    for_each_row(events.entries, context, [&](Index user) {
+      if (random.at(user).uniform() < share)
+        std::fill_n(keep.begin() + events.entries.offsets[user], events.entries.row_size(user), 1);
+    });
+    return select_events(events, keep, context).share();
+  };
+  Ratings::Contents contents = ratings.contents();
+  contents.gross.reset();
+  contents.merged = sample(contents.merged);
+  if (contents.log) contents.log = sample(*contents.log);
+  return Ratings(std::move(contents), context);
+}
+
+/// Nothing, where the data is too small for the cut.
+template <class Cut>
+auto unless_too_small(const Cut& cut) -> std::optional<decltype(cut())> {
+  try {
+    return cut();
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::bad_data) throw;
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+std::vector<Parameter> with_validation_parameters(std::vector<Parameter> parameters) {
+  parameters.push_back({.name = "split",
+                        .domain = one_of({"backtest", "holdout", "last"}),
+                        .default_value = "auto",
+                        .help = "how the training data is cut to learn the weights"});
+  parameters.push_back({.name = "validation",
+                        .domain = positive_reals(0.5),
+                        .default_value = "0.15",
+                        .help = "share of the training data in that holdout"});
+  parameters.push_back({.name = "users",
+                        .domain = integers(10, 1e6),
+                        .default_value = "auto",
+                        .help = "the most users whose lists the weights are learnt on"});
+  return parameters;
+}
+
+void resolve_validation(Settings& settings, const TrainingData& data, bool may_backtest) {
+  const Ratings& ratings = data.all();
+  const bool has_order = (data.has_times() || ratings.is_ordered()) && !has_lost_repeats(ratings);
+  using enum Outlook::Kind;
+  const Outlook::Kind outlook = has_order ? data.uses().outlook.kind : anywhere;
+  if (outlook == next_event) settings.resolve("split", "last");
+  if (outlook == future && may_backtest && data.has_times()) settings.resolve("split", "backtest");
+  settings.resolve("split", "holdout");
+
+  const std::string& split = settings.text("split");
+  if (split == "holdout" || (has_order && (split == "last" || data.has_times()))) return;
+  fail(ErrorCode::bad_data,
+       "{}: split={} needs events whose times differ, with their repeats. Give split=holdout",
+       settings.name(), split);
+}
+
+ValidationFolds::ValidationFolds(const Settings& settings, const TrainingData& data, double days,
+                                 const Context& context)
+    : context_(context), share_(sampled_share(data)) {
+  context_.notice = nullptr;
+  const Ratings sample = sample_of_users(data.all(), share_, context_);
+  events_ = sample.events().size();
+  std::string spec = settings.text("split");
+  if (spec == "holdout") {
+    if (std::optional<Fold> fold = cut_validation(sample, settings.real("validation"), context_))
+      split_.emplace(std::move(*fold), spec);
+    return;
+  }
+  if (spec == "backtest") {
+    spec += fmt::format(":windows={}", window_count(events_));
+    if (days > 0) spec += fmt::format(",days={}", days);
+  }
+  split_ = unless_too_small([&] { return split(sample, spec, context_); });
+}
+
+std::optional<Fold> ValidationFolds::fold(std::size_t number) const {
+  std::optional<Fold> fold =
+      unless_too_small([&] { return split_.value().fold(number, context_); });
+  const bool is_too_early =
+      fold && number + 1 < size() && 2 * fold->train.events().size() < events_;
+  return is_too_early ? std::nullopt : fold;
+}
+
+double ValidationFolds::memory(const TrainingData& data) {
+  const double share = sampled_share(data);
+  return (share < 1 ? 2 * share : 1) * validation_memory(data);
+}
+
+}  // namespace sparserec
