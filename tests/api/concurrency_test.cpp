@@ -42,7 +42,7 @@ TEST_CASE("threads that share a model get the answers that one thread gets") {
   for (const ModelDefinition& definition : all_models()) {
     if (!is_available(definition)) continue;
     CAPTURE(definition.name);
-    const Model fitted = fit(definition.name, ratings, {.threads = 1});
+    const Model fitted = fit(definition.name, suited_to(definition, ratings), {.threads = 1});
     fitted.save(scratch.path() / "model");
     // The threads are the first to ask this one, in case it prepares anything on first use.
     const Model shared = Model::load(scratch.path() / "model", {.threads = 1});

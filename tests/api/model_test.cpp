@@ -48,8 +48,9 @@ TEST_CASE("every model answers alike once saved, with or without its users") {
   for (const ModelDefinition& definition : all_models()) {
     if (!is_available(definition)) continue;
     CAPTURE(definition.name);
-    const Model model = fit(definition.name, few_ratings(), {.threads = 1});
-    fit(definition.name, few_ratings(), {.threads = 2}).save(path);
+    const Ratings ratings = suited_to(definition, few_ratings());
+    const Model model = fit(definition.name, ratings, {.threads = 1});
+    fit(definition.name, ratings, {.threads = 2}).save(path);
     const std::string bytes = read_file(path);
     model.save(path);
     CHECK((read_file(path) == bytes));

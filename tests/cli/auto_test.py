@@ -126,6 +126,23 @@ class AutoTest(LogTest):
         equal = self.table("equal.csv", HEADER, logs["all equal"])
         self.assert_fails(["train", equal, "--model=auto:split=backtest", "--output=m"], 1, "times")
 
+    def test_one_wrong_date_leaves_its_users_list_much_as_it_was(self):
+        lists = []
+        for rows in (ROWS, [*ROWS, ("u1", "k0-3", 4_070_908_800)]):
+            self.fit(self.table("dated.csv", HEADER, rows))
+            lists.append([item for item, _ in self.scores("--user=u1", "--keep-seen")])
+        self.assertEqual(lists[1][0], "staple1")
+        self.assertGreaterEqual(len(set(lists[0]) & set(lists[1])), 8)
+
+    def test_a_new_start_after_a_pause_is_what_trends(self):
+        start = [(f"u{n}", f"fresh{n % 7}", START + 200 * DAY + 900 * n) for n in range(300)]
+        self.fit(self.table("again.csv", HEADER, ROWS + start))
+        self.assertRegex(self.picks("--user=nobody")[0]["item"], "^fresh")
+
+    def test_with_little_memory_it_takes_less(self):
+        self.run_tool("datasets", "generate", "--ratings=400000", "--log", "--output=made.csv")
+        self.assertRegex(self.fit("made.csv", "--memory=50M")["model"], r"^auto:parts=\[rp3beta")
+
     def test_a_generated_log_has_repeats_and_trends(self):
         self.run_tool("datasets", "generate", "--ratings=30000", "--log", "--output=made.csv")
         self.assertLess(self.counts("made.csv")[2], 25_000)

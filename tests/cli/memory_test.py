@@ -12,7 +12,13 @@ from tool import SPARSEREC, ToolTest
 
 # Users, items, and the most ratings of one user.
 SHAPES = {"tall": (120_000, 1000, 3), "wide": (2000, 60_000, 60), "skewed": (20_000, 8000, 400)}
-QUICK = {"epochs": 2, "rank": 20, "parts": "[item-knn;pure-svd:rank=20]"}
+QUICK = {
+    "epochs": 2,
+    "rank": 20,
+    "hidden": 16,
+    "negatives": 63,
+    "parts": "[item-knn;pure-svd:rank=20]",
+}
 
 
 class MemoryTest(ToolTest):
@@ -58,7 +64,7 @@ class MemoryTest(ToolTest):
                 names = [each["name"] for each in model["parameters"]]
                 given = ",".join(f"{key}={value}" for key, value in QUICK.items() if key in names)
                 spec = f"{model['name']}:{given}" if given else model["name"]
-                data = ["ratings.csv", "--items=items.csv"]
+                data = ["ratings.csv", "--items=items.csv", *["--ordered"] * model["needs_order"]]
                 with self.subTest(shape=shape, model=spec):
                     ran = self.check("train", *data, "--model", spec, "--output=model.srec")
                     self.assertTrue(ran or shape != "tall")

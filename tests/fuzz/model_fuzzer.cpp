@@ -43,6 +43,7 @@ Ratings small_ratings() {
                   .items = Ids::numbered(matrix.columns, 0),
                   .merged = Events::owning(matrix),
                   .interpretation = {.scale = {1, 5}, .liked = 4},
+                  .options = {.ordered = true},
                   .metadata = {{{"title", false, Texts(titles)}}}});
 }
 

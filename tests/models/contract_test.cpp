@@ -197,7 +197,8 @@ TEST_CASE("a model explains what it declares, and an explanation adds up to its 
     Query query = model.query(3, storage);
     for (const bool is_known : {true, false}) {
       if (!is_known) query.user.reset();
-      const auto list = is_known ? list_for(model, 3, 4) : list_for(model, query.seen, 4);
+      const ListRequest request{query, {.seen = query.seen.indices}};
+      const std::vector<Ranked> list = model.recommend({&request, 1}, 4).front();
       const bool is_declared =
           definition.explains >= (is_known ? Explains::everyone : Explains::new_histories);
       REQUIRE(!list.front().fallback);
@@ -257,7 +258,7 @@ TEST_CASE("implicit feedback is ranked, or refused by a model of ratings") {
 
 TEST_CASE("fitting obeys cancellation and the memory limit") {
   for_each_model([](const ModelDefinition& model) {
-    const TrainingData data(sample_fold().train, {}, {});
+    const TrainingData data(suited_to(model, sample_fold().train), {}, {});
     const auto fit_under = [&](const Context& context) {
       FittedModel::fit(find_recipe(model.name), data, context);
     };

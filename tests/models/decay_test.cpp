@@ -59,7 +59,7 @@ void check_explanations(const FittedModel& model, const Query& query) {
 TEST_CASE("under decay a list follows what a user has had lately") {
   const Ratings ratings = changing_tastes();
   for (const ModelDefinition& definition : all_models()) {
-    if (!definition.decays || !is_available(definition)) continue;
+    if (!definition.decays || definition.needs_order || !is_available(definition)) continue;
     CAPTURE(definition.name);
     const FittedModel fading = fit_model(definition.name + ":half_life=20", ratings);
     const FittedModel plain = fit_model(definition.name, ratings);

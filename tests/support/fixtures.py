@@ -68,6 +68,7 @@ def write_missing(folder=FOLDER):
             has_rank = any(parameter["name"] == "rank" for parameter in model["parameters"])
             spec = model["name"] + (":rank=2" if has_rank else "")
             data = [f"{scratch}/ratings.csv", "--items", f"{scratch}/items.csv"]
+            data += ["--ordered"] * model["needs_order"]
             run("train", *data, "--model", spec, "--output", path)
             path.with_suffix(".json").write_text(json.dumps(answers(path)) + "\n")
             print(f"wrote {path.name}: {path.stat().st_size} bytes")

@@ -52,8 +52,17 @@ const Ratings& sample_ratings() {
   return sample;
 }
 
+Ratings suited_to(const ModelDefinition& model, const Ratings& ratings) {
+  if (!model.needs_order || !ratings.times().empty()) return ratings;
+  Ratings::Contents contents = ratings.contents();
+  contents.options.ordered = true;
+  return Ratings(std::move(contents));
+}
+
 FittedModel fit_model(std::string_view spec, const Ratings& ratings, const Context& context) {
-  return FittedModel::fit(find_recipe(spec), TrainingData(ratings, {}, context), context);
+  const Recipe recipe = find_recipe(spec);
+  return FittedModel::fit(
+      recipe, TrainingData(suited_to(recipe.definition(), ratings), {}, context), context);
 }
 
 std::vector<Ranked> list_for(const FittedModel& model, Index user, std::size_t count) {

@@ -23,6 +23,10 @@ inline bool is_available(const ModelDefinition& model) {
   return SPARSEREC_CHOLMOD != 0 || model.name != "hybrid-svd";
 }
 
+/// For a model that needs an order, that of the items stands in if there is none.
+Ratings suited_to(const ModelDefinition& model, const Ratings& ratings);
+
+/// On the ratings as suited_to gives them.
 FittedModel fit_model(std::string_view spec, const Ratings& ratings, const Context& context = {});
 
 /// The list of a known user, without what they have seen.

@@ -64,7 +64,7 @@ class Inputs:
         return rows.set_axis(COLUMNS, axis=1), is_test
 
     def log_parts(self, name: str) -> Path:
-        """A folder with the events before a cut as train.csv, and those of the window as test.csv."""
+        """A folder with the events before a cut in train.csv, and the window's in test.csv."""
         folder = self.work / name
         if not (folder / "test.csv").exists():
             folder.mkdir(exist_ok=True)

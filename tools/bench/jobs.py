@@ -1,6 +1,7 @@
 """What is raced: for each job, our command, the peers' commands, and what counts as equal work."""
 
 import math
+import os
 import shutil
 import subprocess
 import sys
@@ -11,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import scipy.sparse as sp
-from inputs import GENERATED, LOG_WINDOWS, Inputs
+from inputs import GENERATED, LOG_WINDOWS, Inputs, run_tool
 from race import Command, Contender, Job, Report
 from scipy.sparse.linalg import svds
 
@@ -245,7 +246,7 @@ def list_one_of_log(inputs: Inputs) -> Job:
     return Job(driver("list-one", inputs.log_model("online-retail"), 2000), [], same)
 
 
-def train_on_log(name: str, inputs: Inputs) -> Job:
+def train_on_log(name: str, specs: Sequence[str], inputs: Inputs) -> Job:
     path = inputs.generated(name, is_log=True)
 
     def training(spec: str) -> Contender:
@@ -253,7 +254,39 @@ def train_on_log(name: str, inputs: Inputs) -> Job:
         command += ["--output", path.with_suffix(".srec")]
         return Contender(spec, [command], lambda report: (report["wall"], report["ratings"]))
 
-    return Job(training("auto"), [training("rp3beta")], same)
+    return Job(training(specs[0]), [training(spec) for spec in specs[1:]], same)
+
+
+def to_hit_rate(inputs: Inputs) -> Job:
+    """The peer is stopped once it has clearly lost."""
+    path, target, limit = inputs.data / "sasrec-ml-1m/ml-1m.txt", 0.30, 420
+
+    def read(report: Report) -> tuple[float, float]:
+        result = report["results"][0]
+        return result["fit_seconds"], result["metrics"]["hit@10"]["value"]
+
+    call = ["sparserec", "evaluate", path, "--ordered", "--split=last:n=1,reveal=1"]
+    specs = [
+        f"sequence-net:patience=0,{more}" for more in ("epochs=1,rank=64", "epochs=1", "epochs=2")
+    ]
+    ours = [[*call, "--metric=hit@10", "--format=json", "--model", spec] for spec in specs]
+    theirs = [
+        os.environ["RECTOOLS_PYTHON"],
+        PEERS / "sasrec.py",
+        "to_hit_rate",
+        path,
+        target,
+        limit,
+    ]
+    peers = [Contender("RecTools' SASRec", [theirs])]
+    return Job(Contender("sparserec", ours, read), peers, lambda hits, _: hits >= target)
+
+
+def next_item_list_one(inputs: Inputs) -> Job:
+    path = inputs.work / "sequence.srec"
+    data = inputs.data / "sasrec-ml-1m/ml-1m.txt"
+    run_tool("train", data, "--ordered", "--model=sequence", "--output", path)
+    return Job(driver("list-one", path, 2000), [], same)
 
 
 def on_sets(job: str, make: Callable[[str, Inputs], Job], *more: str) -> dict[str, MakeJob]:
@@ -290,5 +323,8 @@ JOBS: dict[str, MakeJob] = {
     "bspm": bspm,
     **{f"auto-{name}": partial(file_to_lists, name) for name in LOG_WINDOWS},
     "auto-list-one": list_one_of_log,
-    **{f"auto-{name}": partial(train_on_log, name) for name in GENERATED},
+    **{f"auto-{name}": partial(train_on_log, name, ["auto", "rp3beta"]) for name in GENERATED},
+    "sequence-net": to_hit_rate,
+    "sequence-list-one": next_item_list_one,
+    **{f"sequence-{name}": partial(train_on_log, name, ["sequence"]) for name in GENERATED},
 }

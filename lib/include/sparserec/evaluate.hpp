@@ -65,6 +65,8 @@ struct EvaluationOptions {
   std::optional<RankAmong> rank_among;
   /// Lists may hold what a user has seen, and the test part's repeats of training pairs count.
   bool keep_seen = false;
+  /// Each test event is predicted from all of its user's events before it, in a list of its own.
+  bool prefixes = false;
 };
 
 /// A value and its 95% interval, with users as the unit. If a fold has one user the bounds are NaN.
@@ -150,6 +152,7 @@ struct Evaluation {
   std::uint64_t new_users = 0;  ///< Among `listed_users`, after a cut in time.
   std::vector<Window> windows;  ///< Of a backtest, one for each fold.
   std::vector<ExampleUser> examples;
+  bool prefixes = false;  ///< `listed_users` then counts the prefixes.
 };
 
 /// Fits each model on each fold's training part, and judges it on the test part.

@@ -57,8 +57,6 @@ struct SaveOptions {
   bool histories = true;
 };
 
-/// A fitted model. It is immutable, cheap to copy, and safe to share between threads. A call that
-/// takes no Context runs on the calling thread alone.
 /// How a model did on a part of its training data that it was not fitted on.
 struct Validation {
   std::string metric;
@@ -68,6 +66,8 @@ struct Validation {
   std::optional<double> trending;  ///< and for those popular lately, if the model uses times.
 };
 
+/// A fitted model. It is immutable, cheap to copy, and safe to share between threads. A call that
+/// takes no Context runs on the calling thread alone.
 class Model {
  public:
   /// Reads the file and checks all of it. Nothing that then happens to the file affects the model.

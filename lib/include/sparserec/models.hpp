@@ -31,6 +31,7 @@ struct ModelDescription {
   std::vector<Parameter> parameters;
   Explains explains = Explains::nobody;  ///< At its default settings.
   bool scales_out = false;               ///< Whether it can be fitted on several machines.
+  bool needs_order = false;              ///< Whether it needs times, or ValueOptions::ordered.
 };
 
 std::vector<ModelDescription> describe_models();

@@ -191,7 +191,8 @@ class Ratings {
 struct Fold {
   Ratings train;
   Ratings test;
-  /// When whole users are held out: what they reveal to a fitted model, which never trains on it.
+  /// What users reveal to a fitted model, which never trains on it. It follows their training
+  /// events.
   std::optional<Ratings> histories;
   /// The test part with its repeats of training pairs, if it had any.
   std::optional<Ratings> with_repeats;

@@ -83,6 +83,8 @@ struct Recommendations {
   Basis basis = Basis::history;
   Shortfall shortfall = Shortfall::none;
   std::vector<std::string> unknown_items;  ///< Of the history. They were passed over.
+  bool falls_back_on_trending =
+      false;  ///< Fallbacks are the items popular lately, not of all time.
 
   auto begin() const { return picks.begin(); }
   auto end() const { return picks.end(); }

@@ -56,8 +56,8 @@ const SplitKind& split_kind(std::string_view spec);
 /// Whether such a split tests on what came later: see Fold::cut_in_time.
 bool is_chronological(std::string_view spec);
 
-/// "backtest" for implicit feedback whose latest windows of time hold enough events, and otherwise
-/// "holdout".
+/// "backtest" for implicit feedback whose latest windows of time hold enough events, "last" for
+/// ordered data without times, and otherwise "holdout".
 std::string default_split(const Ratings& ratings, const Context& context = {});
 
 /// Cuts the ratings as `spec` says, such as "kfold:folds=5". `time`, `last` and `backtest` cut the

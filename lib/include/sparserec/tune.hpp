@@ -33,7 +33,8 @@ struct TuningOptions {
   /// Both count what a journal already holds. The first trial always runs to its end.
   std::size_t trials = 30;
   std::optional<double> seconds;
-  bool keep_seen = false;  ///< As in EvaluationOptions.
+  bool keep_seen = false;  ///< As in EvaluationOptions, as is the next.
+  bool prefixes = false;
   /// What the ratings were read with. The scale and the liked threshold that this leaves open are
   /// inferred again, from the training part alone.
   ValueOptions values;

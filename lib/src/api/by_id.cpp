@@ -115,6 +115,7 @@ class NamedLister {
       Recommendations& list = all[q];
       if (list.basis == Recommendations::Basis::history && !model_.recipe().can_rank(request.query))
         list.basis = Recommendations::Basis::no_evidence;
+      list.falls_back_on_trending = !model_.scorer().fallback_scores().empty();
       list.shortfall = shortfall(request.filter, ranked.size());
       list.picks.reserve(ranked.size());
       for (const auto& [item, score, fallback] : ranked) {

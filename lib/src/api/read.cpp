@@ -14,7 +14,6 @@
 #include "io/metadata.hpp"
 #include "io/sources/folder.hpp"
 #include "io/split_folder.hpp"
-#include "linalg/csr.hpp"
 #include "sparserec/split.hpp"
 
 namespace sparserec {
@@ -82,11 +81,14 @@ Ratings read_ratings(const DataFiles& files, ReadOptions options, const Context&
 enum class Writer { anyone, write_split };
 
 Fold read_fold(const DataFiles& train, std::span<const TableSource> test, Writer writer,
-               const ReadOptions& options, const Context& context) {
+               const ReadOptions& options, const Context& context,
+               std::span<const TableSource> histories = {}) {
   const StreamGuard items(options.item_stream);
   ShardReader reader;
   auto [taught, parsed, values] = reader.read(train.ratings, nullptr, options, context);
   Log tested = reader.read(test, &parsed, options, context).log;
+  std::optional<Log> revealed;
+  if (!histories.empty()) revealed = reader.read(histories, &parsed, options, context).log;
   Provenance& provenance = taught.provenance;
   if (writer == Writer::write_split) {
     // Its rows were settled before they were written.
@@ -103,25 +105,18 @@ Fold read_fold(const DataFiles& train, std::span<const TableSource> test, Writer
     provenance.are_rows_in_doubt = true;
   }
   widen(taught, unite(taught.users, tested.users), unite(taught.items, tested.items));
+  if (revealed)
+    widen(taught, unite(taught.users, revealed->users), unite(taught.items, revealed->items));
   complete(taught, train, options, context);
   widen(tested, taught.users, taught.items);
   tested.metadata = taught.metadata;
   tested.provenance.readers = readers_of(test, provenance.readers);
-  return make_fold(std::move(taught), std::move(tested), values, context);
-}
-
-/// Moves the pairs of `revealed` out of the fold's test part, into its histories.
-void separate_histories(Fold& fold, const Ratings& revealed, const Context& context) {
-  const SparseView both = fold.test.matrix();
-  std::vector<std::uint8_t> flags(both.entries());
-  for_each_entry(both, context, [&](Index user, Offset at) {
-    const std::optional<Index> row = revealed.users().find(fold.test.users()[user]);
-    const std::optional<Index> column = revealed.items().find(fold.test.items()[both.indices[at]]);
-    flags[at] = row && column && find_entry(revealed.matrix().row(*row), *column);
-  });
-  fold.histories = fold.test.select(flags, context);
-  for (std::uint8_t& flag : flags) flag ^= 1;
-  fold.test = fold.test.select(flags, context);
+  if (revealed) {
+    widen(*revealed, taught.users, taught.items);
+    revealed->metadata = taught.metadata;
+    revealed->provenance = tested.provenance;
+  }
+  return make_fold(std::move(taught), std::move(tested), std::move(revealed), values, context);
 }
 
 Fold read_written_fold(const SplitFolder& folder, std::size_t number, ReadOptions options,
@@ -142,12 +137,10 @@ Fold read_written_fold(const SplitFolder& folder, std::size_t number, ReadOption
   };
   DataFiles train{{part("train")}};
   if (record.has_items) train.metadata.emplace_back(folder.locate(SplitRecord::items_file));
-  // Read along with the test part, the histories come under the same ids.
-  std::vector<TableSource> test{part("test")};
-  if (record.has_histories) test.emplace_back(part("histories"));
-  Fold fold = read_fold(train, test, Writer::write_split, options, context);
-  if (record.has_histories)
-    separate_histories(fold, read_ratings(DataFiles{{test.back()}}, {}, context), context);
+  const std::vector<TableSource> test{part("test")};
+  std::vector<TableSource> histories;
+  if (record.has_histories) histories.emplace_back(part("histories"));
+  Fold fold = read_fold(train, test, Writer::write_split, options, context, histories);
   fold.cut_in_time = record.cut_in_time;
   return fold;
 }

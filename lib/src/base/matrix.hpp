@@ -31,6 +31,10 @@ struct MatrixSpan {
   MatrixSpan row_range(std::size_t begin, std::size_t end) const {
     return {data + begin * stride, end - begin, columns, stride};
   }
+  /// For the kernels, both must be multiples of 16, unless `end` is the last.
+  MatrixSpan column_range(std::size_t begin, std::size_t end) const {
+    return {data + begin, rows, end - begin, stride};
+  }
   operator MatrixSpan<const Value>() const
     requires(!std::is_const_v<Value>)
   {

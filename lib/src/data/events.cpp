@@ -61,6 +61,10 @@ std::vector<Time> first_times(const Events& events, const Context& context) {
   return firsts;
 }
 
+bool has_order(const Ratings& ratings, const Context& context) {
+  return ratings.is_ordered() || times_vary(ratings.events().times, context);
+}
+
 bool times_vary(std::span<const Time> times, const Context& context) {
   const auto change = std::ranges::adjacent_find(times, std::not_equal_to());
   std::vector<Time> own;

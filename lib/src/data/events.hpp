@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "sparserec/context.hpp"
-#include "sparserec/events.hpp"
+#include "sparserec/ratings.hpp"
 
 namespace sparserec {
 
@@ -28,6 +28,14 @@ void validate_events(const Events& events, const Context& context);
 
 /// For each item, the time of its first event; or the latest time there is, if it has none.
 std::vector<Time> first_times(const Events& events, const Context& context);
+
+/// Whether each user's events have an order: by their places, or by times that differ.
+bool has_order(const Ratings& ratings, const Context& context);
+
+inline constexpr const char* no_order_advice =
+    "this data has no times that differ. If its rows, or the items on its lines, stand in order of "
+    "time, give "
+    "⟦ordered⟧. A random split loses that order, and ⟦split=last⟧ keeps it";
 
 /// Whether any two times differ, among those of all the users.
 bool times_vary(std::span<const Time> times, const Context& context);

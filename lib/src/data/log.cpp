@@ -97,22 +97,32 @@ Ratings make_ratings(Log log, const ValueOptions& options, const Context& contex
   return Ratings(std::move(contents), context);
 }
 
-Fold make_fold(Log train, Log test, const ValueOptions& options, const Context& context) {
+Fold make_fold(Log train, Log test, std::optional<Log> histories, const ValueOptions& options,
+               const Context& context) {
   const Ratings training = make_ratings(std::move(train), options, context);
-  Ratings::Contents later = merge(std::move(test), options, context);
-  later.interpretation = training.interpretation();
-  later.provenance.doubts = training.provenance().doubts;
+  const auto merge_like_training = [&](Log log) {
+    Ratings::Contents contents = merge(std::move(log), options, context);
+    contents.interpretation = training.interpretation();
+    contents.provenance.doubts = training.provenance().doubts;
+    return contents;
+  };
+  std::optional<Ratings> revealed;
+  if (histories) revealed.emplace(merge_like_training(std::move(*histories)), context);
+  Ratings::Contents later = merge_like_training(std::move(test));
 
   const SparseView tested = later.merged.entries;
   std::vector<std::uint8_t> is_new(tested.entries());
   for_each_entry(tested, context, [&](Index user, Offset at) {
-    is_new[at] = find_entry(training.matrix().row(user), tested.indices[at]) ? 0 : 1;
+    const auto has = [&](const Ratings& part) {
+      return find_entry(part.matrix().row(user), tested.indices[at]).has_value();
+    };
+    is_new[at] = has(training) || (revealed && has(*revealed)) ? 0 : 1;
   });
   const Offset repeats = total_count(std::ranges::count(is_new, 0), context);
-  if (repeats == 0) return {training, Ratings(std::move(later), context)};
+  if (repeats == 0) return {training, Ratings(std::move(later), context), revealed};
   later.provenance.notes.push_back(repeats_notice(repeats));
   const Ratings whole(std::move(later), context);
-  return {.train = training, .test = whole.select(is_new, context), .with_repeats = whole};
+  return {training, whole.select(is_new, context), revealed, whole};
 }
 
 Offset add_repeats(Log& log, const Context& context) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "data/events.hpp"
 #include "sparserec/ratings.hpp"
 
@@ -18,9 +20,10 @@ struct Log {
 /// Merges the repeats, and infers what the values mean.
 Ratings make_ratings(Log log, const ValueOptions& options, const Context& context);
 
-/// From two logs under the same ids. Repeats are merged within each, and the training part alone
+/// From logs under the same ids. Repeats are merged within each, and the training part alone
 /// decides what the values mean.
-Fold make_fold(Log train, Log test, const ValueOptions& options, const Context& context);
+Fold make_fold(Log train, Log test, std::optional<Log> histories, const ValueOptions& options,
+               const Context& context);
 
 /// Replaces the events of each pair by their sum. Returns how many events that removes.
 Offset add_repeats(Log& log, const Context& context);

@@ -35,8 +35,10 @@ Time first_test_time(const Settings& settings) {
        settings.text("from"));
 }
 
-/// A time split has a share or a date, never both.
+/// A time split has a share or a date, never both. `last` names `reveal` only if it does.
 std::string resolved_spec(const Settings& settings) {
+  if (settings.name() == "last" && settings.integer("reveal") == 0)
+    return spec_without(settings.spec(), "reveal");
   if (settings.name() != "time") return settings.spec();
   const std::string_view key = is_by_date(settings) ? "from" : "test";
   return fmt::format("time:{}={}", key, settings.text(key));
@@ -102,12 +104,17 @@ Fold cut_events(const Ratings& ratings, const Parts& parts, std::string_view spe
   };
   Log train = select(Part::train);
   Log test = select(Part::test);
+  std::optional<Log> histories;
+  if (total_count(std::ranges::count(parts, Part::history), context) > 0)
+    histories = select(Part::history);
   if (whole.is_feedback_inferred &&
       std::ranges::all_of(train.events.entries.values, [](float value) { return value == 1; })) {
     train.feedback = test.feedback = Feedback::implicit;
+    if (histories) histories->feedback = Feedback::implicit;
   }
-  Fold fold = make_fold(std::move(train), std::move(test), ratings.contents().options, context);
-  fold.cut_in_time = spec;
+  Fold fold = make_fold(std::move(train), std::move(test), std::move(histories),
+                        ratings.contents().options, context);
+  if (is_chronological(spec)) fold.cut_in_time = spec;
   return require_both_parts(std::move(fold), parts, spec, context);
 }
 
@@ -176,7 +183,8 @@ Split backtest(const Ratings& ratings, const Ratings& events, const Settings& se
 
 Parts assign_parts(const Ratings& ratings, const Settings& settings, const Context& context) {
   const std::string& name = settings.name();
-  if (name == "last") return hold_out_last(ratings, settings.integer("n"), context);
+  if (name == "last")
+    return hold_out_last(ratings, settings.integer("n"), settings.integer("reveal"), context);
   if (is_by_date(settings)) return hold_out_from(ratings, first_test_time(settings), context);
   const double test = settings.real("test");
 
@@ -217,7 +225,14 @@ std::span<const SplitKind> split_kinds() {
       {"given",
        "a folder's own folds",
        {{"fold", integers(1, max_folds), "all", {}, "the only one to use"}}},
-      {"last", "each user's latest ratings", {{"n", integers(1, 1e6), "1", {}, "how many"}}},
+      {"last",
+       "each user's latest ratings",
+       {{"n", integers(1, 1e6), "1", {}, "how many"},
+        {"reveal",
+         integers(0, 1e6),
+         "0",
+         {},
+         "how many before those are shown to the model, but not trained on"}}},
       {"time",
        "the latest ratings of all",
        {share("test", "0.2", "share of the ratings"),
@@ -268,8 +283,9 @@ bool is_chronological(std::string_view spec) {
 
 std::string default_split(const Ratings& ratings, const Context& context) {
   const Events& events = ratings.events();
-  if (ratings.interpretation().is_explicit() || !times_vary(events.times, context))
-    return "holdout";
+  const bool has_times = times_vary(events.times, context);
+  if (ratings.is_ordered() && !has_times) return "last";
+  if (ratings.interpretation().is_explicit() || !has_times) return "holdout";
   const Offset tested = events_within(complete({}, events, context), events.times, context);
   if (tested >= std::clamp<Offset>(total_count(events.size(), context) / 100, 30, 1000))
     return "backtest";
@@ -298,7 +314,9 @@ Split split(const Ratings& ratings, std::string_view spec, const Context& contex
   if (settings.name() == "backtest") return backtest(ratings, whole, settings, context);
   const Parts parts = assign_parts(whole, settings, context);
   const std::string resolved = resolved_spec(settings);
-  const auto cut = is_chronological(spec) ? cut_events : cut_matrix;
+  const bool keeps_order =
+      is_chronological(spec) || (settings.name() == "users" && ratings.is_ordered());
+  const auto cut = keeps_order ? cut_events : cut_matrix;
   return Split(cut(whole, parts, resolved, context), resolved);
 }
 

@@ -114,7 +114,8 @@ Parts hold_out_entries(const Ratings& ratings, Offset begin, Offset end, const C
                     [&](Offset at) { return shuffle(own.first + at) - begin < end - begin; });
 }
 
-Parts hold_out_last(const Ratings& ratings, std::size_t count, const Context& context) {
+Parts hold_out_last(const Ratings& ratings, std::size_t count, std::size_t revealed,
+                    const Context& context) {
   require_order_within_users(ratings, context);
   const SparseView matrix = ratings.events().entries;
   const std::span<const Time> times = ratings.events().times;
@@ -139,9 +140,10 @@ Parts hold_out_last(const Ratings& ratings, std::size_t count, const Context& co
     for (Offset at = matrix.offsets[user]; at < end; ++at) {
       if (counts(at)) counted.push_back(order(at));
     }
-    if (counted.size() <= count) return;
-    std::ranges::nth_element(counted, counted.begin() + count - 1, std::greater{});
+    if (counted.size() <= count + revealed) return;
+    std::ranges::partial_sort(counted, counted.begin() + count + revealed, std::greater{});
     for (Offset at = matrix.offsets[user]; at < end; ++at) {
+      if (order(at) >= counted[count + revealed - 1]) parts[at] = Part::history;
       if (order(at) >= counted[count - 1]) parts[at] = Part::test;
     }
   });
@@ -206,13 +208,18 @@ Parts hold_out_window(const Ratings& ratings, Window window, const Context& cont
 
 Parts hold_out_users(const Ratings& ratings, double share, double history, const Context& context) {
   require_one_machine(context, "the split 'users'", "use another split");
-  const SparseView matrix = ratings.matrix();
+  const bool is_ordered = ratings.is_ordered();
+  const SparseView matrix = is_ordered ? ratings.events().entries : ratings.matrix();
+  const std::span<const Time> times = ratings.events().times;
   const std::vector<bool> is_held =
       choose(matrix.rows, share, Random(context.seed, "held-out users"),
              [&](Index user) { return matrix.row_size(user) >= 2; });
   const Random order(context.seed, "revealed entries");
-  const auto key = [&](Offset at) { return order.at(at).bits(); };
-  Parts parts(ratings.size(), Part::train);
+  const auto key = [&](Offset at) -> std::uint64_t {
+    if (!is_ordered) return order.at(at).bits();
+    return times.empty() ? 0 : times[at];
+  };
+  Parts parts(matrix.entries(), Part::train);
   for_each_row(matrix, context, [&](Index user) {
     if (!is_held[user]) return;
     const Offset size = matrix.row_size(user);

@@ -24,8 +24,10 @@ Offset share_of(Offset count, double share);
 /// Tests the entries that a shuffle puts in the places [begin, end).
 Parts hold_out_entries(const Ratings& ratings, Offset begin, Offset end, const Context& context);
 
-/// Tests the last `count` events of each user who has more than that.
-Parts hold_out_last(const Ratings& ratings, std::size_t count, const Context& context);
+/// Tests the last `count` events of each user, who reveals the `revealed` ones before those. A user
+/// who has no further event is left whole.
+Parts hold_out_last(const Ratings& ratings, std::size_t count, std::size_t revealed,
+                    const Context& context);
 
 /// Tests the latest `count` events of all.
 Parts hold_out_latest(const Ratings& ratings, Offset count, const Context& context);
@@ -48,7 +50,8 @@ std::span<const Time> usable_times(const Ratings& ratings, const Context& contex
 Time time_of_latest(std::span<const Time> times, Offset count, const Context& context);
 
 /// Takes `share` of the users who have two entries or more. Each reveals the share `history` of
-/// their entries and is tested on the rest, with at least one on either side.
+/// their entries and is tested on the rest, with at least one on either side. On ordered data it
+/// cuts the events, and the first are revealed.
 Parts hold_out_users(const Ratings& ratings, double share, double history, const Context& context);
 
 /// Tests every entry of `share` of the items that have any.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <numeric>
 
 #include "base/all_reduce.hpp"
@@ -29,6 +30,10 @@ Time latest_up_to(std::span<const Time> times, double bound, const Context& cont
   Time latest = 0;
   for (const Time time : times) latest = std::max(latest, time <= bound ? time : 0);
   return std::ranges::max(all_gather(context, std::vector{latest}));
+}
+
+Offset count_after(std::span<const Time> times, Time end, const Context& context) {
+  return total_count(std::ranges::count_if(times, [&](Time time) { return time > end; }), context);
 }
 
 /// The median, over the events since `start`, of the time since their item's first event.
@@ -83,18 +88,40 @@ std::int64_t round_length(double at_most) {
   return *(std::upper_bound(lengths.begin() + 1, lengths.end(), at_most) - 1);
 }
 
-}  // namespace
+struct Run {
+  Time start = 0;  ///< 0 unless the log has made a new start.
+  Time end = 0;
+};
 
-// The last 5% of the events may take twice as long as the 15% before them.
-Time end_of_log(std::span<const Time> times, const Context& context) {
+Run latest_run(std::span<const Time> times, const Context& context) {
+  // The last 5% of the events may take twice as long as the 15% before them.
   const double late = start_of_latest(times, 0.05, 4, context);
   const double start = start_of_latest(times, 0.2, 8, context);
-  return latest_up_to(times, late + 2 * std::max<double>(late - start, seconds_per_day), context);
+  const Time end =
+      latest_up_to(times, late + 2 * std::max<double>(late - start, seconds_per_day), context);
+
+  // Many events after a pause of up to two years, or the length of the log, are a new start, and no
+  // stragglers.
+  constexpr Offset least_for_new_start = 200;
+  if (count_after(times, end, context) < least_for_new_start) return {0, end};
+  const double reach =
+      end + std::max(1.0 * end - start_of_latest(times, 1, 1, context), 730.0 * seconds_per_day);
+  std::vector<Time> later;
+  std::ranges::copy_if(times, std::back_inserter(later),
+                       [&](Time time) { return time > end && time <= reach; });
+  if (total_count(later.size(), context) < least_for_new_start || !times_vary(later, context))
+    return {0, end};
+  return {start_of_latest(later, 1, 1, context), latest_run(later, context).end};
+}
+
+}  // namespace
+
+Time end_of_log(std::span<const Time> times, const Context& context) {
+  return latest_run(times, context).end;
 }
 
 void notify_of_stragglers(std::span<const Time> times, Time end, const Context& context) {
-  const Offset later =
-      total_count(std::ranges::count_if(times, [&](Time time) { return time > end; }), context);
+  const Offset later = count_after(times, end, context);
   if (later == 0) return;
   context.notify(fmt::format("the log is taken to end at {}. Events that come long after that: {}",
                              spell_time(end), later));
@@ -102,10 +129,13 @@ void notify_of_stragglers(std::span<const Time> times, Time end, const Context& 
 
 WindowPlan complete(WindowPlan plan, const Events& events, const Context& context) {
   if (plan.seconds && plan.from) return plan;
-  const std::int64_t end = std::int64_t{end_of_log(events.times, context)} + 1;
+  const Run run = latest_run(events.times, context);
+  const std::int64_t end = std::int64_t{run.end} + 1;
   if (!plan.seconds) {
-    plan.seconds = round_length(plan.from ? static_cast<double>(end - *plan.from) / plan.count
-                                          : suitable_length(events, end, plan.count, context));
+    plan.seconds =
+        round_length(plan.from ? static_cast<double>(end - *plan.from) / plan.count
+                               : std::min(suitable_length(events, end, plan.count, context),
+                                          (end - run.start) / (plan.count + 1.0)));
     if (has_only_days(events.times, context) || plan.from >= end)
       plan.seconds = std::max(*plan.seconds, seconds_per_day);
   }

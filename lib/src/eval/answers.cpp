@@ -30,7 +30,7 @@ Measurement accuracy(const Metric& metric, const Lists& lists, const Protocol& p
   parallel_for(context, lists.size(), users_in_block, [&](Block block) {
     std::vector<std::size_t> hits;
     for (std::size_t u = block.begin; u < block.end; ++u) {
-      const SparseRow relevant = protocol.relevant().row(protocol.listed_users()[u]);
+      const SparseRow relevant = protocol.relevant(u);
       const std::span<const Ranked> list = head(lists[u], metric);
       hits.clear();
       for (std::size_t place = 0; place < list.size(); ++place) {
@@ -47,7 +47,7 @@ Measurement accuracy(const Metric& metric, const Lists& lists, const Protocol& p
 /// items that only their list holds.
 Measurement coverage(const Metric& metric, const Lists& lists, const Protocol& protocol,
                      const Context& context) {
-  std::vector<Index> appearances(protocol.relevant().columns);
+  std::vector<Index> appearances(protocol.fold().train.items().size());
   for (const std::vector<Ranked>& list : lists) {
     for (const Ranked& entry : head(list, metric)) ++appearances[entry.item];
   }

@@ -40,7 +40,7 @@ void judge(const Answers& answers, const Plan& plan, const Protocol& protocol,
       contestant.tallies[m].add(*measurement, user_numbers);
       if (protocol.fold().cut_in_time.empty() || !is_accuracy_of_lists(plan.metrics[m])) continue;
       for (const bool are_new : {true, false}) {
-        const auto belongs = [&](Index user) { return protocol.history(user).empty() == are_new; };
+        const auto belongs = [&](Index user) { return protocol.is_new(user) == are_new; };
         if (const auto mean = mean_among(*measurement, belongs, context))
           (are_new ? contestant.of_new_users : contestant.of_returning_users)[m].add(*mean,
                                                                                      user_numbers);
@@ -124,7 +124,7 @@ void count_fold(const Protocol& protocol, Evaluation& evaluation, const Context&
   evaluation.skipped_users += total_count(protocol.skipped_users(), context);
   if (fold.window) evaluation.windows.push_back(*fold.window);
   if (fold.cut_in_time.empty()) return;
-  const auto is_new = [&](Index user) { return protocol.history(user).empty(); };
+  const auto is_new = [&](Index user) { return protocol.is_new(user); };
   evaluation.new_users +=
       total_count(std::ranges::count_if(protocol.listed_users(), is_new), context);
 }
@@ -146,11 +146,12 @@ Evaluation run(const Split& split, const EvaluationOptions& options, SvdMemo* me
                         .keep_seen = options.keep_seen};
   evaluation.is_cut_in_time = !first->cut_in_time.empty();
   const auto make_protocol = [&](Fold fold) {
-    Protocol protocol(std::move(fold), plan.uses(), options.candidates, context, among,
-                      options.keep_seen);
+    Protocol protocol(std::move(fold), plan.uses(),
+                      {options.candidates, among, options.keep_seen, options.prefixes}, context);
     if (plan.uses().lists) require_relevant_items(protocol, "test", context);
     return protocol;
   };
+  evaluation.prefixes = options.prefixes;
   JudgeableFolds folds(split.size(), context);
   UserNumbers numbering;
   for (std::size_t f = 0; f < split.size(); ++f) {
@@ -161,7 +162,8 @@ Evaluation run(const Split& split, const EvaluationOptions& options, SvdMemo* me
     const Protocol& protocol = *prepared;
     count_fold(protocol, evaluation, context);
     std::optional<Examples> examples;
-    if (evaluation.is_cut_in_time && !is_distributed(context)) examples.emplace(protocol);
+    if (evaluation.is_cut_in_time && !options.prefixes && !is_distributed(context))
+      examples.emplace(protocol);
     const std::vector<Index> user_numbers = numbering.of(protocol.fold().test.users());
     const auto take = [&](const Answers& answers, std::size_t result) {
       judge(answers, plan, protocol, user_numbers, context, contestants[result]);
@@ -184,7 +186,7 @@ Evaluation run(const Split& split, const EvaluationOptions& options, SvdMemo* me
   // A fold that was read has said so itself.
   if (evaluation.repeats > 0 && !options.keep_seen && is_chronological(split.spec())) {
     context.notify(repeats_notice(evaluation.repeats));
-  } else if (evaluation.repeats == 0 && options.keep_seen) {
+  } else if (evaluation.repeats == 0 && options.keep_seen && !options.prefixes) {
     context.notify(no_repeats_notice);
   }
   conclude(plan, contestants, evaluation, context);
@@ -211,7 +213,8 @@ Evaluation evaluate_ranks(const Split& split, const std::string& metric,
   EvaluationOptions sweep{.metrics = {metric},
                           .candidates = options.candidates,
                           .rank_among = options.rank_among,
-                          .keep_seen = options.keep_seen};
+                          .keep_seen = options.keep_seen,
+                          .prefixes = options.prefixes};
   SvdMemo memo;
   for (std::size_t rank = 1; rank <= std::min({64.0, shape.users, shape.items}); rank *= 2) {
     sweep.models.push_back(fmt::format("{}rank={}", model, rank));

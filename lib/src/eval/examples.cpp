@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/loops.hpp"
+#include "eval/prefixes.hpp"
 #include "linalg/csr.hpp"
 
 namespace sparserec {
@@ -17,25 +18,25 @@ constexpr std::size_t example_items = 5;
 Examples::Examples(const Protocol& protocol)
     : protocol_(protocol), titles_(protocol.fold().train.metadata().titles()) {
   const std::span<const Index> listed = protocol.listed_users();
-  const std::vector<std::size_t> returning = indices_where(
-      listed.size(), [&](std::size_t place) { return !protocol.history(listed[place]).empty(); });
+  const std::vector<std::size_t> returning = indices_where(listed.size(), [&](std::size_t place) {
+    return protocol.fold().train.matrix().row_size(listed[place]) > 0;
+  });
   const std::size_t count = std::min(returning.size(), example_users);
   for (std::size_t i = 0; i < count; ++i) {
     places_.push_back(returning[returning.size() * (2 * i + 1) / (2 * count)]);
-    const EventRow events = protocol.fold().train.events().row(listed[places_.back()]);
-    const std::vector<std::size_t> order = events.oldest_first();
+    const Session events(protocol.fold(), listed[places_.back()], 0);
     std::vector<std::string>& history = users_.emplace_back().history;
-    for (auto place = order.rbegin(); place != order.rend() && history.size() < example_items;
-         ++place) {
-      std::string item = name(events.items[*place]);
-      if (std::ranges::count(history, item) == 0) history.push_back(std::move(item));
+    for (std::size_t place = events.size(); place-- > 0 && history.size() < example_items;) {
+      std::string item = name(events.items[place]);
+      if (!events.is_tested[place] && std::ranges::count(history, item) == 0)
+        history.push_back(std::move(item));
     }
   }
 }
 
 void Examples::add(const Lists& lists, std::size_t result) {
   for (std::size_t i = 0; i < users_.size() && !lists.empty(); ++i) {
-    const SparseRow relevant = protocol_.relevant().row(protocol_.listed_users()[places_[i]]);
+    const SparseRow relevant = protocol_.relevant(places_[i]);
     const std::vector<Ranked>& list = lists[places_[i]];
     users_[i].lists.resize(std::max(users_[i].lists.size(), result + 1));
     for (const Ranked& entry : std::span(list).first(std::min(list.size(), example_items)))

@@ -117,7 +117,8 @@ Lists OutsideScores::recommend(const Protocol& protocol, std::size_t count,
   Lists lists(protocol.listed_users().size());
   parallel_each(context, lists.size(), 64, [&](std::size_t u) {
     const Index user = protocol.listed_users()[u];
-    Shortlist best(count, protocol.filter(user), {}, protocol.tie_seed(user));
+    const std::vector<Index> seen = protocol.seen(user);
+    Shortlist best(count, protocol.filter(user, seen), {}, protocol.tie_seed(user));
     for (const Ranked& entry : rows_[user]) {
       if (is_rated(entry.score)) best.consider(entry.item, entry.score);
     }

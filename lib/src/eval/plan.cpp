@@ -32,6 +32,7 @@ std::vector<Metric> usual_metrics(const std::vector<bool>& named, const Fold& fo
                                   const EvaluationOptions& options, const Context& context) {
   const Interpretation& meaning = fold.train.interpretation();
   const std::size_t predictors = std::count(named.begin(), named.end(), true);
+  if (options.prefixes) return parse_metrics({"hit@20", "mrr@20"});
   if (!options.candidates.empty()) return parse_metrics({"hit@10", "ndcg@10"});
   if (!meaning.is_explicit() || (!named.empty() && predictors == 0)) {
     return parse_metrics({"ndcg@10", "recall@10", "map@10"});
@@ -89,6 +90,9 @@ Plan make_plan(const EvaluationOptions& options, const Fold& first, RankAmong am
   std::vector<bool> predicts =
       mapped(plan.recipes, [&](const Recipe& recipe) { return recipe.predicts_ratings(meaning); });
   for (const ScoreTable& table : options.scores) {
+    if (options.prefixes)
+      fail(ErrorCode::invalid_argument,
+           "⟦scores⟧ has one list for each user, and cannot go with ⟦prefixes⟧");
     require_one_machine(context, "judging another program's scores", "leave out ⟦scores⟧");
     predicts.push_back(OutsideScores(table, first, 1).are_predictions());
   }
@@ -122,13 +126,19 @@ Plan make_plan(const EvaluationOptions& options, const Fold& first, RankAmong am
         "only the rated items were read from the table of items, so no model ranks new ones. To "
         "let them, read it with ⟦keep_unrated_items⟧");
   }
-  const TrainingData data(training_part(first, has_content, among, context),
-                          {wanted.ratings, wanted.lists, outlook_of(first)}, context);
+  const TrainingData data(
+      training_part(first, has_content, among, context),
+      {wanted.ratings, wanted.lists,
+       options.prefixes ? Outlook{Outlook::Kind::next_event} : outlook_of(first)},
+      context);
   const Questions questions{among == RankAmong::cold, !first.cut_in_time.empty(),
                             options.keep_seen};
   const std::size_t models =
       predicts.empty() ? default_comparison(data, questions).size() : predicts.size();
   plan.memory = judging_memory(first, wanted, plan.list_length(), models * plan.metrics.size());
+  if (options.prefixes)
+    plan.memory +=
+        first.whole_test().events().size() * (100.0 + sizeof(Ranked) * plan.list_length());
   const Context judging = holding(context, plan.memory);
   if (predicts.empty()) plan.recipes = usual_recipes(data, questions, judging);
   for (Recipe& recipe : plan.recipes) {

@@ -1,13 +1,15 @@
 #include "eval/protocol.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <utility>
 
 #include "base/all_reduce.hpp"
 #include "base/fail.hpp"
 #include "base/random.hpp"
 #include "base/strings.hpp"
-#include "data/reindex.hpp"
+#include "data/events.hpp"
+#include "eval/prefixes.hpp"
 #include "linalg/csr.hpp"
 
 namespace sparserec {
@@ -73,7 +75,9 @@ RankAmong choose_rank_among(const EvaluationOptions& options, const Split& split
 }
 
 Outlook outlook_of(const Fold& fold) {
-  if (spec_name(fold.cut_in_time) == "last") return {Outlook::Kind::next_event};
+  // A random split does not keep the order.
+  const bool is_sessions = fold.cut_in_time.empty() && fold.train.is_ordered();
+  if (is_sessions || spec_name(fold.cut_in_time) == "last") return {Outlook::Kind::next_event};
   if (const auto days = spec_value(fold.cut_in_time, "days")) return {.days = parse_number(*days)};
   // Two files may have been cut in time by other means.
   const std::span<const Time> before = fold.train.times();
@@ -85,7 +89,7 @@ Outlook outlook_of(const Fold& fold) {
 
 Ratings training_part(const Fold& fold, bool scores_unrated_items, RankAmong among,
                       const Context& context) {
-  if (fold.cut_in_time.empty() || fold.histories) return fold.train;
+  if (fold.cut_in_time.empty()) return fold.train;
   // Of a table that was cut down to the rated items, the future would choose the new ones.
   const ItemMetadata& metadata = fold.train.metadata();
   const auto keeps = [&](Index item) {
@@ -95,10 +99,10 @@ Ratings training_part(const Fold& fold, bool scores_unrated_items, RankAmong amo
   return narrow(fold.train, keeps, context);
 }
 
-Protocol::Protocol(Fold fold, Uses uses, std::span<const CandidateList> candidates,
-                   const Context& context, RankAmong among, bool keep_seen)
+Protocol::Protocol(Fold fold, Uses uses, const ListRules& rules, const Context& context)
     : fold_(std::move(fold)),
-      keep_seen_(keep_seen),
+      keep_seen_(rules.keep_seen),
+      has_prefixes_(rules.prefixes),
       targets_(tested().rated(context)),
       seed_(context.seed),
       first_user_(shard_of(context, fold_.train.users().size()).first) {
@@ -112,7 +116,43 @@ Protocol::Protocol(Fold fold, Uses uses, std::span<const CandidateList> candidat
   if (uses.ratings && total_count(targets_.size(), context) == 0) {
     fail(ErrorCode::bad_data, "the test part has no ratings to predict");
   }
-  if (uses.lists) prepare_lists(candidates, among, context);
+  if (has_prefixes_) {
+    if (uses.ratings)
+      fail(ErrorCode::invalid_argument, "⟦prefixes⟧ takes metrics of lists, such as hit@20");
+    prepare_prefixes(rules, context);
+  } else if (uses.lists) {
+    prepare_lists(rules.candidates, rules.among, context);
+  }
+}
+
+void Protocol::prepare_prefixes(const ListRules& rules, const Context& context) {
+  if (!rules.candidates.empty() || rules.among == RankAmong::cold)
+    fail(ErrorCode::invalid_argument,
+         "⟦prefixes⟧ ranks all the items, and not only candidates or cold ones");
+  if (!has_order(fold_.whole_test(), context))
+    fail(ErrorCode::bad_data, "⟦prefixes⟧ needs the order of the test events, and {}",
+         no_order_advice);
+  const SparseView test = fold_.whole_test().matrix();
+  relevant_ = {0, test.columns, {0}};
+  for (Index user = 0; user < test.rows; ++user) {
+    if (test.row_size(user) == 0) continue;
+    const Session session(fold_, user, tie_seed(user));
+    const std::vector<Index> places =
+        prefix_targets(session, fold_.train.interpretation(), keep_seen_);
+    skipped_users_ += places.empty() ? 1 : 0;
+    for (const Index place : places) {
+      listed_users_.push_back(user);
+      prefix_lengths_.push_back(place);
+      relevant_.indices.push_back(session.items[place]);
+      relevant_.values.push_back(session.values[place]);
+      relevant_.offsets.push_back(++relevant_.rows);
+    }
+  }
+  if (total_count(listed_users_.size(), context) == 0) {
+    fail(ErrorCode::bad_data,
+         "no test event follows another of its user{}, so there is no prefix to judge",
+         keep_seen_ ? "" : " without being a repeat");
+  }
 }
 
 void Protocol::prepare_lists(std::span<const CandidateList> candidates, RankAmong among,
@@ -148,28 +188,38 @@ void Protocol::prepare_lists(std::span<const CandidateList> candidates, RankAmon
   }
 }
 
-SparseRow Protocol::history(Index user) const {
-  const SparseRow trained = fold_.train.matrix().row(user);
-  return trained.empty() && fold_.histories ? fold_.histories->matrix().row(user) : trained;
+std::vector<Index> Protocol::seen(Index user) const {
+  std::vector<Index> items;
+  std::ranges::set_union(
+      fold_.train.matrix().row(user).indices,
+      is_revealing(user) ? fold_.histories->matrix().row(user).indices : std::span<const Index>(),
+      std::back_inserter(items));
+  return items;
 }
 
-Filter Protocol::filter(Index user) const {
+Filter Protocol::filter(Index user, std::span<const Index> seen) const {
   if (!candidates_.empty()) return {.only = candidates_[user]};
-  return {.seen = keep_seen_ ? std::span<const Index>() : history(user).indices,
-          .only = cold_items_};
+  return {.seen = keep_seen_ ? std::span<const Index>() : seen, .only = cold_items_};
 }
 
 std::uint64_t Protocol::tie_seed(Index user) const {
   return Random(seed_, "ties").at(first_user_ + user).bits();
 }
 
+// Whoever reveals more than the model was trained on is a new history to it.
 Query Protocol::query(Index user, const FittedModel& model, Index known_as,
-                      QueryStorage& storage) const {
-  if (!fold_.histories || fold_.train.matrix().row_size(user) > 0)
-    return model.query(known_as, storage);
-  Query revealed = storage.make(std::nullopt, history(user), fold_.train.interpretation());
-  revealed.events = fold_.histories->events().row(user);
-  return revealed;
+                      const Renumbering& items, QueryStorage& storage) const {
+  if (!is_revealing(user)) return model.query(known_as, storage);
+  for (const Ratings* part : {&fold_.train, &*fold_.histories}) {
+    const EventRow row = part->events().row(user);
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      const Index item = items.narrow(row.items[i]);
+      if (item != no_index)
+        storage.add(item, row.values[i],
+                    row.times.empty() ? std::nullopt : std::optional(row.times[i]));
+    }
+  }
+  return storage.make(fold_.train.interpretation());
 }
 
 std::vector<Prediction> Protocol::predict(const FittedModel& model, const Context& context) const {
@@ -193,7 +243,7 @@ std::vector<Prediction> Protocol::predict(const FittedModel& model, const Contex
         dated.push_back(asked.back());
         times.push_back(targets_.times()[at]);
       }
-      Query question = query(user, model, users.narrow(user), storage);
+      Query question = query(user, model, users.narrow(user), items, storage);
       question.timestamps = {dated, times};
       std::ranges::copy(model.predict(question, asked), estimates.begin() + test.offsets[user]);
     }
@@ -204,29 +254,67 @@ std::vector<Prediction> Protocol::predict(const FittedModel& model, const Contex
 
 Lists Protocol::recommend(const FittedModel& model, std::size_t count,
                           const Context& context) const {
-  const Renumbering users(model.users(), fold_.train.users());
   const Renumbering items(model.items(), fold_.train.items());
   Lists lists(listed_users_.size());
+  if (has_prefixes_) {
+    recommend_to_prefixes(model, count, items, lists, context);
+  } else {
+    recommend_to_users(model, count, items, lists, context);
+  }
+  parallel_each(context, items.is_identity() ? 0 : lists.size(), 4096, [&](std::size_t list) {
+    for (Ranked& entry : lists[list]) entry.item = items.widen(entry.item);
+  });
+  return lists;
+}
+
+void Protocol::recommend_to_users(const FittedModel& model, std::size_t count,
+                                  const Renumbering& items, Lists& lists,
+                                  const Context& context) const {
+  const Renumbering users(model.users(), fold_.train.users());
   const auto recommend_block = [&](Block block) {
     std::vector<QueryStorage> storage(block.size());
     std::vector<std::vector<Index>> candidates(block.size());
     std::vector<ListRequest> requests;
     for (std::size_t i = 0; i < block.size(); ++i) {
       const Index user = listed_users_[block.begin + i];
-      auto& [question, allowed, seed] = requests.emplace_back(
-          query(user, model, users.narrow(user), storage[i]), filter(user), tie_seed(user));
+      Query question = query(user, model, users.narrow(user), items, storage[i]);
       question.keeps_seen = keep_seen_;
-      if (items.is_identity()) continue;
-      if (!allowed.seen.empty()) allowed.seen = question.seen.indices;
-      if (allowed.only) allowed.only = candidates[i] = known_items(*allowed.only, items);
+      Filter allowed = filter(user, question.seen.indices);
+      if (allowed.only && !items.is_identity())
+        allowed.only = candidates[i] = known_items(*allowed.only, items);
+      requests.push_back({question, allowed, tie_seed(user)});
     }
     std::ranges::move(model.recommend(requests, count), lists.begin() + block.begin);
-    for (std::vector<Ranked>& list : std::span(lists).subspan(block.begin, block.size())) {
-      for (Ranked& entry : list) entry.item = items.widen(entry.item);
-    }
   };
   parallel_for(context, lists.size(), model.scorer().batch_size(), recommend_block, "making lists");
-  return lists;
+}
+
+// A block passes once over each of its sessions. A long one spans several blocks, and each catches
+// up.
+void Protocol::recommend_to_prefixes(const FittedModel& model, std::size_t count,
+                                     const Renumbering& items, Lists& lists,
+                                     const Context& context) const {
+  const std::size_t batch = model.scorer().batch_size();
+  const auto recommend_block = [&](Block block) {
+    std::deque<GrowingHistory> histories;
+    std::vector<GrowingHistory::Snapshot> snapshots(batch);
+    std::vector<ListRequest> requests;
+    for (std::size_t list = block.begin; list < block.end; ++list) {
+      const Index user = listed_users_[list];
+      if (list == block.begin || user != listed_users_[list - 1])
+        histories.emplace_back(Session(fold_, user, tie_seed(user)), items,
+                               fold_.train.interpretation());
+      Query question = histories.back().query(prefix_lengths_[list], snapshots[requests.size()]);
+      question.keeps_seen = keep_seen_;
+      requests.push_back({question, filter(user, question.seen.indices), tie_seed(user)});
+      if (requests.size() < batch && list + 1 < block.end) continue;
+      std::ranges::move(model.recommend(requests, count),
+                        lists.begin() + (list + 1 - requests.size()));
+      requests.clear();
+    }
+  };
+  parallel_for(context, lists.size(), std::max<std::size_t>(lists.size() / 256, 256),
+               recommend_block, "making lists");
 }
 
 }  // namespace sparserec

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "data/reindex.hpp"
 #include "recommend/fitted_model.hpp"
 #include "sparserec/evaluate.hpp"
 
@@ -17,11 +18,18 @@ inline constexpr const char* no_repeats_notice =
     "no held-out pair repeats a training pair, so the seen items that ⟦keep_seen⟧ lists can only "
     "miss. A split by time keeps repeats";
 
+/// What a list is made of, and what it should hold.
+struct ListRules {
+  std::span<const CandidateList> candidates;
+  RankAmong among = RankAmong::all;
+  bool keep_seen = false;
+  bool prefixes = false;
+};
+
 class Protocol {
  public:
   /// Prepares the questions that `uses` call for, and throws if the test part poses none.
-  Protocol(Fold fold, Uses uses, std::span<const CandidateList> candidates, const Context& context,
-           RankAmong among = RankAmong::all, bool keep_seen = false);
+  Protocol(Fold fold, Uses uses, const ListRules& rules, const Context& context);
 
   const Fold& fold() const { return fold_; }
   RankAmong among() const { return cold_items_ ? RankAmong::cold : RankAmong::all; }
@@ -30,15 +38,23 @@ class Protocol {
   bool keeps_seen() const { return keep_seen_; }
   /// The test ratings to predict.
   SparseView targets() const { return targets_.matrix(); }
-  /// The test items that a list should hold: on explicit data, the liked ones.
-  SparseView relevant() const { return relevant_; }
-  /// The users who have any, ascending.
+  bool has_prefixes() const { return has_prefixes_; }
+  /// The test items that this list should hold: on explicit data, the liked ones.
+  SparseRow relevant(std::size_t list) const {
+    return relevant_.row(has_prefixes_ ? list : listed_users_[list]);
+  }
+  /// Whose each list is, ascending. With prefixes a user may have several.
   std::span<const Index> listed_users() const { return listed_users_; }
   std::size_t skipped_users() const { return skipped_users_; }
 
-  /// What a model may know of a user.
-  SparseRow history(Index user) const;
-  Filter filter(Index user) const;
+  /// Whether the training part and the histories have nothing of this user.
+  bool is_new(Index user) const {
+    return fold_.train.matrix().row_size(user) == 0 && !is_revealing(user);
+  }
+  /// The items that a model may know the user to have, ascending. Not for prefixes.
+  std::vector<Index> seen(Index user) const;
+  /// It borrows `seen`.
+  Filter filter(Index user, std::span<const Index> seen) const;
   /// Id order often encodes popularity, so ties are broken by a hash that differs between users.
   std::uint64_t tie_seed(Index user) const;
 
@@ -46,20 +62,31 @@ class Protocol {
 
   /// One for each target, in their order.
   std::vector<Prediction> predict(const FittedModel& model, const Context& context) const;
-  /// One for each listed user.
+  /// One for each of listed_users().
   Lists recommend(const FittedModel& model, std::size_t count, const Context& context) const;
 
  private:
   void prepare_lists(std::span<const CandidateList> candidates, RankAmong among,
                      const Context& context);
-  Query query(Index user, const FittedModel& model, Index known_as, QueryStorage& storage) const;
+  void prepare_prefixes(const ListRules& rules, const Context& context);
+  bool is_revealing(Index user) const {
+    return fold_.histories && fold_.histories->matrix().row_size(user) > 0;
+  }
+  Query query(Index user, const FittedModel& model, Index known_as, const Renumbering& items,
+              QueryStorage& storage) const;
+  void recommend_to_users(const FittedModel& model, std::size_t count, const Renumbering& items,
+                          Lists& lists, const Context& context) const;
+  void recommend_to_prefixes(const FittedModel& model, std::size_t count, const Renumbering& items,
+                             Lists& lists, const Context& context) const;
 
   Fold fold_;
   bool keep_seen_;
+  bool has_prefixes_;
   Ratings targets_;
   std::uint64_t seed_;
   std::uint64_t first_user_;  // Among those of all processes.
-  SparseMatrix relevant_;
+  SparseMatrix relevant_;     // A row for each user, or for each prefix.
+  std::vector<Index> prefix_lengths_;
   std::vector<Index> listed_users_;
   std::size_t skipped_users_ = 0;
   std::vector<std::vector<Index>> candidates_;    // For each user, or for none.

@@ -42,18 +42,19 @@ Ratings isolate(const Ratings& train, ValueOptions options, bool keeps_described
 }
 
 /// A split that asks of a training part what `test_split` asks of the whole.
-std::string validation_split(std::string_view test_split) {
+std::string validation_split(std::string_view test_split, const Ratings& train) {
   const std::string name = spec_name(test_split);
   if (name == "last" || name == "users" || name == "items") return std::string(test_split);
   if (name == "backtest") return spec_without(test_split, "from");
-  return name == "time" ? "time" : "holdout";
+  if (name == "time") return name;
+  return train.is_ordered() ? "last" : "holdout";
 }
 
 Split cut_for_validation(const Ratings& train, const std::string& test_split,
                          const TuningOptions& options, const Context& context) {
   if (!options.validation.empty()) return split(train, options.validation, context);
   try {
-    return split(train, validation_split(test_split), context);
+    return split(train, validation_split(test_split, train), context);
   } catch (const Error& error) {
     if (error.code() != ErrorCode::bad_data || spec_name(test_split) != "backtest") throw;
     fail(ErrorCode::bad_data,
@@ -81,8 +82,9 @@ class Tuner {
         const Context& context)
       : spec_(options.model), plan_{.metrics = {metric}}, random_(context.seed, "tuning") {
     const auto make_protocol = [&](Fold fold) {
-      Protocol protocol(std::move(fold), plan_.uses(), {}, context,
-                        choose_rank_among({}, validation), options.keep_seen);
+      Protocol protocol(
+          std::move(fold), plan_.uses(),
+          {{}, choose_rank_among({}, validation), options.keep_seen, options.prefixes}, context);
       if (plan_.uses().lists) require_relevant_items(protocol, "validation", context);
       return protocol;
     };
@@ -96,7 +98,8 @@ class Tuner {
         plan_.memory =
             judging_memory(fold, plan_.uses(), plan_.list_length(), 1) + footprint(fold.train);
       plan_.memory += entry_footprint(fold.train) + 2 * entry_footprint(fold.test);
-      if (f == 0 && options.keep_seen && !fold.with_repeats) context.notify(no_repeats_notice);
+      if (f == 0 && options.keep_seen && !options.prefixes && !fold.with_repeats)
+        context.notify(no_repeats_notice);
     }
     const Recipe usual = resolved(spec_, context);
     for (const Parameter& parameter : usual.definition().parameters) {
@@ -221,6 +224,7 @@ std::uint64_t search_key(const Tuning& tuning, const TuningOptions& options, con
                         hash(log->entries.values), hash(log->times));
   }
   if (options.keep_seen) text += " keep_seen";
+  if (options.prefixes) text += " prefixes";
   for (const ItemField& field : train.metadata().fields) {
     text += fmt::format(" {} {}", field.name, field.is_labels);
     for (Index item = 0; item < field.values.size(); ++item) {

@@ -9,18 +9,17 @@ Parameter decay_parameter() {
           .help = "days in which an event loses half its weight in lists; 0 weighs all alike"};
 }
 
-Decay::Decay(const Settings& settings)
-    : half_life_(settings.has("half_life") ? settings.real("half_life") : 0) {}
-
 std::vector<float> Decay::weights(const Query& query) const {
   std::vector<float> weights(query.positive.size(), 1);
   if (!*this || query.events.times.empty() || weights.empty()) return weights;
-  std::vector<Time> latest(weights.size());
+  const double reach = most_halvings * half_life_ * seconds_per_day;
+  std::vector<double> latest(weights.size());
   query.for_each_positive_event([&](std::size_t positive, std::size_t event) {
-    latest[positive] = std::max(latest[positive], query.events.times[event]);
+    latest[positive] =
+        std::max(latest[positive], credible_time(query.events.times[event], end_, reach));
   });
   const double now = std::ranges::max(latest);
-  std::ranges::transform(latest, weights.begin(), [&](Time time) { return weight(now - time); });
+  std::ranges::transform(latest, weights.begin(), [&](double time) { return weight(now - time); });
   return weights;
 }
 

@@ -53,7 +53,7 @@ void require_room(const Recipe& recipe, const TrainingData& data, const Context&
     Recipe other(model, model.name);
     const bool is_alike =
         (model.task == Task::ratings) == (recipe.definition().task == Task::ratings);
-    if (!is_alike || model.scores_unrated_items) continue;
+    if (!is_alike || model.scores_unrated_items || model.needs_order) continue;
     other.resolve(data);
     if (other.memory(data) <= memory_left(context)) smaller.push_back(model.name);
   }

@@ -27,6 +27,8 @@ struct ModelDefinition {
   bool scores_unrated_items = false;
   /// True if its lists obey a Decay, whose parameter it then gets.
   bool decays = false;
+  /// True if it learns from the order of each user's events, and refuses data that has none.
+  bool needs_order = false;
   std::vector<Parameter> parameters;
 
   /// For a model of Task::both whose settings may leave it only lists.

@@ -30,7 +30,8 @@ struct Query {
   SparseRow positive;  ///< All but the disliked. Values are counts on implicit data, else 1.
   EventRow events;     ///< What `seen` was merged from, with its repeats, order and times.
   Timestamps timestamps;
-  bool keeps_seen = false;  ///< Whether the list may hold the history's own items.
+  bool is_oldest_first = false;  ///< Whether `events` are known to stand in order of time.
+  bool keeps_seen = false;       ///< Whether the list may hold the history's own items.
 
   /// Calls `visit(place in positive, place in events)` for each event of a positive item.
   template <class Visit>

@@ -5,6 +5,7 @@
 
 #include "base/fail.hpp"
 #include "base/strings.hpp"
+#include "data/events.hpp"
 #include "data/interpret.hpp"
 #include "recommend/decay.hpp"
 #include "recommend/outliers.hpp"
@@ -82,7 +83,10 @@ void Recipe::resolve(const TrainingData& data) {
   if ((learns_ratings ? data.rated_counts() : data.all_counts()).shape.entries == 0) {
     fail(ErrorCode::bad_data, "{} has no ratings to learn from", definition_->name);
   }
-  if (definition_->decays && Decay(settings_) && !data.has_times()) {
+  if (definition_->needs_order && !has_order(data.all(), data.context()))
+    fail(ErrorCode::bad_data, "{} needs the order of each user's events, and {}", definition_->name,
+         no_order_advice);
+  if (definition_->decays && is_decaying(settings_) && !data.has_times()) {
     fail(ErrorCode::bad_data, "{}: half_life needs the times of the events, and {}",
          definition_->name,
          data.all().times().empty() ? "this data has none" : "they are all equal");
@@ -123,6 +127,7 @@ Arrays Recipe::train(const TrainingData& data, const Context& context) const {
          "{} diverged: its '{}' is not finite. Try more regularisation or a smaller step.",
          settings_.spec(), *name);
   }
+  if (definition_->decays && is_decaying(settings_)) arrays.put_number("end", data.end_time());
   // A model that builds on a baseline falls back on that one.
   if (predicts_ratings(data.interpretation()) && !arrays.contains("baseline")) {
     Baseline::store(data.biases(), arrays);

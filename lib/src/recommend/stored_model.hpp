@@ -12,6 +12,7 @@
 #include "data/arrays.hpp"
 #include "recommend/biases.hpp"
 #include "recommend/catalogue.hpp"
+#include "recommend/decay.hpp"
 #include "sparserec/models.hpp"
 
 namespace sparserec {
@@ -57,6 +58,10 @@ struct StoredModel {
   SparseView weights(const std::string& name, const std::vector<std::string>& details = {}) const;
   DenseWeights dense_weights(const std::string& name, const std::string& items_name) const;
   Baseline baseline() const;
+  Decay decay() const {
+    return is_decaying(settings) ? Decay(settings.real("half_life"), arrays.number("end"))
+                                 : Decay();
+  }
   StoredModel folder(const std::string& name) const;
 };
 

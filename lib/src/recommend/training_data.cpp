@@ -6,7 +6,6 @@
 #include "data/events.hpp"
 #include "data/windows.hpp"
 #include "linalg/csr.hpp"
-#include "recommend/decay.hpp"
 
 namespace sparserec {
 namespace {
@@ -77,29 +76,26 @@ Time TrainingData::end_time() const {
 SparseMatrix TrainingData::positives(const Settings& settings, CountWeight weight) const {
   const SparseView all = all_.matrix();
   SparseMatrix kept = positive_entries(all, interpretation(), settings, weight, context_);
-  const Decay decay(settings);
-  if (!decay || !has_times()) return kept;
-  const double end = end_time();
+  const Decay fading = decay(settings);
+  if (!fading) return kept;
   const std::span<const Time> times = all_.times();
   for_each_row(kept, context_, [&](Index user) {
     Offset source = all.offsets[user];
     for (Offset at = kept.offsets[user]; at < kept.offsets[user + 1]; ++at, ++source) {
       while (all.indices[source] != kept.indices[at]) ++source;
-      kept.values[at] *= decay.weight(end - times[source]);
+      kept.values[at] *= fading.weight_at(times[source]);
     }
   });
   return kept;
 }
 
 double TrainingData::mean_decay(const Settings& settings) const {
-  const Decay decay(settings);
-  if (!decay || !has_times()) return 1;
-  const double end = end_time();
+  const Decay fading = decay(settings);
+  if (!fading) return 1;
   const std::span<const Time> times = all_.times();
   const auto own = parallel_sum<double>(context_, times.size(), 1 << 16, [&](Block block) {
     double sum = 0;
-    for (const Time time : times.subspan(block.begin, block.size()))
-      sum += decay.weight(end - time);
+    for (const Time time : times.subspan(block.begin, block.size())) sum += fading.weight_at(time);
     return sum;
   });
   return total_sum(own, context_) / all_counts().shape.entries;

@@ -8,6 +8,7 @@
 #include "base/settings.hpp"
 #include "data/counts.hpp"
 #include "recommend/biases.hpp"
+#include "recommend/decay.hpp"
 #include "sparserec/ratings.hpp"
 
 namespace sparserec {
@@ -74,6 +75,11 @@ class TrainingData {
   bool has_times() const;
   /// end_of_log, to which ages run. The data has times.
   Time end_time() const;
+
+  /// By the model's decay_parameter(), if it has one.
+  Decay decay(const Settings& settings) const {
+    return is_decaying(settings) ? Decay(settings.real("half_life"), end_time()) : Decay();
+  }
 
   /// What a ranking model learns from, by its learn_parameter(). Each value is the weight of the
   /// count, times that of the age under the model's Decay.

@@ -33,13 +33,16 @@ std::vector<Message> list_notices(const Recommendations& list) {
   using Basis = Recommendations::Basis;
   using Shortfall = Recommendations::Shortfall;
   std::vector<Message> notices;
+  const std::string fillers = list.falls_back_on_trending ? "trending" : "popular";
   if (list.basis == Basis::unknown_user) {
-    notices.emplace_back("the user is unknown to this model, so the list is of popular items");
+    notices.emplace_back("the user is unknown to this model, so the list is of " + fillers +
+                         " items");
   } else if (list.basis == Basis::no_evidence) {
-    notices.emplace_back(
-        "the history has no liked item that the model knows, so the list is of popular items");
+    notices.emplace_back("the history has no liked item that the model knows, so the list is of " +
+                         fillers + " items");
   } else if (std::ranges::any_of(list, &Recommendation::fallback)) {
-    notices.emplace_back("the model has too few items to offer, so popular ones fill the list");
+    notices.emplace_back("the model has too few items to offer, so " + fillers +
+                         " ones fill the list");
   }
   const std::string state = list.empty() ? "the list is empty: " : "the list is short: ";
   if (list.shortfall == Shortfall::catalogue) {
@@ -84,9 +87,10 @@ std::string describe_split(const Evaluation& evaluation) {
   const std::size_t folds = evaluation.test_checksums.size();
   const bool is_cold = evaluation.rank_among == RankAmong::cold && evaluation.listed_users > 0;
   return fmt::format(
-      "split {}: {} test ratings in {} {}{}{}", evaluation.split, evaluation.test_ratings, folds,
+      "split {}: {} test ratings in {} {}{}{}{}", evaluation.split, evaluation.test_ratings, folds,
       folds == 1 ? "fold" : "folds", is_cold ? "; only items with no training data are ranked" : "",
-      evaluation.keep_seen
+      evaluation.prefixes ? "; each prefix predicts its next event" : "",
+      evaluation.keep_seen && evaluation.prefixes ? "; seen items are ranked" : evaluation.keep_seen
           ? fmt::format("; seen items are ranked, and {} repeats count", evaluation.repeats)
           : "");
 }

@@ -41,6 +41,11 @@ Option keep_seen_option() {
   return {"keep-seen", "", "let lists hold seen items, and test on repeats too"};
 }
 
+Option prefixes_option() {
+  return {"prefixes", "",
+          "predict each test event from the user's events before it, as for sessions"};
+}
+
 std::filesystem::path default_journal(const Context& context) {
   if (const auto cache = cache_folder()) {
     std::filesystem::path folder = *cache / ".tuning";
@@ -113,7 +118,8 @@ ReadOptions to_read_options(const OptionValues& given) {
 
 std::vector<Option> options_of_splitting() {
   std::string help =
-      "what to test on (default: backtest for implicit feedback with times, else holdout):";
+      "what to test on (default: backtest for implicit feedback with times, last for other ordered "
+      "data, else holdout):";
   for (const SplitKind& kind : split_kinds()) help += " " + describe_kind(kind) + ",";
   help.pop_back();
   return {{"split", "SPEC", help}, {"test", "FILE", "train on all of DATA, and test on this file"}};
@@ -129,6 +135,7 @@ std::vector<Option> options_of_evaluation() {
        "rank all unseen items, or only those with no training data (default: cold for "
        "⟦split=items⟧)"},
       keep_seen_option(),
+      prefixes_option(),
       {"scores", "FILE",
        "also judge another program's predictions or lists: rows of user, item and score", true}};
 }
@@ -138,6 +145,7 @@ EvaluationOptions to_evaluation_options(const OptionValues& given, const Context
   given.at_most_one_of({"rank-among", "candidates"});
   options.rank_among = given.choice<RankAmong>("rank-among", {RankAmong::all, RankAmong::cold});
   options.keep_seen = given.has("keep-seen");
+  options.prefixes = given.has("prefixes");
   validate(options);
   const std::string encoding = to_read_options(given).encoding;
   if (const auto file = given.text("candidates")) {
@@ -157,6 +165,7 @@ std::vector<Option> options_of_tuning() {
       {"seconds", "S", "stop after this long"},
       {"validation", "SPEC", "how to split the training part (default: as the test part was cut)"},
       keep_seen_option(),
+      prefixes_option(),
       {"journal", "FILE", "keep the trials here, to lengthen the search later"}};
 }
 
@@ -166,6 +175,7 @@ TuningOptions to_tuning_options(const OptionValues& given, const Context& contex
                         .validation = given.text("validation").value_or(""),
                         .seconds = given.real("seconds", 0, 1e9),
                         .keep_seen = given.has("keep-seen"),
+                        .prefixes = given.has("prefixes"),
                         .values = to_read_options(given).values};
   options.trials = given.integer("trials", 1, max_trials)
                        .value_or(options.seconds ? max_trials : options.trials);

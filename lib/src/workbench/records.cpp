@@ -80,6 +80,7 @@ Record evaluation_record(const std::string& source, const Evaluation& evaluation
       {"skipped_users", evaluation.skipped_users},
       {"rank_among", std::string(evaluation.rank_among == RankAmong::cold ? "cold" : "all")},
       {"keep_seen", evaluation.keep_seen},
+      {"prefixes", evaluation.prefixes},
       {"repeats", evaluation.repeats},
       {"new_users", evaluation.is_cut_in_time ? Value(evaluation.new_users) : Value()},
       {"results", mapped(evaluation.results, result_record)},

@@ -1,5 +1,5 @@
-"""The recipe that teams build by hand for a log: candidates from EASE on decayed events, from recent
-popularity and from a user's own items, put in order by LightGBM's ranker."""
+"""The recipe that teams build by hand for a log: candidates from EASE on decayed events, from
+recent popularity and from a user's own items, put in order by LightGBM's ranker."""
 
 from dataclasses import dataclass
 from pathlib import Path

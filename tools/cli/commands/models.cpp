@@ -35,6 +35,7 @@ Record model_record(const ModelDescription& model) {
   return {{"name", model.name},
           {"task", task_name(model.task)},
           {"summary", model.summary},
+          {"needs_order", model.needs_order},
           {"parameters", parameters}};
 }
 

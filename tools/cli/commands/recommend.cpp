@@ -33,7 +33,8 @@ class ListPrinter {
       if (explains_ && format_ == Format::csv) {
         add_csv_reasons(row, pick);
       } else if (explains_ && format_ == Format::table) {
-        add_table_reasons(std::move(row), pick);
+        add_table_reasons(std::move(row), pick,
+                          list.falls_back_on_trending ? "(trending)" : "(popular)");
       } else {
         if (explains_) row.push_back(pick.reasons ? as_json(*pick.reasons) : Value());
         rows().add(std::move(row));
@@ -88,12 +89,12 @@ class ListPrinter {
   }
 
   // The largest terms, the sum of the others, and the base.
-  void add_table_reasons(List row, const Recommendation& pick) {
+  void add_table_reasons(List row, const Recommendation& pick, const char* filler) {
     const auto add_term = [&](const Value& contribution, const std::string& cause) {
       rows().add(joined(row, {contribution, cause}));
       std::ranges::fill(row, "");
     };
-    if (!pick.reasons) return add_term({}, pick.fallback ? "(popular)" : "");
+    if (!pick.reasons) return add_term({}, pick.fallback ? filler : "");
     const std::vector<Reasons::Term>& terms = pick.reasons->terms;
     const std::size_t shown = terms.size() <= 4 ? terms.size() : 3;
     double others = 0;

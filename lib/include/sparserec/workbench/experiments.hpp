@@ -45,6 +45,8 @@ struct Experiment {
   std::uint64_t seed = 0;
   std::vector<std::string> metrics;  ///< With every one that has a target.
   std::vector<ExperimentRow> rows;
+  /// An experiment on several sets has only these. Each is named after its summary.
+  std::vector<Experiment> tables;
 
   bool is_retrieval() const { return files.contains("documents"); }
 };
@@ -89,7 +91,8 @@ struct ExperimentOptions {
   std::optional<std::uint64_t> seed;
 };
 
-/// Checks the SPECs and the metrics before it looks for the data. A miss is no error.
+/// Checks the SPECs and the metrics before it looks for the data. A miss is no error. Of several
+/// tables, one whose files cannot be had is left out, with a notice.
 Outcome run_experiment(const Experiment& experiment, const ExperimentOptions& options = {},
                        const Context& context = {});
 

@@ -131,6 +131,9 @@ Arrays assemble(std::span<const Recipe> recipes, FunctionRef<Arrays(std::size_t)
   for (std::size_t task = 0; task < weights.size(); ++task)
     arrays.put_folder(task_folders[task], store_weights(recipes, weights[task], signals, data));
   for (std::size_t k = 0; k < recipes.size(); ++k) {
+    // For people to read: what the part adds to the score of its best item.
+    arrays.put_number(part_folder(recipes[k], k) + ".list_weight",
+                      strength({part_weights(arrays, recipes[k], k)[0]}));
     if (is_used(arrays, recipes[k], k))
       arrays.put_folder(part_folder(recipes[k], k), part_arrays(k));
   }
@@ -193,13 +196,14 @@ std::string account_of(std::span<const Recipe> recipes, const Arrays& arrays,
   }
   names.emplace_back(settings.real("days") > 0 ? "trending" : "popular");
   if (has_repeats(data)) names.emplace_back("repeat");
+  for (auto name = names.begin(); name != names.end(); ++name)
+    names.erase(std::remove(name + 1, names.end(), *name), names.end());
   constexpr std::size_t few_choices = 100;
-  return fmt::format(
-      "auto combines {}. Its weights {} the split '{}'", join(names, ", "),
-      lessons.choices < few_choices
-          ? "stay near their priors, since few users with a history could be judged under"
-          : "were learnt under",
-      settings.text("split"));
+  return fmt::format("auto combines {}. Its weights {} the split '{}'", join(names, ", "),
+                     lessons.choices < few_choices
+                         ? "stay near their priors, for want of examples under"
+                         : "were learnt under",
+                     settings.text("split"));
 }
 
 Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {
@@ -242,7 +246,8 @@ double memory(const Settings& settings, const TrainingData& data) {
 
 /// The best choice first, and the later ones for when memory is short. Within each, the part with
 /// the best similar items comes first.
-std::vector<std::vector<std::string>> usual_parts(const TrainingData& data, double days) {
+std::vector<std::vector<std::string>> usual_parts(const TrainingData& data, std::string_view split,
+                                                  double days) {
   // Factors and ease give every item a score, which takes too long in a larger catalogue.
   constexpr double most_dense_items = 30'000;
   const auto fading = [&](double paces) {
@@ -256,16 +261,24 @@ std::vector<std::vector<std::string>> usual_parts(const TrainingData& data, doub
   if (shape.items > most_dense_items) {
     options.push_back({"item-knn:" + fading(16), walks});
   } else {
-    // ease takes the cube of its items in time. Under a backtest it adds nothing to the factors.
+    // ease takes the cube of its items in time. Where order matters it adds nothing to the factors.
     const double affordable = std::min(8 * std::sqrt(shape.entries), 8000.0);
-    if (days == 0)
+    if (split == "holdout")
       options.push_back({fmt::format("ease:max_items={:.0f}", affordable + 1), factors, walks});
     options.push_back({factors, walks});
+  }
+  if (split == "last") {
+    options.front().emplace_back("sequence");
+    if (shape.items <= most_dense_items && data.all().events().size() >= 50'000) {
+      options.insert(options.begin(), options.front());
+      options.front().emplace_back("sequence-net:epochs=4");
+    }
   }
   options.push_back({"rp3beta:" + fading(4)});
   for (std::vector<std::string>& parts : options) {
     if (has_features(data.all())) parts.emplace_back("content");
   }
+  options.insert(options.end(), {{"rp3beta:" + fading(4)}, {"rp3beta:stored=40," + fading(4)}});
   return options;
 }
 
@@ -277,19 +290,26 @@ double pace_in_days(const TrainingData& data) {
 }
 
 void resolve(Settings& settings, const TrainingData& data) {
+  const bool was_auto = settings.is_auto("split");
   resolve_validation(settings, data, true);
-  if (settings.is_auto("days") && settings.text("split") == "backtest") {
-    notify_of_stragglers(data.all().events().times, data.end_time(), data.context());
-    settings.set("days", fmt::format("{}", pace_in_days(data)));
+  const std::string split = settings.text("split");
+  if (was_auto && split != "backtest" && data.has_times()) {
+    data.context().notify(
+        fmt::format("auto validates by '{0}' here, where training on a whole log would backtest. "
+                    "For this very model, train ⟦model=auto:split={0}⟧",
+                    split));
   }
+  if (settings.is_auto("days") && split != "holdout" && data.has_times())
+    settings.set("days", fmt::format("{}", pace_in_days(data)));
   settings.resolve("days", 0);
   const double days = settings.real("days");
   if (days > 0 && !data.has_times())
     fail(ErrorCode::bad_data, "auto: days needs events whose times differ");
 
   const Settings given = settings;
-  for (const std::vector<std::string>& parts : usual_parts(data, days)) {
-    for (const double users : {4500, 1000}) {
+  for (const std::vector<std::string>& parts : usual_parts(data, split, days)) {
+    for (const double users : {4500, 1000, 0}) {
+      if (users == 0 && parts.size() > 1) continue;
       settings = given;
       settings.resolve("users", users);
       resolve_parts(settings, data, parts);

@@ -113,7 +113,7 @@ class BprFoldIn final : public FoldIn {
   explicit BprFoldIn(const StoredModel& model)
       : items_(ItemFactors::open(model).vectors),
         schedule_(model.settings),
-        decay_(model.settings) {}
+        decay_(model.decay()) {}
 
   float fold_in(const Query& query, std::span<float> vector) const override {
     const SparseRow liked = query.positive;

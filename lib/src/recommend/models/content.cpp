@@ -44,7 +44,7 @@ class ContentScorer final : public Scorer {
       : meaning_(model.catalogue.interpretation),
         similarity_(model.settings.text("similarity")),
         dislike_(model.settings.real("dislike")),
-        decay_(model.settings),
+        decay_(model.decay()),
         features_(model.arrays.sparse("item.features", model.catalogue.items,
                                       model.arrays.vector<Index>("terms", 1)[0])),
         postings_(model.arrays.sparse("holders", features_.columns, features_.rows),

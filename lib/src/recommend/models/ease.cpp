@@ -130,7 +130,7 @@ double memory(const Settings& settings, const TrainingData& data) {
 
 std::unique_ptr<Scorer> open(const StoredModel& model) {
   const DenseWeights weights = model.dense_weights("weights", "items");
-  return item_item_scorer(weights.matrix, weights.items, Decay(model.settings));
+  return item_item_scorer(weights.matrix, weights.items, model.decay());
 }
 
 /// Each thread sums the scores of a batch of histories.

@@ -178,7 +178,7 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
   features.place_unrated(embedding.items, settings.real("reg"), context);
 
   Factors factors{.items = std::move(embedding.items)};
-  fold_in_users(*projection_fold_in(embedding.weights, factors.items, Decay(settings)), data,
+  fold_in_users(*projection_fold_in(embedding.weights, factors.items, data.decay(settings)), data,
                 context, factors);
   Arrays arrays = store_factors(std::move(factors), context);
   arrays.put("item.weights", std::move(embedding.weights));
@@ -204,7 +204,7 @@ double memory(const Settings& settings, const TrainingData& data) {
 std::unique_ptr<Scorer> open(const StoredModel& model) {
   const MatrixView items = ItemFactors::open(model).vectors;
   const MatrixView weights = model.rows(Per::item, "item.weights", items.columns);
-  return factor_scorer(model, projection_fold_in(weights, items, Decay(model.settings)));
+  return factor_scorer(model, projection_fold_in(weights, items, model.decay()));
 }
 
 }  // namespace

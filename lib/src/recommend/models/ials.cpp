@@ -23,7 +23,7 @@ namespace {
 Objective objective(const Settings& settings) {
   return {.pair_weight = settings.real("unobserved"),
           .penalties = {.vector = {settings.real("reg"), settings.real("reg_exponent")}},
-          .has_confidence = settings.real("confidence") > 0 || Decay(settings)};
+          .has_confidence = settings.real("confidence") > 0 || is_decaying(settings)};
 }
 
 /// c = 1 + κ log(count). A count below 1 is still one interaction.
@@ -50,10 +50,10 @@ Factors start(SparseView confidences, const Settings& settings, const TrainingDa
 class ImplicitFoldIn final : public FoldIn {
  public:
   /// It keeps the views in `items`.
-  ImplicitFoldIn(const Settings& settings, const FixedSide& items)
+  ImplicitFoldIn(const Settings& settings, Decay decay, const FixedSide& items)
       : objective_(objective(settings)),
         confidence_(confidence(settings)),
-        decay_(settings),
+        decay_(decay),
         items_(items) {}
 
   float fold_in(const Query& query, std::span<float> vector) const override {
@@ -115,7 +115,8 @@ class IalsTrainer final : public Trainer {
   Arrays finish() override {
     const FixedSide items = least_squares_.fix_items();
     Factors& factors = least_squares_.factors();
-    fold_in_users(ImplicitFoldIn(settings_, items), data_, context_, factors);
+    fold_in_users(ImplicitFoldIn(settings_, data_.decay(settings_), items), data_, context_,
+                  factors);
     factors.user_biases.clear();
     Arrays arrays = store_factors(std::move(factors), context_);
     arrays.put_number("trained_items", items.rows);
@@ -157,7 +158,8 @@ std::unique_ptr<Scorer> open(const StoredModel& model) {
   const FixedSide items{factors, model.arrays.number("trained_items"),
                         model.arrays.vector<float>("eigenvalues", factors.vectors.columns),
                         model.arrays.vector<float>("typical_squares", factors.vectors.columns)};
-  return factor_scorer(model, std::make_unique<ImplicitFoldIn>(model.settings, items));
+  return factor_scorer(model,
+                       std::make_unique<ImplicitFoldIn>(model.settings, model.decay(), items));
 }
 
 double memory(const Settings& settings, const TrainingData& data) {

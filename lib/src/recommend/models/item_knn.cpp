@@ -24,7 +24,7 @@ class ItemKnnScorer final : public Scorer {
  public:
   explicit ItemKnnScorer(const StoredModel& model) {
     neighbors_ = model.weights("list_neighbors");
-    lists_ = item_item_scorer(neighbors_, Decay(model.settings));
+    lists_ = item_item_scorer(neighbors_, model.decay());
     if (!model.catalogue.interpretation.is_explicit()) return;
     neighbors_ = model.weights("neighbors");
     mean_ = KnnRatings(model.settings, model.folder("center").baseline()).mean;

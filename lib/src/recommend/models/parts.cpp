@@ -46,8 +46,10 @@ FittedPart open_part(const StoredModel& model, const Recipe& recipe, std::size_t
 double parts_memory(const Settings& settings, const TrainingData& data, bool has_signals) {
   const std::vector<Recipe> recipes = part_recipes(settings);
   // The parts' arrays stay while the next is fitted.
-  double bytes = ValidationFolds::memory(data) +
-                 choices_memory(data, settings.real("users"), recipes.size(), has_signals);
+  const double users = settings.real("users");
+  double bytes = users == 0 ? 0
+                            : ValidationFolds::memory(data) +
+                                  choices_memory(data, users, recipes.size(), has_signals);
   for (const Recipe& recipe : recipes) bytes += recipe.own_memory(data);
   return bytes + parts_query_memory(settings, Sizes(data), data.uses());
 }

@@ -66,14 +66,14 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
     shrink(svd, sum_by_column(matrix, context, 2));
   }
   Factors factors{.items = std::move(svd.right)};
-  fold_in_users(*projection_fold_in(factors.items, factors.items, Decay(settings)), data, context,
-                factors);
+  fold_in_users(*projection_fold_in(factors.items, factors.items, data.decay(settings)), data,
+                context, factors);
   return store_factors(std::move(factors), context);
 }
 
 std::unique_ptr<Scorer> open(const StoredModel& model) {
   const MatrixView items = ItemFactors::open(model).vectors;
-  return factor_scorer(model, projection_fold_in(items, items, Decay(model.settings)));
+  return factor_scorer(model, projection_fold_in(items, items, model.decay()));
 }
 
 }  // namespace

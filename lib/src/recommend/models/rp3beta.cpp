@@ -78,7 +78,7 @@ double memory(const Settings& settings, const TrainingData& data) {
 }
 
 std::unique_ptr<Scorer> open(const StoredModel& model) {
-  return item_item_scorer(model.weights("weights"), Decay(model.settings));
+  return item_item_scorer(model.weights("weights"), model.decay());
 }
 
 }  // namespace

@@ -85,8 +85,7 @@ double memory(const Settings& settings, const TrainingData& data) {
 }
 
 std::unique_ptr<Scorer> open(const StoredModel& model) {
-  return item_item_scorer(model.weights("rules", {"confidence", "lift", "support"}),
-                          Decay(model.settings));
+  return item_item_scorer(model.weights("rules", {"confidence", "lift", "support"}), model.decay());
 }
 
 }  // namespace

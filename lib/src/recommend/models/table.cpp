@@ -3,6 +3,7 @@
 #include "base/fail.hpp"
 #include "base/loops.hpp"
 #include "base/strings.hpp"
+#include "data/events.hpp"
 #include "data/item_features.hpp"
 
 namespace sparserec {
@@ -16,6 +17,8 @@ namespace sparserec {
   MODEL(popular) \
   MODEL(trending) \
   MODEL(repeat) \
+  MODEL(sequence) \
+  MODEL(sequence_net) \
   MODEL(item_knn) \
   MODEL(user_knn) \
   MODEL(classic_knn) \
@@ -53,8 +56,8 @@ SPARSEREC_MODELS(SPARSEREC_DECLARE)
 namespace {
 
 ModelDescription describe(const ModelDefinition& model) {
-  return {model.name,       model.summary,  model.task,
-          model.parameters, model.explains, model.scales_out};
+  return {model.name,     model.summary,    model.task,       model.parameters,
+          model.explains, model.scales_out, model.needs_order};
 }
 
 }  // namespace
@@ -84,6 +87,9 @@ std::vector<std::string> default_comparison(const TrainingData& data, const Ques
   names.emplace_back("popular");
   if (questions.of_the_future && data.has_times()) names.emplace_back("trending");
   if (questions.of_the_future && questions.of_seen_items) names.emplace_back("repeat");
+  if (data.uses().outlook.kind == Outlook::Kind::next_event &&
+      has_order(data.all(), data.context()))
+    names.emplace_back("sequence");
   names.insert(names.end(), {"pure-svd", "ials", "rp3beta"});
   // ease holds a weight for every two items: 256 MB at this limit.
   if (data.liked_counts().shape.items <= 8000) names.emplace_back("ease");

@@ -83,7 +83,7 @@ class ListSide {
   explicit ListSide(const StoredModel& model)
       : settings_(model.settings),
         knn_(model.settings),
-        decay_(model.settings),
+        decay_(model.decay()),
         catalogue_(model.catalogue) {
     if (decay_) decays_ = model.arrays.sparse("user.decays", catalogue_.users, catalogue_.items);
   }
@@ -186,7 +186,7 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
   if (data.interpretation().is_explicit()) {
     arrays.put_folder("center", fit_knn_center(settings, data, Between::users, context));
   }
-  if (Decay(settings)) arrays.put("user.decays", data.positives(settings));
+  if (is_decaying(settings)) arrays.put("user.decays", data.positives(settings));
   return arrays;
 }
 
@@ -211,7 +211,7 @@ ModelDefinition definition() {
           .resolve = resolve,
           .memory =
               [](const Settings& settings, const TrainingData& data) {
-                return Decay(settings) ? Sizes(data, settings).by_user() : 0;
+                return is_decaying(settings) ? Sizes(data, settings).by_user() : 0;
               },
           .query_memory = query_memory,
           .train = train,

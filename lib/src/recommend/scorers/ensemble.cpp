@@ -20,14 +20,6 @@ float weighted_curves(const Curves& weights, float score, float stand_in) {
   return weights[0] * curves[0] + weights[1] * curves[1] + weights[2] * curves[2];
 }
 
-/// What a part adds to the score of its best item, for a usual user.
-float strength(const WeightedPart& part, std::size_t task = 0) {
-  Curves weights{};
-  for (std::size_t c = 0; c < curve_count; ++c)
-    weights[c] = WeightTable{part.list_weights[task]}.weight(c, no_traits);
-  return weighted_curves(weights, 1, 0);
-}
-
 /// Passes offers on, and notes whether there were any.
 class WatchedSink final : public ScoreSink {
  public:
@@ -58,13 +50,16 @@ class EnsembleScorer final : public Scorer {
     for (const WeightedPart& one : parts_) {
       by_preference_.push_back(&one);
       const bool is_needed = has_unrated && one.part.recipe.definition().scores_unrated_items;
-      if (strength(one) <= 0 && strength(one, 1) <= 0 && !is_needed) continue;
+      if (strength({one.list_weights[0]}) <= 0 && strength({one.list_weights[1]}) <= 0 &&
+          !is_needed)
+        continue;
       listing_.push_back(one.part);
       list_weights_.push_back({{{one.list_weights[0]}, {one.list_weights[1]}}});
     }
     if (signals) return;
-    std::ranges::stable_sort(by_preference_, std::greater(),
-                             [](const WeightedPart* one) { return strength(*one); });
+    std::ranges::stable_sort(by_preference_, std::greater(), [](const WeightedPart* one) {
+      return strength({one->list_weights[0]});
+    });
   }
 
   void predict(const Query& query, std::span<const Index> items,
@@ -290,6 +285,10 @@ class EnsembleScorer final : public Scorer {
 };
 
 }  // namespace
+
+float strength(WeightTable curves) {
+  return weighted_curves({curves.row(0)[0], curves.row(1)[0], curves.row(2)[0]}, 1, 0);
+}
 
 std::unique_ptr<Scorer> ensemble_scorer(std::vector<WeightedPart> parts,
                                         const std::optional<SignalWeights>& signals,

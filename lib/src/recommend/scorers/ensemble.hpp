@@ -48,6 +48,9 @@ struct WeightTable {
   }
 };
 
+/// What a part with this table of curves adds to the score of its best item, for a usual user.
+float strength(WeightTable curves);
+
 /// One for lists of new items, and one for lists that keep seen ones.
 template <class T>
 using ByTask = std::array<T, 2>;

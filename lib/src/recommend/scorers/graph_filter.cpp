@@ -93,7 +93,7 @@ class GraphFilterScorer final : public Scorer {
                           ? model.rows(Per::item, "item.filtered_factors", dimensions())
                           : history_vectors_),
         norms_(model.values(Per::item, "item.norms")),
-        decay_(model.settings) {
+        decay_(model.decay()) {
     if (polynomial_.size() < 2) fail_malformed_array("graph.polynomial");
   }
 

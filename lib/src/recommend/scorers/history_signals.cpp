@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "data/time.hpp"
+#include "recommend/decay.hpp"
 
 namespace sparserec {
 namespace {
@@ -17,11 +17,11 @@ struct Visits {
   double last_age = std::numeric_limits<double>::infinity();
   double last_weight = 0;  ///< The latest event's term of `slow`.
 
-  void add(double age) {
+  void add(double age, double events) {
     const double weight = std::exp2(-std::min(age, 400.0) / 4);
-    count += 1;
-    slow += weight;
-    fast += weight * weight * weight * weight;
+    count += events;
+    slow += events * weight;
+    fast += events * weight * weight * weight * weight;
     first_age = std::max(first_age, age);
     last_age = std::min(last_age, age);
     last_weight = std::max(last_weight, weight);
@@ -47,11 +47,15 @@ HistoryProfile HistorySignals::profile(const Query& query) const {
   const SparseRow positive = query.positive;
   const std::span<const Time> times = query.events.times;
   const double pace = std::max(days_ * seconds_per_day, 1.0);
-  const double now = times.empty() ? end_ : std::max<double>(end_, std::ranges::max(times));
+  const auto time_of = [&](std::size_t event) {
+    return credible_time(times[event], end_, 40 * pace);
+  };
+  double now = end_;
+  for (std::size_t event = 0; event < times.size(); ++event) now = std::max(now, time_of(event));
   std::vector<Visits> visits(positive.size());
-  if (uses_times()) {
+  if (uses_times() && !times.empty()) {
     query.for_each_positive_event([&](std::size_t place, std::size_t event) {
-      visits[place].add(times.empty() ? 0 : (now - times[event]) / pace);
+      visits[place].add((now - time_of(event)) / pace, 1);
     });
   }
 
@@ -64,7 +68,7 @@ HistoryProfile HistorySignals::profile(const Query& query) const {
     const Index item = positive.indices[j];
     Visits& own = visits[j];
     if (uses_times()) {
-      if (own.count == 0) own.add(0);
+      if (own.count == 0) own.add(0, positive.values[j]);
       recent += own.last_weight * own.last_weight;
       item_ages += own.last_weight * log_age((now - births_[item]) / pace - own.first_age);
       weights += own.last_weight;

@@ -64,10 +64,11 @@ std::vector<Parameter> with_validation_parameters(std::vector<Parameter> paramet
                         .domain = positive_reals(0.5),
                         .default_value = "0.15",
                         .help = "share of the training data in that holdout"});
-  parameters.push_back({.name = "users",
-                        .domain = integers(10, 1e6),
-                        .default_value = "auto",
-                        .help = "the most users whose lists the weights are learnt on"});
+  parameters.push_back(
+      {.name = "users",
+       .domain = integers(0, 1e6),
+       .default_value = "auto",
+       .help = "the most users whose lists the weights are learnt on; 0 keeps the priors"});
   return parameters;
 }
 
@@ -76,7 +77,8 @@ void resolve_validation(Settings& settings, const TrainingData& data, bool may_b
   const bool has_order = (data.has_times() || ratings.is_ordered()) && !has_lost_repeats(ratings);
   using enum Outlook::Kind;
   const Outlook::Kind outlook = has_order ? data.uses().outlook.kind : anywhere;
-  if (outlook == next_event) settings.resolve("split", "last");
+  if (outlook == next_event || (outlook == future && !data.has_times()))
+    settings.resolve("split", "last");
   if (outlook == future && may_backtest && data.has_times()) settings.resolve("split", "backtest");
   settings.resolve("split", "holdout");
 
@@ -91,6 +93,7 @@ ValidationFolds::ValidationFolds(const Settings& settings, const TrainingData& d
                                  const Context& context)
     : context_(context), share_(sampled_share(data)) {
   context_.notice = nullptr;
+  if (settings.integer("users") == 0) return;
   const Ratings sample = sample_of_users(data.all(), share_, context_);
   events_ = sample.events().size();
   std::string spec = settings.text("split");

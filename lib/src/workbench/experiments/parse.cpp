@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/fail.hpp"
+#include "base/strings.hpp"
 #include "sparserec/workbench/experiments.hpp"
 #include "sparserec/workbench/options.hpp"
 #include "workbench/json.hpp"
@@ -81,12 +82,30 @@ ExperimentRow parse_row(const Json& entry, const Json& file, bool is_retrieval) 
   return row;
 }
 
+Experiment parse_experiment(std::string name, const Json& file);
+
+Experiment parse_tables(const std::string& name, const Json& file) {
+  require_known_keys(file, "an experiment with tables", {"summary", "tables"});
+  require(file.at("tables").is_array() && !file.at("tables").empty(),
+          "'tables' must list at least one experiment");
+  Experiment experiment{.name = name, .summary = get<std::string>(file, "summary")};
+  Names sets;
+  for (const Json& table : file.at("tables")) {
+    require(!table.contains("tables"), "a table cannot have tables");
+    const Experiment& added = experiment.tables.emplace_back(parse_experiment(name, table));
+    if (std::ranges::count(sets, added.data) == 0) sets.push_back(added.data);
+  }
+  experiment.data = join(sets, ", ");
+  return experiment;
+}
+
 Experiment parse_experiment(std::string name, const Json& file) {
+  if (file.contains("tables")) return parse_tables(name, file);
   require_known_keys(file, "the experiment",
                      {"summary", "data", "files", "split", "options", "seed", "metrics", "source",
                       "tolerance", "rows"});
   Names reading = names_of(options_of_reading());
-  reading.emplace_back("keep-seen");
+  reading.insert(reading.end(), {"keep-seen", "prefixes"});
   std::erase(reading, "items");
   Experiment experiment{.name = std::move(name),
                         .summary = get<std::string>(file, "summary"),
@@ -130,6 +149,7 @@ Experiment read_experiment(const std::filesystem::path& path) {
         path.string(),
         Json::parse(file, limit_depth, /*allow_exceptions=*/true, /*ignore_comments=*/true));
     experiment.home = path.parent_path();
+    for (Experiment& table : experiment.tables) table.home = experiment.home;
     return experiment;
   } catch (const std::exception& error) {
     fail(ErrorCode::bad_data, "{}: {}", path.string(), error.what());

@@ -45,6 +45,9 @@ fs::path find_data(const Experiment& experiment, const std::optional<fs::path>& 
   }
   const Dataset* const dataset = find_dataset(experiment.data);
   if (dataset != nullptr && !folder) return fetch_once(*dataset, context);
+  if (places.empty())
+    fail(ErrorCode::io, "{} needs {}, which has no public address. Give its folder with ⟦data⟧.",
+         experiment.name, experiment.data);
   fail(ErrorCode::io, "{} needs {}, which is not at {}.{}", experiment.name, experiment.data,
        places.at(0).string(), where_to_get(experiment));
 }
@@ -144,10 +147,49 @@ Outcome run_retrieval(const Experiment& experiment, const ExperimentOptions& opt
   return outcome;
 }
 
+/// Whether its files are there, or can be downloaded. A download that fails is still an error.
+bool can_find(const Experiment& table, const ExperimentOptions& options, const Context& context) {
+  if (const Dataset* const dataset = find_dataset(table.data);
+      dataset != nullptr && !options.data && !table.home)
+    fetch_once(*dataset, context);
+  try {
+    find_files(table, options, context);
+    return true;
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::io) throw;
+    context.notify(fmt::format("a table is left out: {}", error.message().marked()));
+    return false;
+  }
+}
+
+Outcome run_tables(const Experiment& experiment, const ExperimentOptions& options,
+                   const Context& context) {
+  Outcome all;
+  List runs;
+  for (const Experiment& table : experiment.tables) {
+    if (!can_find(table, options, context)) continue;
+    Outcome outcome = run_experiment(table, options, context);
+    for (Comparison& comparison : outcome.comparisons) {
+      comparison.row += all.rows.size();
+      all.comparisons.push_back(std::move(comparison));
+    }
+    for (RowOutcome& row : outcome.rows) {
+      row.name =
+          fmt::format("{}: {}", table.summary.empty() ? table.data : table.summary, row.name);
+      all.rows.push_back(std::move(row));
+    }
+    runs.emplace_back(std::move(outcome.run));
+  }
+  if (runs.empty()) fail(ErrorCode::io, "{} has the data of none of its tables", experiment.name);
+  all.run = {{"tables", std::move(runs)}};
+  return all;
+}
+
 }  // namespace
 
 Outcome run_experiment(const Experiment& experiment, const ExperimentOptions& options,
                        const Context& context) {
+  if (!experiment.tables.empty()) return run_tables(experiment, options, context);
   Context seeded = context;
   seeded.seed = options.seed.value_or(experiment.seed);
   try {
