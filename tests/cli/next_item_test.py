@@ -56,8 +56,9 @@ class NextItemTest(LogTest):
         return len(cases), total / len(cases)
 
     def test_each_prefix_predicts_its_next_event(self):
-        cases = [(tuple(s[:n]), s[n]) for s in TEST[:40] for n in range(1, len(s))]
-        later = self.lines("few.txt", TEST[:40], first=1000)
+        sessions = [*TEST[:40], [3, 20, "unknown", 21, 4], [8, 30, "unknown", "other", 9]]
+        cases = [(tuple(s[:n]), s[n]) for s in sessions for n in range(1, len(s))]
+        later = self.lines("few.txt", sessions, first=1000)
         call = [self.log, "--test", later, *READING, "--prefixes", "--model=sequence"]
         for options, kept in (
             (["--keep-seen"], cases),
@@ -100,6 +101,27 @@ class NextItemTest(LogTest):
         ]
         self.assertGreater(values[0], 1.3 * values[1])
 
+    def test_sessions_with_times(self):
+        rows = [
+            (n, item, 1_700_000_000 + 3600 * n + click)
+            for n, session in enumerate(TRAIN)
+            for click, item in enumerate(session)
+        ]
+        log = self.table("clicks.csv", "user,item,time", rows)
+        trained = self.json("train", log, "--output=m.srec")
+        self.assertRegex(trained["model"], "sequence.*split=last")
+        call = ["evaluate", log, "--model=sequence"]
+        self.assertIn("--prefixes", self.run_tool(*call).stderr)
+        for split in ("holdout", "users:history=0.001"):
+            self.assert_fails([*call, "--prefixes", "--split", split], 1, "drawn at random")
+
+    def test_a_later_dislike_cancels_a_step(self):
+        rows = [(n, item, 5 if item else 1) for n, s in enumerate(TRAIN) for item in s]
+        log = self.table("rated.csv", "user,item,rating", rows)
+        self.run_tool("train", log, "--ordered", "--model=sequence", "--output=m.srec")
+        history = self.write("history.txt", "20,5\n3,5\n3,1\n")
+        self.assertEqual(self.json("recommend", "m.srec", "--history", history)[0]["item"], "21")
+
     def test_the_defaults_follow_the_order(self):
         report = self.json("evaluate", self.log, *READING)
         self.assertEqual(report["split"], "last:n=1")
@@ -125,6 +147,10 @@ class NextItemTest(LogTest):
         for model in ("sequence", "sequence-net"):
             call = ["train", self.log, "--layout=lists", "--model", model, "--output=m"]
             self.assert_fails(call, 1, model, "--ordered")
+        call = ["train", self.lines("single.txt", [[1], [2], [1]]), *READING, "--output=m"]
+        self.assert_fails([*call, "--model=sequence-net"], 1, "no user has two events")
+        self.assertIn("usual values", self.run_tool(*call, "--model=sequence").stderr)
+        self.assert_fails([*call, "--model=auto:split=holdout,parts=[sequence]"], 2, "split=last")
         both = ["evaluate", self.log, "--test", self.later, "--prefixes", "--model=popular"]
         self.assert_fails([*both, "--layout=lists"], 1, "--ordered")
         self.assert_fails([*both, *READING, "--rank-among=cold"], 2, "--prefixes")
@@ -137,7 +163,7 @@ class NextItemTest(LogTest):
         ]
         done = self.run_tool("reproduce", self.write("e.json", json.dumps({"tables": tables})))
         self.assertRegex(done.stdout, "train.txt: sequence .* reached")
-        self.assertIn("a table is left out", done.stderr)
+        self.assertIn("is left out", done.stderr)
 
 
 unittest.main()

@@ -28,7 +28,8 @@ TEST_CASE("softmax equals a plain loop, for scores that are huge or masked") {
       for (const double score : x) sum += std::exp(score);
       std::vector<float> chances = x;
       CHECK(kernels::softmax(chances) == doctest::Approx(std::log(sum)));
-      for (std::size_t i = 0; i < size; ++i) CHECK(std::abs(chances[i] - std::exp(double{x[i]}) / sum) < 1e-6);
+      for (std::size_t i = 0; i < size; ++i)
+        CHECK(std::abs(chances[i] - std::exp(double{x[i]}) / sum) < 1e-6);
     }
   });
 }

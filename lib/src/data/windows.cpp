@@ -157,6 +157,24 @@ Offset events_within(const WindowPlan& plan, std::span<const Time> times, const 
   return first == counts.end() ? 0 : static_cast<Offset>(std::reduce(first + 1, counts.end()));
 }
 
+bool are_sessions(const Events& events, const Context& context) {
+  const double length = end_of_log(events.times, context) - std::ranges::min(events.times);
+  const double visit = std::min<double>(seconds_per_day, length / 10);
+  const auto users_spanning = [&](double seconds) {
+    return parallel_sum<Offset>(context, events.entries.rows, 4096, [&](Block users) {
+      Offset count = 0;
+      for (Index user = users.begin; user < users.end; ++user) {
+        const std::span<const Time> times = events.row(user).times;
+        if (times.empty()) continue;
+        const auto [first, last] = std::ranges::minmax(times);
+        count += last - first > seconds ? 1 : 0;
+      }
+      return count;
+    });
+  };
+  return 20 * users_spanning(visit) < users_spanning(0);
+}
+
 std::vector<Window> usable_windows(const WindowPlan& plan, std::span<const Time> times,
                                    const Context& context) {
   const std::vector<double> events = count_by_window(plan, times, context);

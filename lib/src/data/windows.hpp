@@ -27,6 +27,10 @@ void notify_of_stragglers(std::span<const Time> times, Time end, const Context& 
 /// Where items are soon stale they are shorter, as long as each has some hundreds of events.
 WindowPlan complete(WindowPlan plan, const Events& events, const Context& context);
 
+/// Whether the users are visits: hardly any comes back after a day, or after a tenth of a shorter
+/// log. A backtest then finds nobody with a history. There are times.
+bool are_sessions(const Events& events, const Context& context);
+
 /// Those of a complete plan that have events, and events before them.
 std::vector<Window> usable_windows(const WindowPlan& plan, std::span<const Time> times,
                                    const Context& context);

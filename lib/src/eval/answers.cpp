@@ -140,7 +140,7 @@ double judging_memory(const Fold& fold, Uses wanted, std::size_t list_length, st
 Answers fit_and_ask(const Recipe& recipe, const Protocol& protocol, Uses wanted,
                     std::size_t list_length, SvdMemo* memo, const Context& context) {
   const Ratings train = training_part(protocol.fold(), recipe.definition().scores_unrated_items,
-                                      protocol.among(), context);
+                                      protocol.among(), protocol.has_prefixes(), context);
   const Uses uses{wanted.ratings && recipe.predicts_ratings(train.interpretation()), wanted.lists};
   const Stopwatch stopwatch;
   const FittedModel model = [&] {

@@ -189,6 +189,13 @@ Evaluation run(const Split& split, const EvaluationOptions& options, SvdMemo* me
   } else if (evaluation.repeats == 0 && options.keep_seen && !options.prefixes) {
     context.notify(no_repeats_notice);
   }
+  const auto needs_order = [](const Recipe& recipe) { return recipe.definition().needs_order; };
+  if (!options.prefixes && evaluation.new_users > 0.9 * evaluation.listed_users &&
+      std::ranges::any_of(plan.recipes, needs_order)) {
+    context.notify(
+        "nearly all the test users are new, and get the fallback list. To judge each click of a "
+        "session from the earlier ones, give ⟦prefixes⟧");
+  }
   conclude(plan, contestants, evaluation, context);
   return evaluation;
 }

@@ -127,7 +127,7 @@ Plan make_plan(const EvaluationOptions& options, const Fold& first, RankAmong am
         "let them, read it with ⟦keep_unrated_items⟧");
   }
   const TrainingData data(
-      training_part(first, has_content, among, context),
+      training_part(first, has_content, among, options.prefixes, context),
       {wanted.ratings, wanted.lists,
        options.prefixes ? Outlook{Outlook::Kind::next_event} : outlook_of(first)},
       context);

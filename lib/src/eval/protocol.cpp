@@ -9,6 +9,7 @@
 #include "base/random.hpp"
 #include "base/strings.hpp"
 #include "data/events.hpp"
+#include "data/split_rules.hpp"
 #include "eval/prefixes.hpp"
 #include "linalg/csr.hpp"
 
@@ -88,8 +89,8 @@ Outlook outlook_of(const Fold& fold) {
 }
 
 Ratings training_part(const Fold& fold, bool scores_unrated_items, RankAmong among,
-                      const Context& context) {
-  if (fold.cut_in_time.empty()) return fold.train;
+                      bool has_prefixes, const Context& context) {
+  if (fold.cut_in_time.empty() && !fold.train.is_ordered() && !has_prefixes) return fold.train;
   // Of a table that was cut down to the rated items, the future would choose the new ones.
   const ItemMetadata& metadata = fold.train.metadata();
   const auto keeps = [&](Index item) {
@@ -137,6 +138,12 @@ void Protocol::prepare_prefixes(const ListRules& rules, const Context& context) 
   for (Index user = 0; user < test.rows; ++user) {
     if (test.row_size(user) == 0) continue;
     const Session session(fold_, user, tie_seed(user));
+    if (!std::ranges::is_sorted(session.is_tested) || has_lost_repeats(fold_.whole_test())) {
+      fail(ErrorCode::bad_data,
+           "⟦prefixes⟧ needs each user's latest events as the test part, and this one is drawn at "
+           "random. To hold out whole sessions, give ⟦ordered⟧ and ⟦split=users:history=0.001⟧; or "
+           "split by time");
+    }
     const std::vector<Index> places =
         prefix_targets(session, fold_.train.interpretation(), keep_seen_);
     skipped_users_ += places.empty() ? 1 : 0;

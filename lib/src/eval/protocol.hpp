@@ -98,7 +98,7 @@ Outlook outlook_of(const Fold& fold);
 /// What a model is fitted on: the fold's training part, without the ids that only the future has.
 /// Items that are to be ranked by their metadata, or because they are cold, stay.
 Ratings training_part(const Fold& fold, bool scores_unrated_items, RankAmong among,
-                      const Context& context);
+                      bool has_prefixes, const Context& context);
 
 /// What the options ask for, or else what suits the split.
 RankAmong choose_rank_among(const EvaluationOptions& options, const Split& split);

@@ -64,7 +64,10 @@ Split cut_for_validation(const Ratings& train, const std::string& test_split,
   }
 }
 
-Metric choose_metric(const std::string& name, const Recipe& recipe, const Interpretation& meaning) {
+Metric choose_metric(const TuningOptions& options, const Recipe& recipe,
+                     const Interpretation& meaning) {
+  const std::string& name = options.metric;
+  if (name.empty() && options.prefixes) return Metric::parse("mrr@20");
   if (name.empty()) return Metric::parse(recipe.predicts_ratings(meaning) ? "rmse" : "ndcg@10");
   const Metric metric = Metric::parse(name);
   if (metric.is_error()) require_ratings(recipe, meaning);
@@ -168,7 +171,7 @@ class Tuner {
     Recipe recipe = find_recipe(spec);
     const Ratings train =
         training_part(protocols_[0].fold(), recipe.definition().scores_unrated_items,
-                      protocols_[0].among(), context);
+                      protocols_[0].among(), protocols_[0].has_prefixes(), context);
     Uses uses = plan_.uses();
     uses.outlook = outlook_of(protocols_[0].fold());
     recipe.resolve(TrainingData(train, uses, context));
@@ -282,8 +285,7 @@ Tuning tune(const Split& split, const TuningOptions& options, TrialStore& store,
   const std::string test_split = first->cut_in_time.empty() ? split.spec() : first->cut_in_time;
   const Ratings train = isolate(std::exchange(first, {})->train, options.values,
                                 is_chronological(test_split), context);
-  const Metric metric =
-      choose_metric(options.metric, find_recipe(options.model), train.interpretation());
+  const Metric metric = choose_metric(options, find_recipe(options.model), train.interpretation());
   const Split validation = cut_for_validation(train, test_split, options, context);
   Tuner tuner(options, validation, metric, context);
 

@@ -23,7 +23,8 @@ Query QueryStorage::make(std::optional<Index> user, SparseRow seen,
   const auto part = [&](std::size_t begin, std::size_t end) {
     return SparseRow{{indices_.data() + begin, end - begin}, {values_.data() + begin, end - begin}};
   };
-  return {user, seen, part(0, rated_end), part(seen.size(), positive_end), {seen.indices, seen.values}};
+  return {
+      user, seen, part(0, rated_end), part(seen.size(), positive_end), {seen.indices, seen.values}};
 }
 
 void QueryStorage::add(Index item, float value, std::optional<Time> time) {

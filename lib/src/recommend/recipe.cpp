@@ -46,7 +46,9 @@ void notify_of_ignored_counts(std::span<const Recipe> recipes, const Interpretat
   std::vector<std::string> names;
   for (const Recipe& recipe : recipes) {
     const std::string& name = recipe.definition().name;
-    if (!recipe.uses_counts() && std::ranges::count(names, name) == 0) names.push_back(name);
+    if (!recipe.uses_counts() && !recipe.definition().needs_order &&
+        std::ranges::count(names, name) == 0)
+      names.push_back(name);
   }
   if (names.empty()) return;
   context.notify(

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "data/arrays.hpp"
 #include "recommend/query.hpp"
 #include "sparserec/ratings.hpp"
 
@@ -24,7 +25,13 @@ inline Ties ties_of(const Ratings& ratings) {
   return ratings.is_ordered() ? Ties::by_place : Ties::by_chance;
 }
 
-/// The latest `count` events that are no dislikes, the latest first.
+void store_ties(const Ratings& ratings, Arrays& arrays);
+Ties stored_ties(const Arrays& arrays);
+
+/// Whether event `at` is no dislike, and of an item whose latest rating is none.
+bool is_step(const Query& query, std::size_t at, const Interpretation& meaning);
+
+/// The latest `count` steps, the latest first.
 std::vector<Step> latest_steps(const Query& query, std::size_t count, Ties ties,
                                const Interpretation& meaning);
 

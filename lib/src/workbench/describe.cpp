@@ -86,20 +86,21 @@ std::vector<std::string> result_labels(const Evaluation& evaluation,
 std::string describe_split(const Evaluation& evaluation) {
   const std::size_t folds = evaluation.test_checksums.size();
   const bool is_cold = evaluation.rank_among == RankAmong::cold && evaluation.listed_users > 0;
-  return fmt::format(
-      "split {}: {} test ratings in {} {}{}{}{}", evaluation.split, evaluation.test_ratings, folds,
-      folds == 1 ? "fold" : "folds", is_cold ? "; only items with no training data are ranked" : "",
-      evaluation.prefixes ? "; each prefix predicts its next event" : "",
-      evaluation.keep_seen && evaluation.prefixes ? "; seen items are ranked" : evaluation.keep_seen
-          ? fmt::format("; seen items are ranked, and {} repeats count", evaluation.repeats)
-          : "");
+  std::string text = fmt::format("split {}: {} test ratings in {} {}", evaluation.split,
+                                 evaluation.test_ratings, folds, folds == 1 ? "fold" : "folds");
+  if (is_cold) text += "; only items with no training data are ranked";
+  if (evaluation.prefixes) text += "; each prefix predicts its next event";
+  if (evaluation.keep_seen) text += "; seen items are ranked";
+  if (evaluation.keep_seen && !evaluation.prefixes)
+    text += fmt::format(", and {} repeats count", evaluation.repeats);
+  return text;
 }
 
 std::string describe_test_users(const Evaluation& evaluation) {
   const Offset pairs = evaluation.test_ratings + (evaluation.keep_seen ? 0 : evaluation.repeats);
-  return fmt::format("New users: {} of the {} judged. Repeats: {:.1f}% of the test pairs",
+  return fmt::format("New users: {} of the {} {}judged. Repeats: {:.1f}% of the test pairs",
                      evaluation.new_users, evaluation.listed_users,
-                     100.0 * evaluation.repeats / pairs);
+                     evaluation.prefixes ? "prefixes " : "", 100.0 * evaluation.repeats / pairs);
 }
 
 double margin_of(const Interval& interval) {

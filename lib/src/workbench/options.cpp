@@ -118,8 +118,8 @@ ReadOptions to_read_options(const OptionValues& given) {
 
 std::vector<Option> options_of_splitting() {
   std::string help =
-      "what to test on (default: backtest for implicit feedback with times, last for other ordered "
-      "data, else holdout):";
+      "what to test on (default: backtest for implicit feedback with times, last for ordered "
+      "data without times, else holdout):";
   for (const SplitKind& kind : split_kinds()) help += " " + describe_kind(kind) + ",";
   help.pop_back();
   return {{"split", "SPEC", help}, {"test", "FILE", "train on all of DATA, and test on this file"}};

@@ -106,8 +106,11 @@ void print_evaluation_table(const Evaluation& evaluation, const std::vector<std:
   print_line(is_compared ? "± 95% interval over users   * best   ~ within noise of the best"
                          : "± 95% interval over users");
   if (evaluation.listed_users > 0) {
-    print_line(fmt::format("{}: {} judged; {} skipped, for users with no relevant test item", evaluation.prefixes ? "Prefixes" : "Lists",
- evaluation.listed_users, evaluation.skipped_users));
+    print_line(fmt::format(
+        fmt::runtime(evaluation.prefixes
+                         ? "Prefixes: {} judged; {} test users have none"
+                         : "Lists: {} judged; {} skipped, for users with no relevant test item"),
+        evaluation.listed_users, evaluation.skipped_users));
     if (evaluation.is_cut_in_time) print_by_kind_of_user(evaluation, labels);
   }
   for (const std::string& sentence : describe_winners(evaluation, labels)) print_line(sentence);

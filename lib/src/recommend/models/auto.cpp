@@ -293,7 +293,7 @@ void resolve(Settings& settings, const TrainingData& data) {
   const bool was_auto = settings.is_auto("split");
   resolve_validation(settings, data, true);
   const std::string split = settings.text("split");
-  if (was_auto && split != "backtest" && data.has_times()) {
+  if (was_auto && split != "backtest" && has_returning_users(data)) {
     data.context().notify(
         fmt::format("auto validates by '{0}' here, where training on a whole log would backtest. "
                     "For this very model, train ⟦model=auto:split={0}⟧",

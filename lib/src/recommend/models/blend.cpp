@@ -167,10 +167,10 @@ void resolve(Settings& settings, const TrainingData& data) {
   const bool is_explicit = data.interpretation().is_explicit();
   std::vector<std::string> usual{is_explicit ? "als" : "rp3beta", "item-knn", "pure-svd"};
   if (has_features(data.all())) usual.emplace_back("content");
-  resolve_parts(settings, data, usual);
-  settings.resolve("users", 3000);
   // Few of the users who rate in a window have rated before it.
   resolve_validation(settings, data, !is_explicit || !data.uses().ratings);
+  resolve_parts(settings, data, usual);
+  settings.resolve("users", 3000);
 }
 
 bool has_predictor(const Settings& settings) {

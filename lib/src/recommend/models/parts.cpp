@@ -28,6 +28,11 @@ void resolve_parts(Settings& settings, const TrainingData& data,
   settings.resolve("parts", fmt::format("[{}]", join(usual, ";")));
   std::vector<std::string> specs;
   for (Recipe& recipe : part_recipes(settings)) {
+    if (recipe.definition().needs_order && settings.text("split") == "holdout") {
+      fail(ErrorCode::invalid_argument,
+           "{}: a holdout loses the order that {} needs. Give split=last", settings.name(),
+           recipe.definition().name);
+    }
     recipe.resolve(data);
     specs.push_back(recipe.settings().spec());
   }

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <utility>
 
 #include "base/loops.hpp"
@@ -57,7 +58,7 @@ const std::vector<Rule>& all_rules() {
        {0, 0.2, 0.4, 0.6, 0.8, 1},
        2,
        2,
-       "it is also divided by its popularity to this power"},
+       "an item of the history is divided by its popularity to this power"},
       {"saturation",
        &R::saturation,
        table,
@@ -106,7 +107,7 @@ const std::vector<Rule>& all_rules() {
        {0, 0.25, 0.5, 0.75, 1, 1.5},
        1,
        10,
-       "an item d steps back is also divided by 1 + d to this power"},
+       "an item of the history d steps back is divided by 1 + d to this power"},
       {"second_hop",
        &R::second_hop,
        query,
@@ -134,7 +135,7 @@ const std::vector<Rule>& all_rules() {
        {0.5, 0.65, 0.8, 0.9, 1},
        2,
        1,
-       "that is multiplied by this for each step back"}};
+       "an item d steps back adds repeat times this to the power d"}};
   return rules;
 }
 
@@ -163,7 +164,6 @@ SparseMatrix alike_items(const Settings& settings, const TrainingData& data,
       filter_entries(holders, context, [&](Offset at) { return is_kept[at] != 0; });
   // Many items are equally alike, and the popular among them are the better guess.
   const double most = std::ranges::max(counts);
-
   const std::vector<float> priors =
       mapped(counts, [&](Index count) -> float { return std::pow(count / most, 0.1); });
   return top_k_product(features, kept, {stored_alike}, context, [&](Index /*item*/, RowScores row) {
@@ -183,31 +183,35 @@ class RuleSearch {
         cases_(sequences_, most_cases, context),
         counter_(sequences_, data.decay(settings), context) {}
 
-  void improve(SequenceRules& rules, std::span<const Rule* const> free) {
+  /// Returns the rules that there were enough cases for.
+  std::vector<const Rule*> improve(SequenceRules& rules, std::span<const Rule* const> free) {
     const std::size_t repeats = std::ranges::count(cases_.is_repeat, true);
-    if (cases_.size() < least_cases) return;
+    if (cases_.size() < least_cases) return {};
+    std::vector<const Rule*> searched;
     table_ = counter_.count(rules, stored_, context_);
     constexpr int most_rounds = 3;
     for (const bool of_repeats : {false, true}) {
       if ((of_repeats ? repeats : cases_.size() - repeats) < least_cases / 10) continue;
       best_ = accuracy(rules, table_, of_repeats);
+      const std::size_t first = searched.size();
+      std::ranges::copy_if(free, std::back_inserter(searched), [&](const Rule* rule) {
+        return (rule->scope == Scope::repeats) == of_repeats;
+      });
       bool has_moved = true;
       for (int round = 0; round < most_rounds && std::exchange(has_moved, false); ++round) {
-        for (const Rule* rule : free) {
-          if ((rule->scope == Scope::repeats) == of_repeats)
-            has_moved |= climb(rules, *rule, 1) || climb(rules, *rule, -1);
-        }
+        for (const Rule* rule : std::span(searched).subspan(first))
+          has_moved |= climb(rules, *rule, 1) || climb(rules, *rule, -1);
       }
     }
+    return searched;
   }
 
  private:
   bool climb(SequenceRules& rules, const Rule& rule, int direction) {
     constexpr double least_gain = 1.0005;
-    const std::size_t start =
-        std::ranges::find(rule.ladder, rules.*rule.value) - rule.ladder.begin();
-    std::size_t rung = start;
-    for (; rung + direction < rule.ladder.size(); rung += direction) {
+    const auto start = std::ranges::find(rule.ladder, rules.*rule.value) - rule.ladder.begin();
+    auto rung = start;
+    for (; rung + direction >= 0 && rung + direction < std::ssize(rule.ladder); rung += direction) {
       SequenceRules other = rules;
       other.*rule.value = rule.ladder[rung + direction];
       SparseMatrix table =
@@ -274,11 +278,13 @@ SequenceRules settle_rules(const Settings& settings, const TrainingData& data, S
     if (!is_given && settings.flag("search")) free.push_back(&rule);
   }
   if (free.empty()) return rules;
-  RuleSearch(settings, data, alike, context).improve(rules, free);
+  const auto learnt = RuleSearch(settings, data, alike, context).improve(rules, free);
   const auto spelt = [&](const Rule* rule) {
     return fmt::format("{}={:g}", rule->name, rules.*rule->value);
   };
-  context.notify(fmt::format("sequence learnt {}", join(mapped(free, spelt), ",")));
+  context.notify(learnt.empty()
+                     ? "sequence takes its usual values, since too few users have two events"
+                     : fmt::format("sequence learnt {}", join(mapped(learnt, spelt), ",")));
   return rules;
 }
 
@@ -291,7 +297,7 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
   arrays.put("transitions", counter.count(rules, settings.integer("stored"), context));
   arrays.put("alike", rules.attributes > 0 ? std::move(alike) : no_links(data.items()));
   arrays.put("item.counts", counter.counts());
-  arrays.put_number("is_ordered", data.all().is_ordered() ? 1 : 0);
+  store_ties(data.all(), arrays);
   for (const Rule& rule : all_rules()) arrays.put_number(rule.name, rules.*rule.value);
   return arrays;
 }
@@ -300,7 +306,7 @@ class SequenceScorer final : public Scorer {
  public:
   explicit SequenceScorer(const StoredModel& model)
       : meaning_(model.catalogue.interpretation),
-        ties_(model.arrays.number("is_ordered") != 0 ? Ties::by_place : Ties::by_chance),
+        ties_(stored_ties(model.arrays)),
         model_{.next = model.weights("transitions"),
                .alike = model.weights("alike"),
                .counts = model.arrays.vector<Index>("item.counts", model.catalogue.items)} {

@@ -147,8 +147,10 @@ std::pair<NetworkWeights, std::size_t> learn(const Settings& settings, const Tra
                                              const Context& context) {
   Sequences sequences(data, context);
   const std::size_t patience = settings.integer("patience");
-  const std::size_t affordable =
-      std::min({most_cases, sequences.steps.size() / 40, sequences.size()});
+  const std::size_t users = sequences.with_transitions().size();
+  if (users == 0)
+    fail(ErrorCode::bad_data, "sequence-net has nothing to learn from: no user has two events");
+  const std::size_t affordable = std::min({most_cases, sequences.steps.size() / 40, users});
   const NextItemCases cases(sequences, patience > 0 && affordable >= least_cases ? affordable : 0,
                             context);
   Epochs epochs(sequences, options_of(settings, data), context);
@@ -174,15 +176,14 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
   arrays.put("hidden", std::move(weights.hidden));
   arrays.put("output", std::move(weights.output));
   arrays.put_number("epochs", epochs);
-  arrays.put_number("is_ordered", data.all().is_ordered() ? 1 : 0);
+  store_ties(data.all(), arrays);
   return arrays;
 }
 
 class NetworkFoldIn final : public FoldIn {
  public:
   explicit NetworkFoldIn(const StoredModel& model)
-      : meaning_(model.catalogue.interpretation),
-        ties_(model.arrays.number("is_ordered") != 0 ? Ties::by_place : Ties::by_chance) {
+      : meaning_(model.catalogue.interpretation), ties_(stored_ties(model.arrays)) {
     const std::size_t rank = padded(model.settings.integer("rank"));
     const std::size_t hidden = padded(model.settings.integer("hidden"));
     network_ = {model.rows(Per::item, "item.factors", rank),
@@ -212,7 +213,7 @@ void resolve(Settings& settings, const TrainingData& data) {
       std::clamp(std::log(300 * data.all_counts().shape.items / events) / std::log(20), 0.0, 1.0);
   settings.resolve("dropout", 0.2 + 0.2 * scarcity);
   settings.resolve("reg", 0.05 + 0.15 * scarcity);
-  settings.resolve("negatives", std::min(3.0 * data.items(), 767.0));
+  settings.resolve("negatives", std::min(3 * data.all_counts().shape.items, 767.0));
   settings.resolve("batch", 96 * std::clamp(std::round(std::sqrt(events) / 100), 1.0, 10.0));
 }
 

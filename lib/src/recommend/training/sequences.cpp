@@ -15,22 +15,30 @@ Sequences::Sequences(const TrainingData& data, const Context& context, std::size
   const Events& events = data.all().events();
   const Interpretation meaning = data.interpretation();
   const std::size_t grain = row_grain(events.entries);
+  const auto history_of = [&](std::size_t user) {
+    return Query{.seen = data.all().matrix().row(user * stride),
+                 .events = events.row(user * stride)};
+  };
   parallel_each(context, size(), grain, [&](std::size_t user) {
-    offsets[user + 1] = std::ranges::count_if(
-        events.row(user * stride).values, [&](float value) { return !meaning.is_disliked(value); });
+    const Query query = history_of(user);
+    for (std::size_t at = 0; at < query.events.size(); ++at)
+      offsets[user + 1] += is_step(query, at, meaning) ? 1 : 0;
   });
   std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
   resize_large(steps, offsets.back(), context);
   parallel_each(context, size(), grain, [&](std::size_t user) {
-    const Query query{.events = events.row(user * stride)};
+    const Query query = history_of(user);
     std::ranges::copy(latest_steps(query, query.events.size(), ties_of(data.all()), meaning),
                       steps.begin() + offsets[user]);
   });
 }
 
+std::vector<Index> Sequences::with_transitions() const {
+  return indices_where<Index>(size(), [&](Index user) { return of(user).size() > 1; });
+}
+
 NextItemCases::NextItemCases(Sequences& sequences, std::size_t most, const Context& context)
-    : users(indices_where<Index>(sequences.size(),
-                                 [&](Index user) { return sequences.of(user).size() > 1; })) {
+    : users(sequences.with_transitions()) {
   Random(context.seed, "next-item users").shuffle(std::span(users));
   users.resize(std::min(users.size(), most));
   std::ranges::sort(users);

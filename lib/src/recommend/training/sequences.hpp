@@ -20,6 +20,8 @@ struct Sequences {
   std::span<const Step> of(std::size_t user) const {
     return std::span(steps).subspan(offsets[user], offsets[user + 1] - offsets[user]);
   }
+  /// The users who have two steps or more.
+  std::vector<Index> with_transitions() const;
 
   Index items;
   std::vector<Offset> offsets;

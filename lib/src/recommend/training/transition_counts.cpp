@@ -33,7 +33,6 @@ TransitionCounter::TransitionCounter(const Sequences& sequences, Decay decay,
                                      const Context& context)
     : sequences_(sequences),
       decay_(decay),
-
       counts_(sequences.items),
       offsets_(sequences.items + Offset{1}) {
   for (const Step step : sequences.steps) ++counts_[step.item];

@@ -8,6 +8,7 @@
 #include "base/random.hpp"
 #include "data/events.hpp"
 #include "data/split_rules.hpp"
+#include "data/windows.hpp"
 #include "linalg/csr.hpp"
 #include "recommend/sizes.hpp"
 #include "recommend/training/epochs.hpp"
@@ -72,18 +73,22 @@ std::vector<Parameter> with_validation_parameters(std::vector<Parameter> paramet
   return parameters;
 }
 
+bool has_returning_users(const TrainingData& data) {
+  return data.has_times() && !are_sessions(data.all().events(), data.context());
+}
+
 void resolve_validation(Settings& settings, const TrainingData& data, bool may_backtest) {
   const Ratings& ratings = data.all();
-  const bool has_order = (data.has_times() || ratings.is_ordered()) && !has_lost_repeats(ratings);
+  const bool can_cut = has_order(ratings, data.context()) && !has_lost_repeats(ratings);
   using enum Outlook::Kind;
-  const Outlook::Kind outlook = has_order ? data.uses().outlook.kind : anywhere;
-  if (outlook == next_event || (outlook == future && !data.has_times()))
+  const Outlook::Kind outlook = can_cut ? data.uses().outlook.kind : anywhere;
+  if (outlook == next_event || (outlook == future && !has_returning_users(data)))
     settings.resolve("split", "last");
   if (outlook == future && may_backtest && data.has_times()) settings.resolve("split", "backtest");
   settings.resolve("split", "holdout");
 
   const std::string& split = settings.text("split");
-  if (split == "holdout" || (has_order && (split == "last" || data.has_times()))) return;
+  if (split == "holdout" || (can_cut && (split == "last" || data.has_times()))) return;
   fail(ErrorCode::bad_data,
        "{}: split={} needs events whose times differ, with their repeats. Give split=holdout",
        settings.name(), split);

@@ -14,6 +14,9 @@ namespace sparserec {
 /// Adds `split`, `validation` and `users`.
 std::vector<Parameter> with_validation_parameters(std::vector<Parameter> parameters);
 
+/// Whether the data has times, and users that are more than visits.
+bool has_returning_users(const TrainingData& data);
+
 /// Chooses `split` by the data's Outlook, and throws if one that was given does not suit the data.
 /// Where the future is asked for, it backtests if it can and `may_backtest`.
 void resolve_validation(Settings& settings, const TrainingData& data, bool may_backtest);

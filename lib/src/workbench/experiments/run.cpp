@@ -157,7 +157,8 @@ bool can_find(const Experiment& table, const ExperimentOptions& options, const C
     return true;
   } catch (const Error& error) {
     if (error.code() != ErrorCode::io) throw;
-    context.notify(fmt::format("a table is left out: {}", error.message().marked()));
+    context.notify(
+        fmt::format("the table '{}' is left out: {}", table.summary, error.message().marked()));
     return false;
   }
 }
