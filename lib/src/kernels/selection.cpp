@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <utility>
 
 #include "base/random.hpp"
 
@@ -98,6 +99,28 @@ std::size_t positions_at_least(std::span<const float> values, float threshold, I
   return count;
 }
 
+std::size_t take_nonzero(std::span<float> sums, Index* positions, float* values) {
+  const Eight d;
+  const hn::Rebind<Index, Eight> di;
+  std::size_t count = 0;
+  std::size_t i = 0;
+  for (; i + hn::Lanes(d) <= sums.size(); i += hn::Lanes(d)) {
+    const auto v = hn::LoadU(d, &sums[i]);
+    const auto keeps = hn::Not(hn::Eq(v, hn::Zero(d)));
+    const Index* const lanes = true_lanes(keeps);
+    hn::StoreU(hn::Add(hn::LoadU(di, lanes), hn::Set(di, i)), di, positions + count);
+    hn::StoreU(hn::TableLookupLanes(v, hn::SetTableIndices(d, lanes)), d, values + count);
+    hn::StoreU(hn::Zero(d), d, &sums[i]);
+    count += hn::CountTrue(d, keeps);
+  }
+  for (; i < sums.size(); ++i) {
+    positions[count] = i;
+    values[count] = std::exchange(sums[i], 0);
+    count += values[count] != 0;
+  }
+  return count;
+}
+
 }  // namespace sparserec::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -106,6 +129,7 @@ namespace sparserec::kernels {
 
 HWY_EXPORT(kth_largest);
 HWY_EXPORT(positions_at_least);
+HWY_EXPORT(take_nonzero);
 
 float kth_largest(std::span<const float> values, std::size_t k, float* scratch) {
   return HWY_DYNAMIC_DISPATCH(kth_largest)(values, k, scratch);
@@ -113,6 +137,10 @@ float kth_largest(std::span<const float> values, std::size_t k, float* scratch) 
 
 std::size_t positions_at_least(std::span<const float> values, float threshold, Index* positions) {
   return HWY_DYNAMIC_DISPATCH(positions_at_least)(values, threshold, positions);
+}
+
+std::size_t take_nonzero(std::span<float> sums, Index* positions, float* values) {
+  return HWY_DYNAMIC_DISPATCH(take_nonzero)(sums, positions, values);
 }
 
 }  // namespace sparserec::kernels

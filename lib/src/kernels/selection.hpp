@@ -16,4 +16,8 @@ float kth_largest(std::span<const float> values, std::size_t k, float* scratch);
 /// `positions` has room for tile_rows more than the values.
 std::size_t positions_at_least(std::span<const float> values, float threshold, Index* positions);
 
+/// Moves the sums that are not 0 to `values`, writes their positions, and returns their number.
+/// Both have room for tile_rows more than that.
+std::size_t take_nonzero(std::span<float> sums, Index* positions, float* values);
+
 }  // namespace sparserec::kernels

@@ -77,6 +77,13 @@ inline std::optional<std::size_t> find_entry(SparseRow row, Index column) {
   return found - row.indices.begin();
 }
 
+inline void prefetch(SparseRow row) {
+  for (std::size_t i = 0; i < row.size(); i += alignment / sizeof(Index)) {
+    __builtin_prefetch(&row.indices[i]);
+    __builtin_prefetch(&row.values[i]);
+  }
+}
+
 /// Calls `visit(row)` for each row, in parallel.
 template <class Visit>
 void for_each_row(SparseView matrix, const Context& context, const Visit& visit) {

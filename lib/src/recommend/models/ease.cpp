@@ -2,11 +2,11 @@
 //
 //   score      s_ui = Σ_j x_uj B_ji, with x_uj = 1, or its decay, for the user's positives
 //   objective  |X − X B|² + λ |B|², with a diagonal of zeros in B
-//   solution   B_ji = −P_ji / P_ii, where P = (XᵀX + λI)⁻¹
+//   solution   B_ji = −P_ji / P_ii, where P = (XᵀX + λI)⁻¹. training/linear_autoencoder.hpp adds
+//              the normalisations of its successors
 //   cost       O(min(users, items)³) time and O(items²) memory
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "base/fail.hpp"
@@ -17,6 +17,7 @@
 #include "recommend/model_definition.hpp"
 #include "recommend/scorers/item_item.hpp"
 #include "recommend/sizes.hpp"
+#include "recommend/training/linear_autoencoder.hpp"
 
 namespace sparserec::models::ease {
 namespace {
@@ -39,8 +40,8 @@ SparseMatrix heaviest_columns(SparseMatrix matrix, std::size_t count, const Cont
                         [&](Offset at) { return is_kept[matrix.indices[at]] != 0; });
 }
 
-/// (A Aᵀ + λI)⁻¹
-Matrix inverse_gram(SparseView a, SparseView transposed, double reg, const Context& context) {
+/// (A Aᵀ + I)⁻¹
+Matrix inverse_gram(SparseView a, SparseView transposed, const Context& context) {
   Matrix matrix(a.rows, a.rows);
   const auto count_overlaps = [&](Index row) {
     float* sums = &matrix(row, 0);
@@ -51,17 +52,16 @@ Matrix inverse_gram(SparseView a, SparseView transposed, double reg, const Conte
       for (std::size_t i = 0; others[i] < row; ++i) sums[others[i]] += value * values[i];
       squares += value * value;
     }
-    sums[row] = static_cast<float>(squares + reg);
+    sums[row] = static_cast<float>(squares + 1);
   };
   parallel_each(context, a.rows, 16, count_overlaps, "counting overlaps");
   invert_in_place(matrix, context);
   return matrix;
 }
 
-/// λP = I − Xᵀ (X Xᵀ + λI)⁻¹ X, by Woodbury's identity: the way for fewer users than items.
-Matrix precision_through_users(SparseView by_user, SparseView by_item, double reg,
-                               const Context& context) {
-  const Matrix inverse = inverse_gram(by_user, by_item, reg, context);
+/// Q = I − Aᵀ (A Aᵀ + I)⁻¹ A, by Woodbury's identity: the way for fewer users than items.
+Matrix precision_through_users(SparseView by_user, SparseView by_item, const Context& context) {
+  const Matrix inverse = inverse_gram(by_user, by_item, context);
   Matrix precision(by_item.rows, by_item.rows);
   const auto fill_columns = [&](Block items) {
     Matrix wide(items.size(), by_user.rows);
@@ -79,42 +79,38 @@ Matrix precision_through_users(SparseView by_user, SparseView by_item, double re
   return precision;
 }
 
-/// Turns P, or any multiple of it, into B.
-void regress(MatrixRef precision, const Context& context) {
-  std::vector<float> scales(precision.rows);
-  for (std::size_t i = 0; i < precision.rows; ++i) {
+/// Turns Q into B.
+void regress(MatrixRef precision, const AutoencoderScales& scales, const Context& context) {
+  std::vector<float> targets(precision.rows);
+  for (Index i = 0; i < precision.rows; ++i) {
     if (precision(i, i) <= 0) fail(ErrorCode::numerical, "ease is unstable here; raise its reg");
-    scales[i] = -1 / precision(i, i);
+    targets[i] = scales.target(i, precision(i, i));
   }
-  parallel_each(context, precision.rows, 64, [&](std::size_t j) {
-    for (std::size_t i = 0; i < precision.columns; ++i) precision(j, i) *= scales[i];
+  parallel_each(context, precision.rows, 64, [&](Index j) {
+    const float source = -scales.source(j);
+    for (std::size_t i = 0; i < precision.columns; ++i) precision(j, i) *= source * targets[i];
     precision(j, j) = 0;
   });
 }
 
 Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {
-  SparseMatrix by_user =
-      heaviest_columns(data.positives(settings), settings.integer("max_items"), context);
+  Bipartite graph{
+      heaviest_columns(data.positives(settings), settings.integer("max_items"), context)};
+  auto& [by_user, by_item] = graph;
   drop_empty_rows(by_user);
-  SparseMatrix by_item = transpose(by_user, context);
+  by_item = transpose(by_user, context);
   std::vector<Index> items = drop_empty_rows(by_item);
   by_user = {};  // Or three copies would be held at once.
   by_user = transpose(by_item, context);
 
-  const double reg = settings.real("reg");
-  Matrix weights = by_user.rows < by_item.rows
-                       ? precision_through_users(by_user, by_item, reg, context)
-                       : inverse_gram(by_item, by_user, reg, context);
-  regress(weights, context);
+  const AutoencoderScales scales(graph, settings, context);
+  Matrix weights = by_user.rows < by_item.rows ? precision_through_users(by_user, by_item, context)
+                                               : inverse_gram(by_item, by_user, context);
+  regress(weights, scales, context);
   Arrays arrays;
   arrays.put("weights", std::move(weights));
   arrays.put("items", std::move(items));
   return arrays;
-}
-
-void resolve(Settings& settings, const TrainingData& data) {
-  const double count = data.positive_counts(settings).shape.typical_count();
-  settings.resolve("reg", 30 * std::pow(count * data.mean_decay(settings), 2.0 / 3));
 }
 
 double memory(const Settings& settings, const TrainingData& data) {
@@ -142,27 +138,23 @@ double query_memory(const Settings& settings, const Sizes& n, Uses /*uses*/) {
 }  // namespace
 
 ModelDefinition definition() {
-  return {
-      .name = "ease",
-      .summary = "A weight between every two items, in closed form: for smaller catalogues",
-      .task = Task::lists,
-      .explains = Explains::everyone,
-      .decays = true,
-      .parameters = {{.name = "reg",
-                      .domain = reals(0.01, 1e9),
-                      .default_value = "auto",
-                      .search = log_range(10, 10000),
-                      .help = "penalty on the weights, as a number of users"},
-                     {.name = "max_items",
-                      .domain = integers(0, 1e9),
-                      .default_value = "0",
-                      .help = "only this many of the most popular items get weights; 0 takes all"},
-                     learn_parameter("liked")},
-      .resolve = resolve,
-      .memory = memory,
-      .query_memory = query_memory,
-      .train = train,
-      .open = open};
+  std::vector<Parameter> parameters = autoencoder_parameters();
+  parameters.push_back(
+      {.name = "max_items",
+       .domain = integers(0, 1e9),
+       .default_value = "0",
+       .help = "only this many of the most popular items get weights; 0 takes all"});
+  return {.name = "ease",
+          .summary = "A weight between every two items, in closed form: for smaller catalogues",
+          .task = Task::lists,
+          .explains = Explains::everyone,
+          .decays = true,
+          .parameters = std::move(parameters),
+          .resolve = resolve_autoencoder,
+          .memory = memory,
+          .query_memory = query_memory,
+          .train = train,
+          .open = open};
 }
 
 }  // namespace sparserec::models::ease

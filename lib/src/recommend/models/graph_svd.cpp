@@ -4,7 +4,9 @@
 //
 //   graph   N = D_user^−½ R D^−½ ≈ U Σ Vᵀ and P = NᵀN, with R binary and each D a count plus τ
 //   score   s_u = r_u [D^−β g(P) + α D^−γ V Vᵀ D^(γ−β)] h(P) D^β
-//   cost    an SVD to fit, and O(entries × the degree of g h) for each list
+//   cost    an SVD to fit. The whole filter then takes O(entries × the degree of g h) for each
+//   list.
+//           Its table takes O(Σ n_u² + items × stored × rank) to build, and O(history × stored)
 //
 // The papers have τ = 0. Damping the counts, as in regularised spectral clustering (Qin and Rohe
 // 2013), keeps users and items with few entries from ruling the top of the spectrum.
@@ -20,9 +22,14 @@
 #include "linalg/rows.hpp"
 #include "linalg/subspace.hpp"
 #include "recommend/model_definition.hpp"
+#include "recommend/outliers.hpp"
 #include "recommend/scorers/graph_filter.hpp"
+#include "recommend/scorers/item_item.hpp"
 #include "recommend/sizes.hpp"
 #include "recommend/svd_solver.hpp"
+#include "recommend/training/filter_table.hpp"
+#include "similarity/caps.hpp"
+#include "similarity/neighborhoods.hpp"
 
 namespace sparserec::models::graph_svd {
 namespace {
@@ -92,9 +99,10 @@ void normalize(GraphFilter& filter, double damping, const Context& context) {
   });
 }
 
-/// V. Each component, however small, has a singular value as high as 1, so those whose share of the
-/// entries is not worth half a vector are left to the polynomial.
-Matrix top_vectors(const GraphFilter& filter, const Settings& settings, const Context& context) {
+/// V and Σ. Each component, however small, has a singular value as high as 1, so those whose share
+/// of the entries is not worth half a vector are left to the polynomial.
+SvdFactors top_vectors(const GraphFilter& filter, const Settings& settings,
+                       const Context& context) {
   const std::size_t rank = settings.integer("rank");
   const SparseView graph = filter.by_user;
   const std::vector<Index> components = column_components(graph, context);
@@ -106,7 +114,7 @@ Matrix top_vectors(const GraphFilter& filter, const Settings& settings, const Co
   // At 1e-2, the fourth digit of a metric starts to move.
   const SvdRequest request{.rank = rank, .tolerance = 1e-3, .solver = svd_solver(settings)};
   const double held = sparse_bytes(1.0 * graph.rows + graph.columns, 2.0 * graph.entries());
-  return row_space(large, request, holding(context, held)).right;
+  return row_space(large, request, holding(context, held));
 }
 
 /// h(P) S V, for a diagonal S, by Horner's rule.
@@ -133,7 +141,8 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
   const Polynomial g = smoothing(settings.integer("order"), settings.real("flatness"));
   const Polynomial h = sharpening(settings.real("sharpening"));
 
-  GraphFilter filter{.by_user = data.positives(settings), .polynomial = product(g, h)};
+  GraphFilter filter{.by_user = cap_rows(data.positives(settings), max_history(settings)),
+                     .polynomial = product(g, h)};
   filter.by_item = transpose(filter.by_user, context);
   filter.scales = sum_powers(filter.by_item, beta, damping);
   filter.history_scales = sum_powers(filter.by_item, -gamma, damping);
@@ -141,11 +150,21 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
   normalize(filter, damping, context);
   const double alpha = settings.real("svd_weight");
   for (float& scale : filter.history_scales) scale *= alpha;
-  filter.history_vectors = top_vectors(filter, settings, context);
+  SvdFactors svd = top_vectors(filter, settings, context);
+  filter.history_vectors = std::move(svd.right);
   if (h.size() > 1 || gamma != beta) {
     filter.item_vectors = filtered_vectors(filter, h, vector_scales, context);
   }
-  return store_graph_filter(std::move(filter));
+  const std::size_t stored = settings.integer("stored");
+  if (stored == 0) return store_graph_filter(std::move(filter));
+  Arrays arrays;
+  arrays.put("weights", filter_table(std::move(filter), svd.values, stored, context));
+  return arrays;
+}
+
+/// A stored SPEC that lacks `stored` is of the whole filter.
+bool is_table(const Settings& settings) {
+  return !settings.is_auto("stored") && settings.integer("stored") > 0;
 }
 
 struct FilterDefaults {
@@ -160,7 +179,7 @@ struct FilterDefaults {
 };
 
 /// The published settings are those for Gowalla.
-FilterDefaults defaults_of(std::string_view filter, const Shape& shape) {
+FilterDefaults defaults_of(std::string_view filter, const Shape& shape, bool is_table) {
   if (filter == "gf-cf") return {.rank = 256, .svd_weight = 0.3, .svd_scaling = 0.5};
   if (filter == "bspm") {
     return {.rank = 448, .svd_weight = 0.2, .sharpening = 2.5, .svd_scaling = 0.5};
@@ -174,14 +193,18 @@ FilterDefaults defaults_of(std::string_view filter, const Shape& shape) {
               {2.5 * std::sqrt(std::min(shape.users, shape.items)), 40 * per_vector, 512.0}),
           .svd_weight = std::min(shape.per_user() / 100, 0.3),
           .damping = 12,
-          .scaling = 0.38,
+          .scaling = is_table ? 0.35 : 0.38,  // Pruning favours popular items by itself.
           .order = 4,
           .flatness = 5};
 }
 
 void resolve(Settings& settings, const TrainingData& data) {
   resolve_svd_solver(settings);
-  const FilterDefaults defaults = defaults_of(settings.text("filter"), data.all_counts().shape);
+  const bool is_usual = settings.text("filter") == "damped" && settings.is_auto("order");
+  settings.resolve("stored", is_usual ? 600 : 0);
+  if (!is_table(settings)) settings.set("max_history", "0");
+  const FilterDefaults defaults =
+      defaults_of(settings.text("filter"), data.all_counts().shape, is_table(settings));
   settings.resolve("rank", defaults.rank);
   settings.resolve("svd_weight", defaults.svd_weight);
   settings.resolve("damping", defaults.damping);
@@ -196,13 +219,23 @@ double memory(const Settings& settings, const TrainingData& data) {
   const Sizes n(data, settings);
   const double rank = std::min({settings.real("rank"), n.users, n.items});
   const double filtering = n.vectors(rank) + dense_bytes(n.items, rank);
+  const double table = is_table(settings)
+                           ? dense_bytes(n.items, rank) +
+                                 local_table_memory(data.all().matrix(), settings.integer("stored"),
+                                                    1, data.context())
+                           : 0;
   return 2 * n.by_user() + n.by_item() + 28 * n.items +
-         std::max(svd_memory(n.users, n.items, n.entries, rank), filtering);
+         std::max({svd_memory(n.users, n.items, n.entries, rank), filtering, table});
 }
 
-/// Each thread filters a panel of histories.
-double query_memory(const Settings& /*settings*/, const Sizes& n, Uses /*uses*/) {
-  return n.threads * n.vectors(2 * line_floats);
+std::unique_ptr<Scorer> open(const StoredModel& model) {
+  return is_table(model.settings) ? item_item_scorer(model.weights("weights"), model.decay())
+                                  : graph_filter_scorer(model);
+}
+
+/// Under the whole filter, each thread takes a panel of histories.
+double query_memory(const Settings& settings, const Sizes& n, Uses /*uses*/) {
+  return is_table(settings) ? 0 : n.threads * n.vectors(2 * line_floats);
 }
 
 }  // namespace
@@ -252,13 +285,19 @@ ModelDefinition definition() {
             .domain = reals(0, 10),
             .default_value = "auto",
             .help = "how far to take the smoothest patterns back out"},
+           {.name = "stored",
+            .domain = integers(0, 1e9),
+            .default_value = "auto",
+            .help = "weights kept for each item; 0 keeps the whole filter, as auto does for a "
+                    "paper's filter or a given order"},
+           max_history_parameter(),
            learn_parameter("liked"),
            svd_solver_parameter()},
       .resolve = resolve,
       .memory = memory,
       .query_memory = query_memory,
       .train = train,
-      .open = graph_filter_scorer};
+      .open = open};
 }
 
 }  // namespace sparserec::models::graph_svd

@@ -39,6 +39,7 @@ namespace sparserec {
   MODEL(als) \
   MODEL(ials) \
   MODEL(ease) \
+  MODEL(sparse_ease) \
   MODEL(rp3beta) \
   MODEL(content) \
   MODEL(hybrid_svd) \

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/loops.hpp"
+#include "kernels/selection.hpp"
 #include "linalg/csr.hpp"
 
 namespace sparserec {
@@ -54,9 +55,17 @@ class EnsembleScorer final : public Scorer {
           !is_needed)
         continue;
       listing_.push_back(one.part);
+      lists_unrated_ |= is_needed;
       list_weights_.push_back({{{one.list_weights[0]}, {one.list_weights[1]}}});
     }
-    if (signals) return;
+    if (signals) {
+      for (std::size_t task = 0; task < highest_priors_.size(); ++task) {
+        for (Index item = 0; item < catalogue.items; ++item)
+          highest_priors_[task] =
+              std::max(highest_priors_[task], signals->priors[task].bound(item));
+      }
+      return;
+    }
     std::ranges::stable_sort(by_preference_, std::greater(), [](const WeightedPart* one) {
       return strength({one->list_weights[0]});
     });
@@ -144,31 +153,33 @@ class EnsembleScorer final : public Scorer {
     }
 
     void offer_placed(ScoreSink& sink) const {
-      std::vector<Index> items = scores_.items;
-      std::vector<float> sums(items.size());
-      for (std::size_t k = 0; k < weights_.size(); ++k) {
-        const std::span<const float> row = scores_.values.row(k);
-        const Curves weights = weights_[k];
-        const float lowest = scores_.lowest[k];
-        for (std::size_t at = 0; at < sums.size(); ++at)
-          sums[at] += weighted_curves(weights, row[at], lowest);
-      }
+      const std::span<const Index> items = scores_.items;
+      std::vector<float> sums(padded(items.size()));
+      for (std::size_t k = 0; k < weights_.size(); ++k)
+        kernels::add_curves(weights_[k], scores_.values.row(k), scores_.lowest[k], sums);
       for (std::size_t j = 0; j < profile_.own.rows(); ++j)
         sums[scores_.places[query_.positive.indices[j]] - 1] += own_term(j);
-
-      std::size_t kept = 0;
-      for (std::size_t at = 0; at < items.size(); ++at) {
-        const Index item = items[at];
-        if (!model_.is_rated(item)) {
-          if (!is_scored(at)) continue;
-          sums[at] = unrated_sum(at);
-        } else if (signals_ == nullptr && !is_scored(at)) {
-          continue;
-        }
-        items[kept] = item;
-        sums[kept++] = sums[at] + prior(item);
+      for (std::size_t at = 0; model_.lists_unrated_ && at < items.size(); ++at) {
+        if (!model_.is_rated(items[at])) sums[at] = unrated_sum(at);
       }
-      sink.offer({items.data(), kept}, {sums.data(), kept});
+
+      // Most items fall short even with the highest prior, and are never looked up.
+      constexpr std::size_t run = 256;
+      std::array<Index, run + kernels::tile_rows> found{};
+      std::array<float, run> scores{};
+      for (std::size_t first = 0; first < items.size(); first += run) {
+        const std::size_t reaching = kernels::positions_at_least(
+            {&sums[first], std::min(run, items.size() - first)},
+            sink.threshold() - model_.highest_priors_[task_], found.data());
+        std::size_t kept = 0;
+        for (const Index offset : std::span(found).first(reaching)) {
+          const std::size_t at = first + offset;
+          if ((signals_ == nullptr || !model_.is_rated(items[at])) && !is_scored(at)) continue;
+          found[kept] = items[at];
+          scores[kept++] = sums[at] + prior(items[at]);
+        }
+        sink.offer({found.data(), kept}, {scores.data(), kept});
+      }
     }
 
     /// Those that have only their prior, for as long as that may be enough.
@@ -279,7 +290,9 @@ class EnsembleScorer final : public Scorer {
   std::vector<const WeightedPart*> by_preference_;  // For similarity. Without signals, by weight.
   std::vector<FittedPart> listing_;                 // The parts that lists use,
   std::vector<ByTask<WeightTable>> list_weights_;   // and their weights.
+  bool lists_unrated_ = false;
   std::optional<SignalWeights> signals_;
+  ByTask<float> highest_priors_{};
   Baseline baseline_;
   Catalogue catalogue_;
 };

@@ -15,6 +15,7 @@
 #include <span>
 #include <vector>
 
+#include "kernels/scores.hpp"
 #include "recommend/biases.hpp"
 #include "recommend/scorers/history_signals.hpp"
 #include "recommend/scorers/part_scores.hpp"
@@ -27,7 +28,7 @@ using Curves = std::array<float, curve_count>;
 inline Curves curves_of(float score, float stand_in) {
   const float z = std::isnan(score) ? stand_in : score;
   const float above = std::max(z, 0.0F);
-  return {z, above / (above + 0.05F), above / (above + 1)};
+  return {z, above / (above + kernels::curve_knees[0]), above / (above + kernels::curve_knees[1])};
 }
 
 /// For each feature, a weight for each trait.

@@ -5,6 +5,7 @@
 
 #include "kernels/vector.hpp"
 #include "linalg/csr.hpp"
+#include "recommend/scorers/sparse_sums.hpp"
 
 namespace sparserec {
 namespace {
@@ -14,19 +15,11 @@ class SparseItemItemScorer final : public Scorer {
   SparseItemItemScorer(SparseView weights, Decay decay) : weights_(weights), decay_(decay) {}
 
   void rank(std::span<const Query> queries, std::span<ScoreSink* const> sinks) const override {
-    std::vector<float> sums(weights_.columns);
-    std::vector<Index> reached;
-    std::vector<float> scores;
+    SparseSums sums(weights_.columns);
     for (std::size_t q = 0; q < queries.size(); ++q) {
-      accumulate({queries[q].positive.indices, decay_.weights(queries[q])}, sums, reached);
-      scores.resize(reached.size());
-      std::size_t kept = 0;
-      for (const Index item : reached) {
-        reached[kept] = item;
-        scores[kept] = std::exchange(sums[item], 0);
-        kept += scores[kept] != 0;
-      }
-      sinks[q]->offer({reached.data(), kept}, {scores.data(), kept});
+      const SparseRow scores =
+          sums.product({queries[q].positive.indices, decay_.weights(queries[q])}, weights_);
+      sinks[q]->offer(scores.indices, scores.values);
     }
   }
 
@@ -50,21 +43,6 @@ class SparseItemItemScorer final : public Scorer {
   }
 
  private:
-  /// Lists in `reached` every item whose sum may not be 0, perhaps more than once.
-  void accumulate(SparseRow history, std::span<float> sums, std::vector<Index>& reached) const {
-    std::size_t terms = 0;
-    for (const Index item : history.indices) terms += weights_.row_size(item);
-    const bool reaches_most = terms > sums.size();
-    reached.resize(reaches_most ? sums.size() : 0);
-    std::iota(reached.begin(), reached.end(), 0);
-    for (std::size_t j = 0; j < history.size(); ++j) {
-      const SparseRow row = weights_.row(history.indices[j]);
-      const float decay = history.values[j];
-      for (std::size_t i = 0; i < row.size(); ++i) sums[row.indices[i]] += decay * row.values[i];
-      if (!reaches_most) reached.insert(reached.end(), row.indices.begin(), row.indices.end());
-    }
-  }
-
   SparseView weights_;
   Decay decay_;
 };

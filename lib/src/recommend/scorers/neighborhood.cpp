@@ -67,13 +67,6 @@ class Intersector {
   Scratch& scratch_;
 };
 
-void prefetch(SparseRow row) {
-  for (std::size_t i = 0; i < row.size(); i += line_floats) {
-    __builtin_prefetch(&row.indices[i]);
-    __builtin_prefetch(&row.values[i]);
-  }
-}
-
 double mean_deviation(const NeighborMean& mean, std::span<const float> similarities,
                       std::span<const float> deviations, Selector& selector) {
   const SparseRow nearest = selector.select(similarities);

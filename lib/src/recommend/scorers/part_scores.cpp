@@ -1,11 +1,10 @@
 #include "recommend/scorers/part_scores.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "base/loops.hpp"
+#include "kernels/scores.hpp"
 
 namespace sparserec {
 namespace {
@@ -57,28 +56,19 @@ void give_places(std::span<const Index> items, PartScores& scores) {
 float put_on_scale(const Offers& offers, Recipe::Evidence evidence, std::size_t seen,
                    std::span<const Index> places, std::span<float> row) {
   std::ranges::fill(row, no_estimate);
-  double sum = 0;
-  std::size_t count = 0;
-  float low = INFINITY;
-  float high = -INFINITY;
   for (std::size_t i = 0; i < offers.items.size(); ++i) {
     const Index item = offers.items[i];
-    const float score = offers.scores[i];
-    if (evidence.counts[item] < evidence.minimum || std::isnan(score)) continue;
-    row[places[item] - 1] = score;
-    if (places[item] <= seen) continue;
-    sum += score;
-    ++count;
-    low = std::min(low, score);
-    high = std::max(high, score);
+    if (evidence.counts[item] >= evidence.minimum) row[places[item] - 1] = offers.scores[i];
   }
+  const auto [count, sum, low, high] = kernels::range_of(row.subspan(seen));
   if (count == 0) return 0;
 
   // Scores that are all alike are all the best.
   const double mean = sum / count;
-  const double scale = low < high && mean < high ? 1 / (high - mean) : 0;
-  for (float& score : row) score = static_cast<float>(1 + (score - high) * scale);
-  return std::min<float>(1 + (low - high) * scale, 0);
+  const auto scale =
+      static_cast<float>(low < high && mean < high ? std::min(1 / (high - mean), 1e37) : 0);
+  for (float& score : row) score = 1 + (score - high) * scale;
+  return std::min(1 + (low - high) * scale, 0.0F);
 }
 
 }  // namespace
