@@ -38,4 +38,28 @@ TEST_CASE("selection kernels equal a sort and a plain loop at sizes around every
   });
 }
 
+TEST_CASE("take_nonzero moves what a plain loop finds, and leaves zeros") {
+  kernels::for_each_instruction_set([] {
+    Random random(2, "sums");
+    for (std::size_t size = 1; size <= 67; ++size) {
+      std::vector<float> sums(size);
+      std::vector<Index> expected_positions;
+      std::vector<float> expected_values;
+      for (Index i = 0; i < size; ++i) {
+        sums[i] = static_cast<float>(random.below(3)) - 1;
+        if (sums[i] == 0) continue;
+        expected_positions.push_back(i);
+        expected_values.push_back(sums[i]);
+      }
+      std::vector<Index> positions(size + kernels::tile_rows);
+      std::vector<float> values(positions.size());
+      positions.resize(kernels::take_nonzero(sums, positions.data(), values.data()));
+      values.resize(positions.size());
+      CHECK(positions == expected_positions);
+      CHECK(values == expected_values);
+      CHECK(sums == std::vector<float>(size));
+    }
+  });
+}
+
 }  // namespace sparserec::testing

@@ -1,4 +1,4 @@
-// ials, ease and rp3beta against their definitions.
+// ials, ease, sparse-ease and rp3beta against their definitions.
 
 #include "support/least_squares.hpp"
 
@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "linalg/csr.hpp"
+#include "linalg/dense.hpp"
 #include "support/samples.hpp"
 
 namespace sparserec::testing {
@@ -105,6 +106,61 @@ TEST_CASE("ease regresses each item on the others, with few users or many") {
     }
     check_near(scores_for(model, {history, std::vector<float>{2, 1, 9}}), expected);
   }
+}
+
+TEST_CASE("ease and sparse-ease follow the closed form with all its normalisations") {
+  constexpr Index items = 20;
+  constexpr double reg = 2;
+  constexpr double dropout = 0.4;
+  constexpr double relaxation = 0.3;
+  constexpr double alpha = 0.2;
+  constexpr double beta = 0.5;
+  const std::string settings =
+      ":reg=2,dropout=0.4,relaxation=0.3,item_scaling=0.2,user_scaling=0.5";
+  for (const Index users : {12, 60}) {
+    const SparseMatrix counts = random_sparse(users, items, 0.4, users);
+    const std::vector<Index> n = column_sizes(counts, {});
+    const auto penalty = [&](Index item) { return reg + n[item] * dropout / (1 - dropout); };
+    std::vector<double> gram(std::size_t{items} * items);
+    for (Index user = 0; user < users; ++user) {
+      const std::span<const Index> had = counts.row(user).indices;
+      for (const Index i : had) {
+        for (const Index j : had) gram[i * items + j] += std::pow(had.size(), -beta);
+      }
+    }
+    for (Index i = 0; i < items; ++i) gram[i * items + i] += penalty(i);
+    const std::vector<double> eigenvalues = symmetric_eigen(gram, items);
+    const auto inverse = [&](Index i, Index j) {
+      double sum = 0;
+      for (Index k = 0; k < items; ++k)
+        sum += gram[k * items + i] * gram[k * items + j] / eigenvalues[k];
+      return sum;
+    };
+
+    const FittedModel dense = fit_model("ease" + settings, plays(counts));
+    const FittedModel sparse =
+        fit_model("sparse-ease" + settings + ",tolerance=1e-5", plays(counts));
+    for (Index j = 0; j < items; ++j) {
+      std::vector<double> weights(items);
+      for (Index i = 0; i < items; ++i) {
+        if (i == j) continue;
+        weights[i] = -inverse(j, i) * std::max(penalty(i), (1 - relaxation) / inverse(i, i)) *
+                     std::pow(1.0 * n[j] / n[i], alpha);
+      }
+      const std::vector<float> one{1};
+      check_near(scores_for(dense, {{&j, 1}, one}), weights);
+      for (double& weight : weights) weight = std::max(weight, 0.0);
+      check_near(scores_for(sparse, {{&j, 1}, one}), weights);
+    }
+  }
+}
+
+TEST_CASE("a SPEC of ease that gives reg keeps the plain form, and one without it is normalised") {
+  const auto spec_of = [](const char* given) { return fit_model(given, sample_ratings()).spec(); };
+  const std::string plain = "dropout=0,relaxation=0,item_scaling=0,user_scaling=0";
+  CHECK(spec_of("ease:reg=500,learn=liked").find(plain) != std::string::npos);
+  CHECK(spec_of("ease:normalize=false").find(plain) != std::string::npos);
+  CHECK(spec_of("ease").find("dropout=0.55") != std::string::npos);
 }
 
 TEST_CASE("ease with no room is refused with the models that would fit") {

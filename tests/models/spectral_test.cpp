@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/loops.hpp"
 #include "linalg/dense.hpp"
 #include "linalg/subspace.hpp"
 #include "support/samples.hpp"
@@ -88,6 +89,14 @@ FittedModel fit_to_pattern(const std::string& spec) {
   return fit_model(spec, ratings_of(to_sparse(Pattern(0).cells), {.feedback = Feedback::implicit}));
 }
 
+Dense scores_of(const FittedModel& model) {
+  Dense scores = zeros;
+  for (Index user = 0; user < users; ++user) {
+    for (const Ranked& entry : list_for(model, user, items)) scores[user][entry.item] = entry.score;
+  }
+  return scores;
+}
+
 /// Over every unseen item of every user.
 double largest_error(const FittedModel& model, const Dense& expected) {
   double largest = 0;
@@ -170,11 +179,7 @@ TEST_CASE("a model is the same under either solver") {
       return fit_model(spec + solver, small_ratings());
     };
     const FittedModel block = fit_with(",solver=block");
-    Dense scores = zeros;
-    for (Index user = 0; user < users; ++user) {
-      for (const Ranked& entry : list_for(block, user, items))
-        scores[user][entry.item] = entry.score;
-    }
+    const Dense scores = scores_of(block);
     const double difference = largest_error(fit_with(",solver=spectra"), scores);
     CHECK(difference < 2e-3);
     CHECK(difference > 0);  // Their rounding differs, unless the parameter is ignored.
@@ -271,6 +276,35 @@ TEST_CASE("graph-svd follows each paper's formula") {
   const FittedModel mixed =
       fit_to_pattern("graph-svd:filter=chebycf,rank=5,sharpening=2.5,svd_scaling=0.1,damping=3");
   CHECK(largest_error(mixed, chebycf.scores(5)) < 2e-4);
+}
+
+TEST_CASE("graph-svd's table is the whole filter where nothing is pruned or left to the line") {
+  for (const std::string spec :
+       {"graph-svd:filter=gf-cf,rank=5", "graph-svd:filter=bspm,rank=20,svd_weight=0.1",
+        "graph-svd:rank=20,scaling=0.3"}) {
+    CAPTURE(spec);
+    const FittedModel whole = fit_to_pattern(spec + ",stored=0");
+    CHECK(largest_error(fit_to_pattern(spec + ",stored=20"), scores_of(whole)) < 1e-4);
+  }
+}
+
+TEST_CASE("graph-svd's table keeps each item's weights of largest size") {
+  const auto table = [](const char* stored) {
+    const FittedModel model = fit_to_pattern(std::string("graph-svd:rank=5,stored=") + stored);
+    return to_dense(model.arrays().sparse("model/weights", items, items));
+  };
+  Dense expected = table("20");
+  for (std::vector<double>& row : expected) {
+    std::vector<double> sizes = mapped(row, [](double weight) { return std::abs(weight); });
+    std::ranges::sort(sizes, std::greater());
+    std::ranges::replace_if(row, [&](double weight) { return std::abs(weight) < sizes[7]; }, 0);
+  }
+  CHECK(table("8") == expected);
+}
+
+TEST_CASE("a SPEC of graph-svd with an order, as every resolved one has, is the whole filter") {
+  CHECK(fit_to_pattern("graph-svd:order=4").spec().find("stored=0") != std::string::npos);
+  CHECK(fit_to_pattern("graph-svd").spec().find("stored=600") != std::string::npos);
 }
 
 TEST_CASE("graph-svd's bound drops no item from a list, in a batch of any size") {

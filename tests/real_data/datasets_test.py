@@ -18,6 +18,7 @@ class CatalogueTest(ToolTest):
 
     def test_loose_files(self):
         self.assert_fetches("gowalla", DATA)
+        self.assert_fetches("yelp2018", DATA)
         self.assert_fetches("ncf-ml-1m", DATA)
 
     def test_archives(self):

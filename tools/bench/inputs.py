@@ -14,6 +14,7 @@ import scipy.sparse as sp
 
 COLUMNS = ["user", "item", "rating"]
 GENERATED = {"10m": 10_000_000, "100m": 100_000_000}
+LARGE_CATALOGUES = ("gowalla", "yelp2018")
 # Judging a peer's lists for every user of the largest set would take longer than its training.
 MOST_TESTED_ROWS = 5_000_000
 # For each log, a cut before the windows of docs/accuracy.md, and the days that are tested.
@@ -46,8 +47,8 @@ class Inputs:
         return folder
 
     def load(self, name: str) -> tuple[pd.DataFrame, np.ndarray]:
-        """The rows, and which are for testing: Gowalla's own, or else every tenth."""
-        if name == "gowalla":
+        """The rows, and which are for testing: the published ones, or else every tenth."""
+        if name in LARGE_CATALOGUES:
             train, test = (read_lists(self.data / name / f) for f in ("train.txt", "test.txt"))
             rows = pd.concat([train, test], ignore_index=True)
             return rows, np.arange(len(rows)) >= len(train)
@@ -95,6 +96,14 @@ class Inputs:
             ratings = GENERATED[name]
             shape = ["--ratings", ratings, "--users", ratings * 48 // 10_000, "--items", 18_000]
             run_tool("datasets", "generate", *shape, *["--log"] * is_log, "--output", path)
+        return path
+
+    def wide_log(self, items: int) -> Path:
+        """A generated log with two users and thirty events for each item."""
+        path = self.work / f"{items}-items.csv"
+        if not path.exists():
+            shape = ["--items", items, "--users", 2 * items, "--ratings", 30 * items]
+            run_tool("datasets", "generate", *shape, "--log", "--output", path)
         return path
 
     def parquet(self, name: str) -> Path:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import scipy.sparse as sp
-from inputs import GENERATED, LOG_WINDOWS, Inputs, run_tool
+from inputs import GENERATED, LARGE_CATALOGUES, LOG_WINDOWS, Inputs, run_tool
 from race import Command, Contender, Job, Report
 from scipy.sparse.linalg import svds
 
@@ -44,6 +44,10 @@ def evaluated(
 
 def same(quality: float, ours: float) -> bool:
     return math.isclose(quality, ours, rel_tol=1e-3)
+
+
+def unjudged(_quality: float, _ours: float) -> bool:
+    return True
 
 
 def read_csv(inputs: Inputs) -> Job:
@@ -239,22 +243,56 @@ def file_to_lists(name: str, inputs: Inputs) -> Job:
     read = judged("lists", folder)
     recipe = peer("two_stages", "file_to_lists", folder, LOG_WINDOWS[name][1])
     peers = [Contender("SciPy and LightGBM", [recipe], read)]
-    return Job(replace(driver("file-to-lists", folder), read=read), peers, lambda _, __: True)
+    return Job(replace(driver("file-to-lists", folder), read=read), peers, unjudged)
 
 
 def list_one_of_log(inputs: Inputs) -> Job:
     return Job(driver("list-one", inputs.log_model("online-retail"), 2000), [], same)
 
 
+def training(name: str, path: Path, spec: str) -> Contender:
+    """The model stays beside the data."""
+    command = ["sparserec", "train", path, "--model", spec, "--format=json"]
+    command += ["--output", path.with_suffix(".srec")]
+    return Contender(name, [command], lambda report: (report["wall"], report["ratings"]))
+
+
 def train_on_log(name: str, specs: Sequence[str], inputs: Inputs) -> Job:
-    path = inputs.generated(name, is_log=True)
+    ours, *others = (training(spec, inputs.generated(name, is_log=True), spec) for spec in specs)
+    return Job(ours, others, same)
 
-    def training(spec: str) -> Contender:
-        command = ["sparserec", "train", path, "--model", spec, "--format=json"]
-        command += ["--output", path.with_suffix(".srec")]
-        return Contender(spec, [command], lambda report: (report["wall"], report["ratings"]))
 
-    return Job(training(specs[0]), [training(spec) for spec in specs[1:]], same)
+def sparse_ease(name: str, inputs: Inputs) -> Job:
+    """SANSA runs with a third of our weights, which is quicker for it and less accurate."""
+    parts = inputs.parts(name)
+    ours = evaluated(parts, ["sparse-ease"], "recall@20", "--feedback=implicit")
+    sansa = Contender("SANSA", [peer("sparse_ease", "sansa_fit", parts, 100, 20)])
+    return Job(ours, [sansa], unjudged)
+
+
+def list_one_of_tables(name: str, inputs: Inputs) -> Job:
+    def listing(spec: str) -> Contender:
+        data = inputs.parts(name) / "train.csv"
+        model = data.with_name(f"{spec}.srec")
+        run_tool("train", data, "--feedback=implicit", "--model", spec, "--output", model)
+        return replace(driver("list-one", model, 5000), name=spec)
+
+    return Job(listing("rp3beta"), [*map(listing, ("graph-svd", "sparse-ease", "auto"))], unjudged)
+
+
+def million_items(inputs: Inputs) -> Job:
+    whole, tenth = (
+        training(f"{items:,} items", inputs.wide_log(items), "auto") for items in (10**6, 10**5)
+    )
+    return Job(whole, [tenth], unjudged)
+
+
+def list_one_of_million(inputs: Inputs) -> Job:
+    data = inputs.wide_log(10**6)
+    model = data.with_suffix(".srec")
+    if not model.exists():
+        run_tool("train", data, "--output", model)
+    return Job(driver("list-one", model, 20_000), [], same)
 
 
 def to_hit_rate(inputs: Inputs) -> Job:
@@ -324,6 +362,10 @@ JOBS: dict[str, MakeJob] = {
     **{f"auto-{name}": partial(file_to_lists, name) for name in LOG_WINDOWS},
     "auto-list-one": list_one_of_log,
     **{f"auto-{name}": partial(train_on_log, name, ["auto", "rp3beta"]) for name in GENERATED},
+    **{f"sparse-ease-{name}": partial(sparse_ease, name) for name in LARGE_CATALOGUES},
+    **{f"tables-list-one-{name}": partial(list_one_of_tables, name) for name in LARGE_CATALOGUES},
+    "million-items": million_items,
+    "million-items-list-one": list_one_of_million,
     "sequence-net": to_hit_rate,
     "sequence-list-one": next_item_list_one,
     **{f"sequence-{name}": partial(train_on_log, name, ["sequence"]) for name in GENERATED},
