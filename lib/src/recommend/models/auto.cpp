@@ -1,8 +1,9 @@
 // auto: the parts that suit the data, with what is trending and what the user has had, combined as
 // backtests within the training data suggest. scorers/ensemble.hpp has the score.
 //
-//   parts    rp3beta under a quick decay; ials under a slow one, or item-knn in a large catalogue;
-//            ease where time plays no part; and content where items have features
+//   parts    rp3beta under a quick decay; ials under a slow one, or sparse-ease in a large
+//   catalogue;
+//            ease or graph-svd where time plays no part; and content where items have features
 //   weights  the ranker's, once for new items and once with repeats
 //   cost     that of the parts, once for each fold and once more
 
@@ -250,6 +251,8 @@ std::vector<std::vector<std::string>> usual_parts(const TrainingData& data, std:
                                                   double days) {
   // Factors and ease give every item a score, which takes too long in a larger catalogue.
   constexpr double most_dense_items = 30'000;
+  // The singular vectors of a larger one cost more than they add.
+  constexpr double most_filtered_items = 100'000;
   const auto fading = [&](double paces) {
     return fmt::format("half_life={}", std::min(paces * days, no_decay));
   };
@@ -259,6 +262,9 @@ std::vector<std::vector<std::string>> usual_parts(const TrainingData& data, std:
       "ials:rank={},epochs={},{}", shape.entries < 1e6 ? 64 : 128, days > 0 ? 4 : 6, fading(16));
   std::vector<std::vector<std::string>> options;
   if (shape.items > most_dense_items) {
+    if (split == "holdout" && shape.items <= most_filtered_items)
+      options.push_back({"graph-svd:stored=450", "sparse-ease:stored=150"});
+    options.push_back({"sparse-ease:stored=150," + fading(16), walks});
     options.push_back({"item-knn:" + fading(16), walks});
   } else {
     // ease takes the cube of its items in time. Where order matters it adds nothing to the factors.
