@@ -110,7 +110,7 @@ TEST_CASE("neighbours by index are the neighbours by id") {
   const std::vector<Index> asked{3, 50, no_index};
   Answers items(3 * 4);
   Answers users(3 * 4);
-  model.similar_items_into(items.results(), asked, 4);
+  model.similar_items_into(items.results(), asked, {.count = 4});
   model.similar_users_into(users.results(), asked, 4);
   for (std::size_t at = 0; at < 8; ++at) {
     const Similar item = model.similar_items(model.items()[asked[at / 4]], 4).at(at % 4);
@@ -120,6 +120,19 @@ TEST_CASE("neighbours by index are the neighbours by id") {
   }
   CHECK(items.indices[8] == no_index);
   CHECK(users.indices[8] == no_index);
+}
+
+TEST_CASE("a row of histories may follow a known user's events") {
+  const Model model = fit("pure-svd:rank=5", sample_ratings());
+  const std::vector<Index> users{5, no_index};
+  const ItemFilter filter = model.compile({.where = {"genres=genre1"}});
+  Answers answers(2);
+  model.recommend_into(
+      answers.results(),
+      {.histories = Events::owning({2, 120, {0, 1, 2}, {9, 9}, {4, 4}}, {}), .known_users = users},
+      {.count = 1, .filter = filter});
+  CHECK(answers.scores[0] == model.recommend_with("5", {{"9", 4}}, {.filter = filter})[0].score);
+  CHECK(answers.scores[1] == model.recommend(History{{"9", 4}}, {.filter = filter})[0].score);
 }
 
 TEST_CASE("a batch is checked before anything is written") {

@@ -18,18 +18,18 @@ struct Answers {
 
 Answers ask_everything(const Model& model) {
   Answers answers;
+  const ItemFilter varied = model.compile({.max_per = {"genres=1"}});
   for (const std::string id : {"0", "5", "11", "unknown"}) {
     answers.lists.push_back(model.recommend(id, {.count = 3, .explain = true}));
     answers.lists.push_back(model.recommend(History{{id}, {"2", 4}}, {.exclude = {"3"}}));
     answers.predictions.push_back(model.score(id, "7"));
     if (model.predicts_ratings()) answers.predictions.push_back(model.predict(id, "7"));
   }
-  for (const auto similar : {&Model::similar_items, &Model::similar_users}) {
-    try {
-      answers.similar.push_back((model.*similar)("1", 5));
-    } catch (const Error& error) {
-      if (error.code() != ErrorCode::unsupported) throw;
-    }
+  try {
+    answers.similar.push_back(model.similar_items("1", {.count = 5, .filter = varied}));
+    answers.similar.push_back(model.similar_users("1", 5));
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::unsupported) throw;
   }
   return answers;
 }

@@ -232,7 +232,6 @@ class TypedFiles(ServingTest):
             ("1,good\n", "not an item and a rating"),
             ("Heat,n/a\n", "not an item and a rating"),
             ("1,3,5\n", "header"),
-            ("user,item\na,1\nb,2\n", "second user"),
             ("item,note,day\n1,3,x\n", "'rating'"),
         ):
             with self.subTest(text):

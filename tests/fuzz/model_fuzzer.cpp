@@ -76,6 +76,10 @@ void ask_everything(const Model& model) {
   allow_refusal([&] { model.recommend("1", {.count = 2, .explain = true}); });
   allow_refusal([&] { model.recommend(history, {.keep_seen = true, .explain = true}); });
   allow_refusal([&] { model.recommend_all([](auto, const auto&) {}, {}, {.threads = 1}); });
+  allow_refusal([&] {
+    const ItemFilter filter = model.compile({.where = {"genres!=genre1"}, .max_per = {"genres=1"}});
+    model.recommend_with("1", history, {.filter = filter});
+  });
   allow_refusal([&] { model.predict("11", "7"); });
   allow_refusal([&] { model.predict(history, items); });
   allow_refusal([&] { model.score(history, items); });

@@ -12,6 +12,7 @@
 #include <string>
 #include <vector>
 
+#include "base/random.hpp"
 #include "recommend/fitted_model.hpp"
 #include "sparserec/model.hpp"
 #include "sparserec/read.hpp"
@@ -59,17 +60,33 @@ void list_all(const std::string& path, const std::string& /*argument*/) {
   report(seconds, sum);
 }
 
-void list_one(const std::string& path, const std::string& users) {
-  const Model model = Model::load(path);
-  std::vector<double> times(std::stoul(users));
+void time_lists(const Model& model, std::size_t users, const ListOptions& options) {
+  std::vector<double> times(users);
   double sum = 0;
   for (std::size_t i = 0; i < times.size(); ++i) {
     const std::string_view user = model.users()[i * model.users().size() / times.size()];
-    times[i] = seconds_of([&] { sum += total_score(model.recommend(user)); });
+    times[i] = seconds_of([&] { sum += total_score(model.recommend(user, options)); });
   }
   std::ranges::sort(times);
   fmt::print(R"({{"seconds": {}, "p99": {}, "quality": {}}})", times[times.size() / 2],
              times[times.size() * 99 / 100], sum);
+}
+
+void list_one(const std::string& path, const std::string& users) {
+  time_lists(Model::load(path), std::stoul(users), {});
+}
+
+/// "deny" leaves out 100,000 random items, "allow" keeps a random hundredth, and "none" all.
+void list_filtered(const std::string& path, const std::string& kind) {
+  const Model model = Model::load(path);
+  std::vector<std::string> items;
+  for (Index item = 0; item < model.items().size(); ++item) items.emplace_back(model.items()[item]);
+  Random(0, "filter").shuffle(std::span(items));
+  items.resize(kind == "deny" ? 100'000 : items.size() / 100);
+  ListOptions options;
+  if (kind == "deny") options.filter = model.compile({.exclude = items});
+  if (kind == "allow") options.filter = model.compile({.only = items});
+  time_lists(model, 5000, options);
 }
 
 /// From train.csv in the folder to lists.csv, with the default model.
@@ -139,6 +156,7 @@ int main(int argc, char** argv) try {
       {"similarity", bench::similarity},
       {"list-all", bench::list_all},
       {"list-one", bench::list_one},
+      {"list-filtered", bench::list_filtered},
       {"file-to-lists", bench::file_to_lists},
       {"open", bench::open},
       {"map", bench::map},

@@ -133,6 +133,14 @@ class Inputs:
             pa_csv.write_csv(table.filter(table["userId"].to_numpy() % 10 == 0), path)
         return path
 
+    def model(self, name: str, spec: str) -> Path:
+        """The file of a model of the training part."""
+        path = self.parts(name) / f"{spec}.srec"
+        if not path.exists():
+            options = ["--feedback", "implicit", "--model", spec, "--output", path]
+            run_tool("train", path.with_name("train.csv"), *options)
+        return path
+
     def factor_model(self, name: str, rank: int) -> Path:
         """An iALS model's file, with its raw factors beside it."""
         path = self.parts(name) / f"ials-{rank}.srec"

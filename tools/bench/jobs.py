@@ -271,13 +271,20 @@ def sparse_ease(name: str, inputs: Inputs) -> Job:
 
 
 def list_one_of_tables(name: str, inputs: Inputs) -> Job:
-    def listing(spec: str) -> Contender:
-        data = inputs.parts(name) / "train.csv"
-        model = data.with_name(f"{spec}.srec")
-        run_tool("train", data, "--feedback=implicit", "--model", spec, "--output", model)
-        return replace(driver("list-one", model, 5000), name=spec)
+    ours, *others = (
+        replace(driver("list-one", inputs.model(name, spec), 5000), name=spec)
+        for spec in ("rp3beta", "graph-svd", "sparse-ease", "auto")
+    )
+    return Job(ours, others, unjudged)
 
-    return Job(listing("rp3beta"), [*map(listing, ("graph-svd", "sparse-ease", "auto"))], unjudged)
+
+def filtered(spec: str, inputs: Inputs) -> Job:
+    model = inputs.model("book-crossing", spec)
+    unfiltered, *others = (
+        replace(driver("list-filtered", model, kind), name=kind)
+        for kind in ("none", "deny", "allow")
+    )
+    return Job(unfiltered, others, unjudged)
 
 
 def million_items(inputs: Inputs) -> Job:
@@ -364,6 +371,7 @@ JOBS: dict[str, MakeJob] = {
     **{f"auto-{name}": partial(train_on_log, name, ["auto", "rp3beta"]) for name in GENERATED},
     **{f"sparse-ease-{name}": partial(sparse_ease, name) for name in LARGE_CATALOGUES},
     **{f"tables-list-one-{name}": partial(list_one_of_tables, name) for name in LARGE_CATALOGUES},
+    **{f"filters-{spec}": partial(filtered, spec) for spec in ("ials", "rp3beta", "auto")},
     "million-items": million_items,
     "million-items-list-one": list_one_of_million,
     "sequence-net": to_hit_rate,

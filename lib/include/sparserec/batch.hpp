@@ -7,6 +7,7 @@
 #include <span>
 
 #include "sparserec/events.hpp"
+#include "sparserec/filter.hpp"
 
 #pragma GCC visibility push(default)
 namespace sparserec {
@@ -18,6 +19,8 @@ struct Queries {
   std::span<const Index> users;
   /// New users. With no values every item is liked; an item that is `no_index` is passed over.
   std::optional<Events> histories;
+  /// For each row of `histories`, the user whose stored events come before it, or `no_index`.
+  std::span<const Index> known_users = {};
 
   std::size_t size() const {
     return users.empty() && histories ? histories->entries.rows : users.size();
@@ -30,6 +33,7 @@ struct BatchOptions {
   std::optional<std::span<const Index>> only = {};
   std::span<const Index> exclude = {};
   bool keep_seen = false;
+  ItemFilter filter = {};
 };
 
 /// The caller's arrays, with a place for each answer. One that is not wanted may be left empty.

@@ -36,6 +36,15 @@ struct Interaction {
 /// otherwise. Where an item comes twice, its latest rating stands, and its counts add.
 using History = std::vector<Interaction>;
 
+/// What a user has done since the model was trained.
+struct UserEvents {
+  std::string user;
+  History events = {};
+  /// True makes these the whole history, as of a new user. The name then only picks the user's own
+  /// lists in ListOptions.
+  bool is_new_user = false;
+};
+
 struct Pair {
   std::string user;
   std::string item;
@@ -104,9 +113,15 @@ class Model {
   /// Of the data or the file that it came from.
   const Readers& readers() const;
 
+  /// Throws ErrorCode::bad_data for an unknown field or label, and names the near ones.
+  ItemFilter compile(const FilterRules& rules) const;
+
   /// An unknown user gets popular items, flagged.
   Recommendations recommend(std::string_view user, const ListOptions& options = {}) const;
   Recommendations recommend(const History& history, const ListOptions& options = {}) const;
+  /// For the user's stored events, if there are any, and then the `recent` ones.
+  Recommendations recommend_with(std::string_view user, const History& recent,
+                                 const ListOptions& options = {}) const;
 
   /// The lists that single calls give, made in parallel, and faster for sharing each pass over the
   /// items.
@@ -116,7 +131,14 @@ class Model {
   std::vector<Recommendations> recommend_batch(std::span<const History> histories,
                                                const ListOptions& options = {},
                                                const Context& context = {}) const;
-  /// Streams the list of each of users(), in that order, to `take` on the calling thread.
+  std::vector<Recommendations> recommend_batch(std::span<const UserEvents> users,
+                                               const ListOptions& options = {},
+                                               const Context& context = {}) const;
+  /// Streams those lists, in order, to `take` on the calling thread.
+  void recommend_each(std::span<const UserEvents> users,
+                      const std::function<void(std::string_view user, Recommendations)>& take,
+                      const ListOptions& options = {}, const Context& context = {}) const;
+  /// The same for each of users().
   void recommend_all(const std::function<void(std::string_view user, Recommendations)>& take,
                      const ListOptions& options = {}, const Context& context = {}) const;
 
@@ -135,7 +157,11 @@ class Model {
   /// Most similar first. They throw ErrorCode::bad_data for an unknown id, and
   /// ErrorCode::unsupported if the model has no such notion.
   std::vector<Similar> similar_items(std::string_view item, std::size_t count = 10) const;
+  std::vector<Similar> similar_items(std::string_view item, const SimilarOptions& options) const;
   std::vector<Similar> similar_users(std::string_view user, std::size_t count = 10) const;
+  /// Streams the neighbours of each of items(), in that order, to `take` on the calling thread.
+  void similar_all(const std::function<void(std::string_view item, std::vector<Similar>)>& take,
+                   const SimilarOptions& options = {}, const Context& context = {}) const;
 
   // The same calls by index. They run in parallel, and throw ErrorCode::invalid_argument for an
   // index that is out of range or an array of the wrong size.
@@ -146,8 +172,8 @@ class Model {
                     std::span<const Time> times = {}, const Context& context = {}) const;
   void score_into(const Results& results, const Queries& queries, std::span<const Index> items,
                   const Context& context = {}) const;
-  void similar_items_into(const Results& results, std::span<const Index> items, std::size_t count,
-                          const Context& context = {}) const;
+  void similar_items_into(const Results& results, std::span<const Index> items,
+                          const SimilarOptions& options, const Context& context = {}) const;
   void similar_users_into(const Results& results, std::span<const Index> users, std::size_t count,
                           const Context& context = {}) const;
 

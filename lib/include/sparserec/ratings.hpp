@@ -82,6 +82,8 @@ struct ItemMetadata {
   std::vector<ItemField> fields;
   /// False if items of the table were left out for having no ratings.
   bool is_whole = true;
+  /// Columns of numbers, such as a brand's id. Filters use them, and models do not.
+  std::vector<ItemField> numbers = {};
 
   bool describes(Index item) const;
   /// The field called "title"; empty when there is none.

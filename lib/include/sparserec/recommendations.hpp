@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "sparserec/filter.hpp"
+
 #pragma GCC visibility push(default)
 namespace sparserec {
 
@@ -27,6 +29,15 @@ struct ListOptions {
   /// They cannot go with a History, which names no user.
   std::optional<ItemsByUser> only_for = {};
   ItemsByUser exclude_for = {};
+  /// It holds beside all those. The lists above are looked up in each call, and this one is not.
+  ItemFilter filter = {};
+};
+
+struct SimilarOptions {
+  std::size_t count = 10;
+  ItemFilter filter = {};
+  /// The users that a neighbour must have. By default 5, or fewer on small data.
+  std::optional<std::size_t> min_users = {};
 };
 
 struct Prediction {
@@ -76,7 +87,7 @@ struct Recommendations {
     none,
     catalogue,  ///< The model has no more items.
     seen,       ///< The user has seen all the others.
-    filters,    ///< `only` and `exclude` leave no other unseen item.
+    filters,    ///< The filters leave no other unseen item.
   };
 
   std::vector<Recommendation> picks;

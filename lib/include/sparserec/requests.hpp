@@ -23,6 +23,12 @@ struct HistoryFile {
   std::vector<std::string> unknown;
 };
 
+struct HistoriesFile {
+  /// In the order of their first rows. If the file names no user, it is one with an empty name.
+  std::vector<UserEvents> users;
+  std::vector<std::string> unknown;
+};
+
 struct ItemsFile {
   std::vector<std::string> items;  ///< Of all the rows.
   std::vector<std::string> unknown;
@@ -35,8 +41,20 @@ struct ItemsFile {
 HistoryFile read_history(const std::filesystem::path& path, const Model& model,
                          const std::string& encoding = {}, const Context& context = {});
 
-/// The same without ratings. A file of one line may hold several ids. It throws if it names items
-/// and the model knows none of them, or if it misspells an id, as "3.0" does "3".
+/// The same, where a table may hold the rows of many users.
+HistoriesFile read_histories(const std::filesystem::path& path, const Model& model,
+                             const std::string& encoding = {}, const Context& context = {});
+
+/// Throws ErrorCode::bad_data if the id only misspells that of a known user, as "3.0" does "3".
+void check_user_spelling(const Model& model, std::string_view user);
+
+/// An id on each line, or a table whose header names the user. Each comes once, in the file's
+/// order. Their spelling is checked.
+std::vector<std::string> read_users(const std::filesystem::path& path, const Model& model,
+                                    const std::string& encoding = {}, const Context& context = {});
+
+/// As read_history, without ratings. A file of one line may hold several ids. It throws if it names
+/// items and the model knows none of them, or if it misspells an id, as "3.0" does "3".
 ItemsFile read_items(const std::filesystem::path& path, const Model& model,
                      const std::string& encoding = {}, const Context& context = {});
 

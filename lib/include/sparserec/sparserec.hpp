@@ -9,6 +9,7 @@
 #include "sparserec/error.hpp"
 #include "sparserec/evaluate.hpp"
 #include "sparserec/events.hpp"
+#include "sparserec/filter.hpp"
 #include "sparserec/generate.hpp"
 #include "sparserec/ids.hpp"
 #include "sparserec/image.hpp"

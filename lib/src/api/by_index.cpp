@@ -5,6 +5,7 @@
 #include "base/fail.hpp"
 #include "base/loops.hpp"
 #include "recommend/batch.hpp"
+#include "recommend/nearest.hpp"
 #include "sparserec/model.hpp"
 
 namespace sparserec {
@@ -28,7 +29,12 @@ void require_size(std::size_t size, double needed, std::string_view what) {
 class QuerySource {
  public:
   QuerySource(const FittedModel& model, const Queries& queries)
-      : model_(model), histories_(queries.histories), users_(queries.users) {
+      : model_(model),
+        histories_(queries.histories),
+        users_(queries.users),
+        known_users_(queries.known_users) {
+    require_size(known_users_.size(), histories_ ? histories_->entries.rows : 0, "known users");
+    require_below(known_users_, model.users().size(), "users");
     if (!histories_) {
       require_below(users_, model.users().size(), "users");
       return;
@@ -60,7 +66,7 @@ class QuerySource {
       storage.add(item, model_.history_value(model_.items()[item], element(entries.values, at)),
                   element(times, at));
     }
-    return storage.make(model_.catalogue().interpretation);
+    return model_.query_with_added(element(known_users_, user).value_or(no_index), storage);
   }
 
  private:
@@ -72,6 +78,7 @@ class QuerySource {
   const FittedModel& model_;
   const std::optional<Events>& histories_;
   std::span<const Index> users_;
+  std::span<const Index> known_users_;
   std::vector<Index> every_row_;
 };
 
@@ -126,14 +133,6 @@ void estimate_into(const Results& results, const FittedModel& model, Estimator e
   estimate_pairs(model, estimator, {source.users(), items, time_of}, source, take, context);
 }
 
-void nearest_into(const Results& results, const FittedModel& model,
-                  decltype(&nearest_items) nearest, std::span<const Index> indices,
-                  std::size_t count, const Context& context) {
-  const ResultWriter writer(results, indices.size(), count);
-  parallel_each(context, indices.size(), 8,
-                [&](std::size_t q) { writer.write(q, nearest(model, indices[q], count)); });
-}
-
 }  // namespace
 
 void Model::recommend_into(const Results& results, const Queries& queries,
@@ -164,15 +163,19 @@ void Model::score_into(const Results& results, const Queries& queries, std::span
 }
 
 void Model::similar_items_into(const Results& results, std::span<const Index> items,
-                               std::size_t count, const Context& context) const {
+                               const SimilarOptions& options, const Context& context) const {
   require_below(items, fitted_->items().size(), "items");
-  nearest_into(results, *fitted_, nearest_items, items, count, context);
+  const ResultWriter writer(results, items.size(), options.count);
+  const auto take = [&](std::size_t q, std::span<const Ranked> list) { writer.write(q, list); };
+  nearest_items(*fitted_, items, options, take, context);
 }
 
 void Model::similar_users_into(const Results& results, std::span<const Index> users,
                                std::size_t count, const Context& context) const {
   require_below(users, fitted_->users().size(), "users");
-  nearest_into(results, *fitted_, nearest_users, users, count, context);
+  const ResultWriter writer(results, users.size(), count);
+  parallel_each(context, users.size(), 8,
+                [&](std::size_t q) { writer.write(q, nearest_users(*fitted_, users[q], count)); });
 }
 
 }  // namespace sparserec

@@ -69,9 +69,13 @@ std::string did_you_mean(std::string_view typed, std::span<const std::string> na
   const std::string lower = ascii_lower(typed);
   std::vector<std::string> near;
   for (const std::string& name : names) {
-    const bool is_part = lower.size() >= 3 && name.find(lower) != std::string::npos;
-    if (is_part || edit_distance(lower, name) <= 1 + lower.size() / 5) near.push_back(name);
+    const std::string plain = ascii_lower(name);
+    if (plain == lower) return " Did you mean " + name + "?";
+    const bool is_part = lower.size() >= 3 && plain.find(lower) != std::string::npos;
+    if (is_part || edit_distance(lower, plain) <= 1 + lower.size() / 5) near.push_back(name);
   }
+  constexpr std::size_t most_shown = 8;
+  near.resize(std::min(near.size(), most_shown));
   return near.empty() ? "" : " Did you mean " + join(near, " or ") + "?";
 }
 

@@ -19,6 +19,7 @@ double entry_footprint(const Ratings& ratings) {
 double footprint(const Ratings& ratings) {
   double bytes = footprint(ratings.users().texts()) + footprint(ratings.items().texts());
   for (const ItemField& field : ratings.metadata().fields) bytes += footprint(field.values);
+  for (const ItemField& field : ratings.metadata().numbers) bytes += footprint(field.values);
   return bytes + entry_footprint(ratings);
 }
 

@@ -29,8 +29,8 @@ std::vector<ItemField> chosen_fields(const Settings& settings, const ItemMetadat
   return chosen;
 }
 
-void for_each_label(const ItemField& field, Index item, WordVisitor visit) {
-  for (const std::string_view label : split_at(field.values[item], '|')) {
+void for_each_label(std::string_view value, WordVisitor visit) {
+  for (const std::string_view label : split_at(value, '|')) {
     if (!trim(label).empty()) visit(trim(label));
   }
 }
@@ -64,16 +64,18 @@ void require_features(const Settings& settings, const Ratings& ratings) {
   }
 }
 
-SparseMatrix item_labels(const ItemField& field) {
+FieldLabels labels_in(const Texts& values) {
   IdTable numbers;
-  SparseMatrix labels;
-  for (Index item = 0; item < field.values.size(); ++item) {
+  FieldLabels labels;
+  for (Index item = 0; item < values.size(); ++item) {
     std::vector<Index> own;
-    for_each_label(field, item,
-                   [&](std::string_view label) { own.push_back(numbers.insert(label)); });
-    append_counts(own, labels);
+    for_each_label(values[item], [&](std::string_view label) {
+      own.push_back(numbers.insert(label));
+      if (own.back() == labels.names.size()) labels.names.emplace_back(label);
+    });
+    append_counts(own, labels.of_items);
   }
-  if (labels.entries() > 0) labels.columns = std::ranges::max(labels.indices) + 1;
+  labels.of_items.columns = labels.names.size();
   return labels;
 }
 
@@ -98,7 +100,7 @@ SparseMatrix item_features(const Settings& settings, const Ratings& ratings,
     for (const ItemField& field : fields) {
       if (field.is_labels) {
         // The bar keeps a label apart from any word, and from the labels of other fields.
-        for_each_label(field, item,
+        for_each_label(field.values[item],
                        [&](std::string_view label) { add(field.name + '|' + ascii_lower(label)); });
       } else {
         Tokenizer& tokenizer = field.name == "title" ? names : prose;

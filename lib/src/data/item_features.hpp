@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "base/settings.hpp"
@@ -19,8 +20,13 @@ bool has_features(const Ratings& ratings);
 /// Throws unless the data has the fields that the settings choose, and something in them.
 void require_features(const Settings& settings, const Ratings& ratings);
 
-/// items × labels: how often each item has each. Labels are numbered as they first appear.
-SparseMatrix item_labels(const ItemField& field);
+struct FieldLabels {
+  std::vector<std::string> names;  ///< As they first appear.
+  SparseMatrix of_items;           ///< items × labels: how often each item has each.
+};
+
+/// Of a field's values, one for each item.
+FieldLabels labels_in(const Texts& values);
 /// From a field `year`, or a title that ends like "(1995)".
 std::optional<double> item_year(const ItemMetadata& metadata, Index item);
 

@@ -31,8 +31,9 @@ Ratings::Ratings(Contents contents, const Context& context)
     require_equal(items().size(), entries.columns, "item ids");
   }
   if (!times().empty()) require_equal(times().size(), size(), "times");
-  for (const ItemField& field : metadata().fields) {
-    require_equal(field.values.size(), items().size(), "values of " + field.name);
+  for (const std::vector<ItemField>* fields : {&metadata().fields, &metadata().numbers}) {
+    for (const ItemField& field : *fields)
+      require_equal(field.values.size(), items().size(), "values of " + field.name);
   }
 }
 

@@ -11,6 +11,12 @@
 namespace sparserec {
 namespace {
 
+void change_values(ItemMetadata& metadata, FunctionRef<Texts(const Texts&)> change) {
+  for (std::vector<ItemField>* fields : {&metadata.fields, &metadata.numbers}) {
+    for (ItemField& field : *fields) field.values = change(field.values);
+  }
+}
+
 template <class Keep>
 Texts pick(const Texts& texts, const Keep& keep) {
   std::vector<std::string_view> picked;
@@ -79,12 +85,11 @@ void widen(Log& log, const Ids& users, const Ids& items) {
   const Renumbering columns(log.items, items);
   if (columns.is_identity()) return;
   for (Index& column : entries.indices) column = columns.widen(column);
-  for (ItemField& field : log.metadata.fields) {
+  change_values(log.metadata, [&](const Texts& before) {
     std::vector<std::string_view> values(items.size());
-    for (Index item = 0; item < entries.columns; ++item)
-      values[columns.widen(item)] = field.values[item];
-    field.values = Texts(values);
-  }
+    for (Index item = 0; item < entries.columns; ++item) values[columns.widen(item)] = before[item];
+    return Texts(values);
+  });
   entries.columns = items.size();
   log.items = items;
 }
@@ -97,7 +102,7 @@ Ratings narrow(const Ratings& ratings, FunctionRef<bool(Index item)> keeps,
   contents.users = Ids(pick(ratings.users().texts(),
                             [&](Index user) { return ratings.matrix().row_size(user) > 0; }));
   contents.items = Ids(pick(ratings.items().texts(), keeps_item));
-  for (ItemField& field : contents.metadata.fields) field.values = pick(field.values, keeps_item);
+  change_values(contents.metadata, [&](const Texts& values) { return pick(values, keeps_item); });
 
   const Renumbering items(contents.items, ratings.items());
   narrow_events(contents.merged, items, contents.items.size(), context);

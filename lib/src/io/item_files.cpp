@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/fail.hpp"
+#include "data/id_table.hpp"
 #include "data/lookalikes.hpp"
 #include "io/tables/column_names.hpp"
 #include "io/tables/dates.hpp"
@@ -38,9 +39,10 @@ class ItemFileReader {
  public:
   enum class Kind { history, list };
 
-  ItemFileReader(const Model& model, Kind kind)
+  ItemFileReader(const Model& model, Kind kind, bool has_many_users = false)
       : model_(model.fitted()),
         kind_(kind),
+        has_many_users_(has_many_users),
         names_(model_.items(), model_.titles(), model_.catalogue().popularity) {}
 
   HistoryFile read(const Location& file, const std::string& encoding, const Context& context) {
@@ -59,6 +61,14 @@ class ItemFileReader {
   }
 
   ItemsByUser& by_user() { return by_user_; }
+
+  /// What read() gave, for each user.
+  std::vector<UserEvents> share_out(History history) {
+    if (users_.empty()) return {{"", std::move(history)}};
+    for (std::size_t i = 0; i < history.size(); ++i)
+      users_[owners_[i]].events.push_back(std::move(history[i]));
+    return std::move(users_);
+  }
 
  private:
   std::string_view text() const { return (*line_)[0]; }
@@ -98,18 +108,26 @@ class ItemFileReader {
     }
     if (kind_ == Kind::list && !header.user) watch_for_users(row, header.item);
     if (kind_ == Kind::list) return add_listed(name, header.user ? row[*header.user] : "");
-    if (header.user && !user_) user_ = row[*header.user];
-    if (header.user && user_ != row[*header.user]) {
-      row.fail(*header.user, "a second user. A history is one user's: keep only their rows");
-    }
+    const Index owner = header.user ? number_of_user(row, *header.user) : 0;
     for (const std::size_t field : header.unexplained) {
       if (header.rating || !is_number(row[field])) continue;
       row.fail(field, "no column is named as the rating. Name this one 'rating', or remove it");
     }
     const bool has_rating = header.rating && !row[*header.rating].empty();
     add(name, has_rating ? std::optional(read_value(row, *header.rating)) : std::nullopt);
+    owners_.resize(file_.history.size(), owner);
     if (header.time && times_.size() < file_.history.size())
       times_.emplace_back(row.line, row[*header.time]);
+  }
+
+  Index number_of_user(const Record& row, std::size_t field) {
+    const std::optional<Index> known = find_as_written(model_.users(), row[field]);
+    const std::string_view user = known ? model_.users()[*known] : row[field];
+    const Index number = user_numbers_.insert(user);
+    if (number == users_.size()) users_.push_back({std::string(user)});
+    if (number > 0 && !has_many_users_)
+      row.fail(field, "a second user. A history is one user's: keep only their rows");
+    return number;
   }
 
   void read_times(const std::string& source, const Context& context) {
@@ -130,10 +148,12 @@ class ItemFileReader {
 
   /// The order of the lines then stands in for the times, unless it would have to settle a repeat.
   void drop_times(const std::string& cause, const Context& context) {
-    std::set<std::string_view> items;
-    for (Interaction& entry : file_.history) {
+    std::set<std::pair<Index, std::string_view>> pairs;
+    for (std::size_t i = 0; i < file_.history.size(); ++i) {
+      Interaction& entry = file_.history[i];
       entry.time.reset();
-      if (!items.insert(entry.item).second && model_.catalogue().interpretation.is_explicit()) {
+      if (!pairs.emplace(owners_[i], entry.item).second &&
+          model_.catalogue().interpretation.is_explicit()) {
         fail(ErrorCode::bad_data,
              "{}, and {} is rated twice. Write every time as 2024-01-31, or remove their column",
              cause, excerpt(entry.item));
@@ -305,12 +325,15 @@ class ItemFileReader {
 
   const FittedModel& model_;
   Kind kind_;
+  bool has_many_users_;
   ItemNames names_;
   Records records_;
   const Record* line_ = nullptr;
   bool is_one_line_ = false;
   std::optional<ItemHeader> header_;
-  std::optional<std::string> user_;
+  IdTable user_numbers_;
+  std::vector<UserEvents> users_;  // By those numbers.
+  std::vector<Index> owners_;      // For each entry of a table's history.
   std::vector<std::pair<std::uint64_t, Index>> lines_of_ids_;
   bool has_titles_ = false;
   std::size_t rows_ = 0;
@@ -326,6 +349,20 @@ class ItemFileReader {
 HistoryFile read_history(const std::filesystem::path& path, const Model& model,
                          const std::string& encoding, const Context& context) {
   return ItemFileReader(model, ItemFileReader::Kind::history).read(path, encoding, context);
+}
+
+HistoriesFile read_histories(const std::filesystem::path& path, const Model& model,
+                             const std::string& encoding, const Context& context) {
+  ItemFileReader reader(model, ItemFileReader::Kind::history, true);
+  HistoryFile file = reader.read(path, encoding, context);
+  std::vector<UserEvents> users = reader.share_out(std::move(file.history));
+  const auto guests = std::ranges::find(users, "", &UserEvents::user);
+  if (users.size() > 1 && guests != users.end()) {
+    context.notify(fmt::format("rows of {} that name no user are left out: {}",
+                               Location(path).name(), guests->events.size()));
+    users.erase(guests);
+  }
+  return {std::move(users), std::move(file.unknown)};
 }
 
 ItemsFile read_items(const std::filesystem::path& path, const Model& model,

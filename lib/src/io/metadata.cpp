@@ -17,6 +17,14 @@
 namespace sparserec {
 namespace {
 
+enum class Content {
+  text,
+  labels,         ///< Between bars, or one to a cell.
+  listed_labels,  ///< Between commas.
+  flag,           ///< 1 if the item has the column's name as a label.
+  numbers,
+};
+
 /// The fields of the items met so far, by each item's code.
 class ItemTable {
  public:
@@ -24,10 +32,13 @@ class ItemTable {
 
   Index item(std::string_view id) { return items_.insert(id); }
 
-  std::size_t field(const std::string& name, bool is_labels) {
-    const auto found = std::ranges::find(fields_, name, &Field::name);
+  std::size_t field(const std::string& name, Content content) {
+    const bool is_numbers = content == Content::numbers;
+    const auto found = std::ranges::find_if(fields_, [&](const Field& field) {
+      return field.name == name && field.is_numbers == is_numbers;
+    });
     if (found != fields_.end()) return found - fields_.begin();
-    fields_.push_back({name, is_labels});
+    fields_.push_back({name, content != Content::text, is_numbers});
     return fields_.size() - 1;
   }
 
@@ -38,7 +49,7 @@ class ItemTable {
     if (field.values.size() <= item) field.values.resize(item + 1);
     std::string& value = field.values[item];
     if (value == text || (field.name == "title" && !value.empty())) return;
-    if (!value.empty()) value += field.is_labels ? '|' : ' ';
+    if (!value.empty()) value += '|';
     value += text;
     bytes_ += text.size();
     require_memory(context_, 2.0 * bytes_, "reading the items");
@@ -68,7 +79,8 @@ class ItemTable {
       for (Index item = 0; item < ids.size(); ++item) {
         if (codes[item] < field.values.size()) values[item] = field.values[codes[item]];
       }
-      log.metadata.fields.push_back({field.name, field.is_labels, Texts(values)});
+      (field.is_numbers ? log.metadata.numbers : log.metadata.fields)
+          .push_back({field.name, field.is_labels, Texts(values)});
     }
   }
 
@@ -76,6 +88,7 @@ class ItemTable {
   struct Field {
     std::string name;
     bool is_labels;
+    bool is_numbers;
     std::vector<std::string> values;
   };
 
@@ -133,14 +146,7 @@ Record usual_header(const Location& file, Sample rows) {
   return header;
 }
 
-enum class Content {
-  text,
-  labels,         ///< Between bars, or one to a cell.
-  listed_labels,  ///< Between commas.
-  flag,           ///< 1 if the item has the column's name as a label.
-};
-
-/// Nothing for a column of users, times, addresses, or numbers other than flags and years.
+/// Nothing for a column of users, times or addresses.
 std::optional<Content> judge_column(const Record& header, std::size_t field, Sample rows) {
   constexpr std::array<std::string_view, 7> label_names{
       "genres", "genre", "tags", "categories", "category", "keywords", "labels"};
@@ -162,7 +168,8 @@ std::optional<Content> judge_column(const Record& header, std::size_t field, Sam
   if (name != "text" && all([](std::string_view text) { return text == "0" || text == "1"; }))
     return Content::flag;
   const auto is_address = [](std::string_view text) { return text.starts_with("http"); };
-  return all(is_number) || all(is_address) ? std::nullopt : std::optional(Content::text);
+  if (all(is_number)) return Content::numbers;
+  return all(is_address) ? std::nullopt : std::optional(Content::text);
 }
 
 struct ItemColumn {
@@ -172,7 +179,7 @@ struct ItemColumn {
 };
 
 std::vector<ItemColumn> choose_item_columns(const Record& header, std::size_t id, Sample rows,
-                                            ItemTable& items) {
+                                            bool has_header, ItemTable& items) {
   std::vector<ItemColumn> columns;
   bool has_title = std::ranges::count(header.fields, "title", plain_column_name) > 0;
   for (std::size_t field = 0; field < header.width(); ++field) {
@@ -185,7 +192,11 @@ std::vector<ItemColumn> choose_item_columns(const Record& header, std::size_t id
       name = "title";
       has_title = true;
     }
-    columns.push_back({field, *content, items.field(name, content != Content::text)});
+    columns.push_back({field, *content, items.field(name, *content)});
+    if (content == Content::flag && has_header) {
+      columns.push_back(
+          {field, Content::numbers, items.field(ascii_lower(header[field]), Content::numbers)});
+    }
   }
   return columns;
 }
@@ -228,7 +239,8 @@ void read_item_table(Table& table, const TableSource& source, const Ids& rated, 
   const Record header = has_header ? top : usual_header(source.parts.front(), table.sample());
   table.drop_rows(has_header ? 1 : 0);
   const std::size_t id = find_id_column(header, table.sample(), rated);
-  const std::vector<ItemColumn> columns = choose_item_columns(header, id, table.sample(), items);
+  const std::vector<ItemColumn> columns =
+      choose_item_columns(header, id, table.sample(), has_header, items);
   std::vector<FieldUse> uses(std::max(header.width(), id + 1), FieldUse::none);
   for (const ItemColumn& column : columns) uses[column.field] = FieldUse::text;
   uses[id] = FieldUse::id;

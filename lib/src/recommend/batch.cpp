@@ -4,7 +4,6 @@
 #include <tuple>
 #include <utility>
 
-#include "base/fail.hpp"
 #include "base/memory.hpp"
 #include "base/parallel.hpp"
 #include "recommend/sizes.hpp"
@@ -30,13 +29,6 @@ void require_room_to_answer(const FittedModel& model, Uses uses, std::size_t bat
   require_memory(context, bytes, "answering from " + model.recipe().definition().name);
 }
 
-[[noreturn]] void fail_without_notion(const FittedModel& model, std::string_view rows) {
-  fail(ErrorCode::unsupported,
-       "{} has no notion of similar {}. Use a model with factors, or compare the ratings "
-       "themselves with ⟦similarity⟧",
-       model.recipe().definition().name, rows);
-}
-
 }  // namespace
 
 ItemLists::ItemLists(std::optional<std::span<const Index>> allowed, std::span<const Index> denied)
@@ -48,13 +40,15 @@ Lister::Lister(const FittedModel& model, const BatchOptions& options)
     : model_(model),
       count_(options.count),
       keep_seen_(options.keep_seen),
-      for_all_(options.only, options.exclude) {}
+      for_all_(options.only, options.exclude),
+      filter_(options.filter, model) {}
 
 void Lister::list(std::size_t queries, MakeQuery make, Take take, const Context& context,
                   std::span<const ItemLists> own) const {
-  require_room_to_answer(model_, {.ratings = false}, block_count(queries, batch_size()), context);
+  const std::size_t batch_size = model_.batch_size(count_);
+  require_room_to_answer(model_, {.ratings = false}, block_count(queries, batch_size), context);
   const Filter common{.excluded = for_all_.excluded, .only = for_all_.only};
-  parallel_for(context, queries, batch_size(), [&](Block batch) {
+  parallel_for(context, queries, batch_size, [&](Block batch) {
     std::vector<QueryStorage> storage(batch.size());
     std::vector<ListRequest> requests(batch.size(), {.filter = common});
     for (std::size_t i = 0; i < batch.size(); ++i) {
@@ -67,15 +61,18 @@ void Lister::list(std::size_t queries, MakeQuery make, Take take, const Context&
       if (lists.only) requests[i].filter.only = lists.only;
       requests[i].filter.outer = &common;
     }
-    const auto lists = model_.recommend(requests, count_);
-    for (std::size_t i = 0; i < batch.size(); ++i) take(batch.begin + i, requests[i], lists[i]);
+    auto rankings =
+        model_.recommend(requests, Variety::first_depth(filter_.caps, count_), filter_.assortment);
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      Variety variety(filter_.caps);
+      const auto rank_more = [&](std::size_t depth) {
+        ListRequest request = requests[i];
+        request.filter.variety = &variety;
+        return model_.recommend({&request, 1}, depth, filter_.assortment).front();
+      };
+      take(batch.begin + i, requests[i], variety.choose(count_, std::move(rankings[i]), rank_more));
+    }
   });
-}
-
-std::size_t Lister::batch_size() const {
-  constexpr std::size_t most_picks = 1 << 16;
-  const std::size_t length = std::min<std::size_t>(count_, model_.items().size());
-  return std::clamp<std::size_t>(most_picks / (length + 1), 1, model_.scorer().batch_size());
 }
 
 void estimate_pairs(const FittedModel& model, Estimator estimator, const IndexPairs& pairs,
@@ -118,24 +115,6 @@ void estimate_pairs(const FittedModel& model, Estimator estimator, const IndexPa
     }
   };
   parallel_for(context, starts.size() - 1, 16, estimate, "predicting");
-}
-
-std::vector<Ranked> nearest_items(const FittedModel& model, Index item, std::size_t count) {
-  if (item == no_index) return {};
-  const Catalogue& catalogue = model.catalogue();
-  Shortlist best(count, {.excluded = {&item, 1}}, model.recipe().evidence(catalogue), {},
-                 catalogue.popularity);
-  if (!model.scorer().similar_items(item, best)) fail_without_notion(model, "items");
-  return std::move(best).take();
-}
-
-std::vector<Ranked> nearest_users(const FittedModel& model, Index user, std::size_t count) {
-  QueryStorage storage;
-  const Query query = model.query(user, storage);
-  if (query.seen.empty()) return {};
-  Shortlist best(count, {.excluded = {&user, 1}});
-  if (!model.scorer().similar_users(query, best)) fail_without_notion(model, "users");
-  return std::move(best).take();
 }
 
 }  // namespace sparserec

@@ -1,4 +1,4 @@
-// Lists, scores and neighbours by index. The calls on arrays and the calls by id both end here.
+// Lists and scores by index. The calls on arrays and the calls by id both end here.
 #pragma once
 
 #include <optional>
@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/function_ref.hpp"
+#include "recommend/compiled_filter.hpp"
 #include "recommend/fitted_model.hpp"
 #include "sparserec/batch.hpp"
 
@@ -28,21 +29,20 @@ class Lister {
  public:
   using Take = FunctionRef<void(std::size_t number, const ListRequest&, std::span<const Ranked>)>;
 
+  /// The options' filter must outlive it.
   Lister(const FittedModel& model, const BatchOptions& options);
 
   /// Gives `take` the list of each query, on the thread that made it. `own` has a filter for each
-  /// query,
-  /// which holds beside that of the options; or none.
+  /// query, which holds beside that of the options; or none.
   void list(std::size_t queries, MakeQuery make, Take take, const Context& context,
             std::span<const ItemLists> own = {}) const;
-  /// The scorer's best, unless the lists are so long that memory matters more.
-  std::size_t batch_size() const;
 
  private:
   const FittedModel& model_;
   std::size_t count_;
   bool keep_seen_;
   ItemLists for_all_;
+  FilterView filter_;
 };
 
 /// Pair p is of the query numbered users[p] and of items[p], at time_of(p) if that gives a time.
@@ -60,9 +60,5 @@ using Estimator = std::vector<Prediction> (FittedModel::*)(const Query&,
 void estimate_pairs(const FittedModel& model, Estimator estimator, const IndexPairs& pairs,
                     MakeQuery make, FunctionRef<void(std::size_t pair, Prediction)> take,
                     const Context& context);
-
-/// Most similar first. They throw ErrorCode::unsupported if the model has no such notion.
-std::vector<Ranked> nearest_items(const FittedModel& model, Index item, std::size_t count);
-std::vector<Ranked> nearest_users(const FittedModel& model, Index user, std::size_t count);
 
 }  // namespace sparserec

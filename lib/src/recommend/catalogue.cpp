@@ -1,5 +1,8 @@
 #include "recommend/catalogue.hpp"
 
+#include <algorithm>
+#include <functional>
+
 #include "data/events.hpp"
 #include "linalg/top_k.hpp"
 
@@ -17,6 +20,14 @@ Events open_events(const Arrays& arrays, SparseView seen) {
   if (arrays.contains("user.times"))
     events.times = arrays.vector<Time>("user.times", events.size());
   return events;
+}
+
+/// With a few users an item resembles others by chance. Small or thin data cannot be as choosy.
+double default_neighbor_support(const TrainingData& data) {
+  std::vector<Index> counts = data.all_counts().by_item;
+  const auto top_percent = counts.begin() + counts.size() / 100;
+  std::ranges::nth_element(counts, top_percent, std::greater());
+  return std::min<Index>({5, static_cast<Index>(data.all_counts().shape.users / 20), *top_percent});
 }
 
 }  // namespace
@@ -47,6 +58,7 @@ void store_catalogue(const TrainingData& data, Arrays& arrays) {
   arrays.put("item.popularity", data.liked_counts().by_item);
   arrays.put("by_popularity", descending_order(data.liked_counts().by_item));
   arrays.put_number("training_users", data.all_counts().shape.users);
+  arrays.put_number("neighbor_support", default_neighbor_support(data));
 }
 
 Catalogue open_catalogue(const Arrays& arrays, Index users, Index items) {
@@ -57,6 +69,9 @@ Catalogue open_catalogue(const Arrays& arrays, Index users, Index items) {
       static_cast<float>(arrays.number("liked"))};
   if (meaning.scale.min > meaning.scale.max) fail_malformed_array("scale.min");
   if (arrays.number("training_users") < 1) fail_malformed_array("training_users");
+  const double neighbor_support =
+      arrays.contains("neighbor_support") ? arrays.number("neighbor_support") : 0;
+  if (neighbor_support < 0 || neighbor_support > no_index) fail_malformed_array("neighbor_support");
   const SparseView seen = arrays.sparse("user.seen", users, items);
   return {users,
           items,
@@ -67,7 +82,8 @@ Catalogue open_catalogue(const Arrays& arrays, Index users, Index items) {
           arrays.vector<Index>("item.popularity", items),
           arrays.indices("by_popularity", items, items),
           open_events(arrays, seen),
-          arrays.number("training_users")};
+          arrays.number("training_users"),
+          static_cast<Index>(neighbor_support)};
 }
 
 }  // namespace sparserec

@@ -20,7 +20,8 @@ struct Catalogue {
   std::span<const Index> popularity;     ///< and those that are not dislikes.
   std::span<const Index> by_popularity;  ///< The items, most popular first.
   Events events;  ///< Each user's history: `seen` with its times, or the log if that says more.
-  double training_users = 0;  ///< Those with an interaction.
+  double training_users = 0;   ///< Those with an interaction.
+  Index neighbor_support = 0;  ///< The users that a similar item must have, by default.
 
   /// Empty for `no_index`, and for a user who has no history.
   Query query(Index user, QueryStorage& storage) const;

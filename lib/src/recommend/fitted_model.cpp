@@ -9,6 +9,7 @@
 #include "base/loops.hpp"
 #include "base/memory.hpp"
 #include "base/strings.hpp"
+#include "data/windows.hpp"
 #include "recommend/catalogue.hpp"
 #include "recommend/models/table.hpp"
 #include "recommend/outliers.hpp"
@@ -83,6 +84,7 @@ FittedModel FittedModel::of(const Settings& settings, const Arrays& trained,
   arrays.put("user.ids", data.all().users().texts());
   arrays.put("item.ids", data.all().items().texts());
   arrays.put("item.titles", data.all().metadata().titles());
+  store_labels(data.all().metadata(), arrays);
   store_catalogue(data, arrays);
   return FittedModel(std::move(arrays));
 }
@@ -93,6 +95,7 @@ FittedModel::FittedModel(Arrays arrays)
       users_(arrays_.contains("user.ids") ? arrays_.texts("user.ids") : Texts()),
       items_(arrays_.texts("item.ids")),
       titles_(arrays_.texts("item.titles")),
+      labels_(arrays_, items_.size()),
       catalogue_(open_catalogue(arrays_, users_.size(), items_.size())),
       evidence_(recipe_.evidence(catalogue_)),
       scorer_(recipe_.open(arrays_.folder("model"), catalogue_)),
@@ -102,6 +105,16 @@ FittedModel::FittedModel(Arrays arrays)
   if (recipe_.predicts_ratings(catalogue_.interpretation)) {
     baseline_ = Baseline::open(arrays_.folder("model"), items_.size());
   }
+}
+
+Query FittedModel::query_with_added(Index user, QueryStorage& storage) const {
+  if (!storage.has_added()) return query(user, storage);
+  if (user != no_index) {
+    storage.put_first(catalogue_.events.row(user), [&] {
+      return end_of_log_.get([&] { return end_of_log(catalogue_.events.times, {.threads = 1}); });
+    });
+  }
+  return storage.make(catalogue_.interpretation);
 }
 
 float FittedModel::history_value(std::string_view item, std::optional<float> given) const {
@@ -166,26 +179,49 @@ std::vector<Prediction> FittedModel::score(const Query& query, std::span<const I
 }
 
 std::vector<std::vector<Ranked>> FittedModel::recommend(std::span<const ListRequest> requests,
-                                                        std::size_t count) const {
+                                                        std::size_t count,
+                                                        const Assortment* among) const {
   std::vector<Shortlist> shortlists;
   shortlists.reserve(requests.size());
   std::vector<Query> queries;
   std::vector<ScoreSink*> sinks;
   for (const ListRequest& request : requests) {
-    shortlists.emplace_back(count, request.filter, evidence_, request.tie_seed,
-                            catalogue_.popularity);
+    Filter filter = request.filter;
+    if (among != nullptr) filter.allowed = &among->allowed;
+    shortlists.emplace_back(count, filter, evidence_, request.tie_seed, catalogue_.popularity);
     if (!recipe_.can_rank(request.query)) continue;
     queries.push_back(request.query);
     sinks.push_back(&shortlists.back());
   }
-  if (!queries.empty()) scorer_->rank(queries, sinks);
+  const bool is_narrowed = among != nullptr && among->rank;
+  if (!queries.empty()) is_narrowed ? among->rank(queries, sinks) : scorer_->rank(queries, sinks);
 
   std::vector<std::vector<Ranked>> lists(requests.size());
   for (std::size_t r = 0; r < requests.size(); ++r) {
+    const float lowest_offered = shortlists[r].lowest_score();
     lists[r] = std::move(shortlists[r]).take();
-    if (lists[r].size() < count) fill_with_popular(requests[r], count, lists[r]);
+    if (lists[r].size() == count) continue;
+    const std::vector<Ranked> rest = fillers(requests[r], among, count, lists[r]);
+    // A filler scores no higher than any item that the model lists, filtered out or not.
+    const float ceiling = is_narrowed && !rest.empty() ? lowest_score(requests[r]) : lowest_offered;
+    for (const Ranked& filler : rest)
+      lists[r].push_back({filler.item, std::min(filler.score, ceiling), true});
   }
   return lists;
+}
+
+Assortment FittedModel::assortment(ItemSet allowed) const {
+  std::vector<Index> in_order = members_among(fallback_order(), allowed);
+  // With most items left, a scorer would copy much and gain little.
+  const bool is_narrow = in_order.size() <= 0.75 * allowed.size();
+  Scorer::Rank rank = is_narrow ? scorer_->rank_among(allowed) : nullptr;
+  return {std::move(allowed), std::move(in_order), std::move(rank)};
+}
+
+std::size_t FittedModel::batch_size(std::size_t count) const {
+  constexpr std::size_t most_picks = 1 << 16;
+  const std::size_t length = std::min<std::size_t>(count, items_.size());
+  return std::clamp<std::size_t>(most_picks / (length + 1), 1, scorer_->batch_size());
 }
 
 float FittedModel::share(Index item) const {
@@ -193,23 +229,31 @@ float FittedModel::share(Index item) const {
   return static_cast<float>(catalogue_.popularity[item] / catalogue_.training_users);
 }
 
-// A filler's score is its share, lowered where needed to keep the list sorted.
-void FittedModel::fill_with_popular(const ListRequest& request, std::size_t count,
-                                    std::vector<Ranked>& list) const {
+std::span<const Index> FittedModel::fallback_order() const {
+  return fallback_scores_.empty() ? catalogue_.by_popularity : by_fallback_score_;
+}
+
+std::vector<Ranked> FittedModel::fillers(const ListRequest& request, const Assortment* among,
+                                         std::size_t count, std::span<const Ranked> list) const {
   std::vector<Index> taken = mapped(list, &Ranked::item);
   std::ranges::sort(taken);
-
-  Shortlist popular(count - list.size(), request.filter, {}, request.tie_seed);
-  const std::span<const Index> by_share =
-      fallback_scores_.empty() ? catalogue_.by_popularity : by_fallback_score_;
+  const Filter filter{.excluded = taken,
+                      .outer = &request.filter,
+                      .allowed = among != nullptr ? &among->allowed : nullptr};
+  Shortlist popular(count - list.size(), filter, {}, request.tie_seed);
+  const std::span<const Index> by_share = among != nullptr ? among->fillers : fallback_order();
   for (const Index item : request.filter.only.value_or(by_share)) {
     if (share(item) < popular.threshold() && !request.filter.only) break;
-    if (!std::ranges::binary_search(taken, item)) popular.consider(item, share(item));
+    popular.consider(item, share(item));
   }
-  const float ceiling = list.empty() ? INFINITY : list.back().score;
-  for (const Ranked& filler : std::move(popular).take()) {
-    list.push_back({filler.item, std::min(filler.score, ceiling), true});
-  }
+  return std::move(popular).take();
+}
+
+float FittedModel::lowest_score(const ListRequest& request) const {
+  Shortlist none(1, {.seen = request.filter.seen, .only = std::span<const Index>()}, evidence_);
+  ScoreSink* const sink = &none;
+  if (recipe_.can_rank(request.query)) scorer_->rank({&request.query, 1}, {&sink, 1});
+  return none.lowest_score();
 }
 
 }  // namespace sparserec

@@ -9,6 +9,8 @@
 #include <span>
 #include <vector>
 
+#include "base/lazy.hpp"
+#include "recommend/labels.hpp"
 #include "recommend/recipe.hpp"
 #include "recommend/shortlist.hpp"
 #include "sparserec/recommendations.hpp"
@@ -19,6 +21,13 @@ struct ListRequest {
   Query query;
   Filter filter;
   std::optional<std::uint64_t> tie_seed;
+};
+
+/// The items that may be listed for anyone, prepared for many requests.
+struct Assortment {
+  ItemSet allowed;
+  std::vector<Index> fillers;  ///< The same, in the order of the fallback list.
+  Scorer::Rank rank;           ///< If the scorer is faster among them alone.
 };
 
 class FittedModel {
@@ -39,12 +48,15 @@ class FittedModel {
   /// One for each item, or none.
   const Texts& titles() const { return titles_; }
   std::string_view title(Index item) const { return titles_.empty() ? "" : titles_[item]; }
+  const StoredLabels& labels() const { return labels_; }
   const Catalogue& catalogue() const { return catalogue_; }
   const Scorer& scorer() const { return *scorer_; }
   bool predicts_ratings() const { return baseline_.has_value(); }
 
   /// The query of a user among the model's ids. For `no_index` it is empty.
   Query query(Index user, QueryStorage& storage) const { return catalogue_.query(user, storage); }
+  /// The same, followed by any events that were added to the storage.
+  Query query_with_added(Index user, QueryStorage& storage) const;
   /// What an event of a history would be in the training data. Throws if it could not be there.
   float history_value(std::string_view item, std::optional<float> given) const;
 
@@ -58,25 +70,35 @@ class FittedModel {
   /// A list for each request, best first. Popular items fill what the model leaves, flagged.
   /// It runs on the calling thread; batches of scorer().batch_size() are the fastest.
   std::vector<std::vector<Ranked>> recommend(std::span<const ListRequest> requests,
-                                             std::size_t count) const;
+                                             std::size_t count,
+                                             const Assortment* among = nullptr) const;
+  Assortment assortment(ItemSet allowed) const;
+  /// The scorer's best for lists of `count`, unless they are so long that memory matters more.
+  std::size_t batch_size(std::size_t count) const;
 
  private:
   /// The share of users who have the item, and do not dislike it; or the scorer's fallback score.
   float share(Index item) const;
-  void fill_with_popular(const ListRequest& request, std::size_t count,
-                         std::vector<Ranked>& list) const;
+  std::span<const Index> fallback_order() const;
+  /// What would fill a short `list` to `count`, with their shares as scores.
+  std::vector<Ranked> fillers(const ListRequest& request, const Assortment* among,
+                              std::size_t count, std::span<const Ranked> list) const;
+  /// Of all the unseen items that the model would list.
+  float lowest_score(const ListRequest& request) const;
 
   Arrays arrays_;
   Recipe recipe_;
   Ids users_;
   Ids items_;
   Texts titles_;
+  StoredLabels labels_;
   Catalogue catalogue_;
   Recipe::Evidence evidence_;
   std::optional<Baseline> baseline_;
   std::shared_ptr<const Scorer> scorer_;
   std::span<const float> fallback_scores_;
   std::vector<Index> by_fallback_score_;
+  Lazy<Time> end_of_log_;
 };
 
 /// Throws ErrorCode::unsupported unless the recipe predicts ratings from such feedback.

@@ -1,5 +1,6 @@
 #include "recommend/query.hpp"
 
+#include <limits>
 #include <utility>
 
 #include "data/repeats.hpp"
@@ -31,6 +32,22 @@ void QueryStorage::add(Index item, float value, std::optional<Time> time) {
   added_.items.push_back(item);
   added_.values.push_back(value);
   if (time) added_.times.push_back(*time);
+}
+
+void QueryStorage::put_first(EventRow stored, FunctionRef<Time()> end_of_log) {
+  if (stored.size() == 0) return;
+  const Row later = std::exchange(added_, {});
+  const bool has_times = !stored.times.empty();
+  for (const std::size_t place : stored.oldest_first()) {
+    add(stored.items[place], stored.values[place],
+        has_times ? std::optional(stored.times[place]) : std::nullopt);
+  }
+  Time now = has_times && later.times.empty() ? std::max(end_of_log(), added_.times.back()) : 0;
+  for (const std::size_t place : EventRow{later.items, later.values, later.times}.oldest_first()) {
+    if (now < std::numeric_limits<Time>::max()) ++now;  // Equal times would lose their order.
+    const Time time = later.times.empty() ? now : later.times[place];
+    add(later.items[place], later.values[place], has_times ? std::optional(time) : std::nullopt);
+  }
 }
 
 Query QueryStorage::make(const Interpretation& interpretation) {

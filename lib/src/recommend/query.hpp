@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "base/function_ref.hpp"
 #include "sparserec/ratings.hpp"
 
 namespace sparserec {
@@ -55,6 +56,10 @@ class QueryStorage {
 
   /// Adds an event to the history of a new user. Either all have a time, or none has.
   void add(Index item, float value, std::optional<Time> time);
+  bool has_added() const { return !added_.items.empty(); }
+  /// Puts a user's stored events before those that were added. If only the stored ones have times,
+  /// the others follow the end of the log.
+  void put_first(EventRow stored, FunctionRef<Time()> end_of_log);
   /// The query of the events that were added, of which the next ones will know nothing.
   Query make(const Interpretation& interpretation);
 

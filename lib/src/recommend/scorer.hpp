@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <functional>
 #include <limits>
 #include <optional>
 #include <span>
@@ -9,6 +10,7 @@
 #include <vector>
 
 #include "base/fail.hpp"
+#include "recommend/item_set.hpp"
 #include "recommend/query.hpp"
 
 namespace sparserec {
@@ -76,6 +78,11 @@ class Scorer {
   /// of ratings alone) or a positive one (for any other).
   virtual void rank(std::span<const Query> queries, std::span<ScoreSink* const> sinks) const = 0;
 
+  /// A rank() that offers only these items, with the same scores, and is faster for having prepared
+  /// them. It lives no longer than the scorer. Empty if there is nothing to gain.
+  using Rank = std::function<void(std::span<const Query>, std::span<ScoreSink* const>)>;
+  virtual Rank rank_among(const ItemSet& /*items*/) const { return {}; }
+
   /// The most queries that rank() should get at once.
   virtual std::size_t batch_size() const { return 32; }
 
@@ -87,6 +94,14 @@ class Scorer {
   /// Offer similarities, or return false if the model has no such notion.
   virtual bool similar_items(Index /*item*/, ScoreSink& /*sink*/) const { return false; }
   virtual bool similar_users(const Query& /*query*/, ScoreSink& /*sink*/) const { return false; }
+  /// similar_items for at most batch_size() items, each with its sink.
+  virtual bool similar_to_each(std::span<const Index> items,
+                               std::span<ScoreSink* const> sinks) const {
+    for (std::size_t i = 0; i < items.size(); ++i) {
+      if (!similar_items(items[i], *sinks[i])) return false;
+    }
+    return true;
+  }
 
   /// For each item, a score from 0 to 1 that stands in for its popularity wherever that fills a
   /// list, as for a stranger. Empty if the model has none.

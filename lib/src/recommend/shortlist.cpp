@@ -19,18 +19,20 @@ bool contains(std::span<const Index> sorted, Index item) {
 
 template <class ItemAt>
 void scan(Shortlist& list, std::span<const float> scores, const ItemAt& item_at) {
-  for (std::size_t i = 0;; ++i) {
-    i += kernels::find_at_least(scores.subspan(i), list.threshold());
-    if (i == scores.size()) return;
-    list.consider(item_at(i), scores[i]);
+  for (std::size_t i = 0; i < scores.size(); ++i) {
+    // Under a narrow filter the threshold stays low, and most scores reach it.
+    if (!(scores[i] >= list.threshold()))
+      i += kernels::find_at_least(scores.subspan(i), list.threshold());
+    if (i < scores.size()) list.consider(item_at(i), scores[i]);
   }
 }
 
 }  // namespace
 
 bool Filter::admits(Index item) const {
-  return (!only || contains(*only, item)) && !contains(seen, item) && !contains(excluded, item) &&
-         (outer == nullptr || outer->admits(item));
+  return (allowed == nullptr || (*allowed)[item]) && (!only || contains(*only, item)) &&
+         !contains(seen, item) && !contains(excluded, item) &&
+         (outer == nullptr || outer->admits(item)) && (variety == nullptr || variety->admits(item));
 }
 
 Shortlist::Shortlist(std::size_t count, const Filter& filter, Recipe::Evidence evidence,
@@ -48,8 +50,12 @@ void Shortlist::offer_run(Index first, std::span<const float> scores) {
 }
 
 void Shortlist::consider(Index item, float score) {
-  if (evidence_.minimum > 0 && evidence_.counts[item] < evidence_.minimum) return;
-  if (filter_.admits(item)) selector_.offer(item, score);
+  const auto has_evidence = [&] {
+    return evidence_.minimum == 0 || evidence_.counts[item] >= evidence_.minimum;
+  };
+  if (score < lowest_score_ && has_evidence() && !contains(filter_.seen, item))
+    lowest_score_ = score;
+  if (filter_.admits(item) && has_evidence()) selector_.offer(item, score);
 }
 
 }  // namespace sparserec

@@ -1,13 +1,16 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <span>
 #include <vector>
 
 #include "linalg/top_k.hpp"
+#include "recommend/item_set.hpp"
 #include "recommend/recipe.hpp"
 #include "recommend/scorer.hpp"
+#include "recommend/variety.hpp"
 
 namespace sparserec {
 
@@ -17,6 +20,8 @@ struct Filter {
   std::span<const Index> excluded;
   std::optional<std::span<const Index>> only;
   const Filter* outer = nullptr;  ///< One that must admit the item too.
+  const ItemSet* allowed = nullptr;
+  const Variety* variety = nullptr;
 
   bool admits(Index item) const;
 };
@@ -33,6 +38,8 @@ class Shortlist final : public ScoreSink {
   float threshold() const override { return selector_.threshold(); }
 
   void consider(Index item, float score);
+  /// While the list is short, the lowest score that it would hold with no filter but `seen`.
+  float lowest_score() const { return lowest_score_; }
   /// Best first.
   std::vector<Ranked> take() && { return selector_.ranked(); }
 
@@ -40,6 +47,7 @@ class Shortlist final : public ScoreSink {
   Filter filter_;
   Recipe::Evidence evidence_;
   Selector selector_;
+  float lowest_score_ = INFINITY;
 };
 
 }  // namespace sparserec

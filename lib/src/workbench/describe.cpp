@@ -53,7 +53,7 @@ std::vector<Message> list_notices(const Recommendations& list) {
                                        : "the user has rated or seen every other item") +
                          ". ⟦keep_seen⟧ lists those too");
   } else if (list.shortfall == Shortfall::filters) {
-    notices.emplace_back(state + "⟦only⟧ and ⟦exclude⟧ leave no more items that are unseen");
+    notices.emplace_back(state + "the filters leave no more items that are unseen");
   }
   return notices;
 }

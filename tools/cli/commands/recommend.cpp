@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <map>
+#include <unordered_set>
 #include <utility>
 
+#include "audience.hpp"
 #include "command.hpp"
+#include "filters.hpp"
 #include "sparserec/error.hpp"
 #include "sparserec/models.hpp"
-#include "sparserec/requests.hpp"
 #include "sparserec/workbench/describe.hpp"
 
 namespace sparserec::cli {
@@ -118,58 +120,6 @@ class ListPrinter {
   std::optional<RowPrinter> rows_;  // Made late, so that a refusal comes before any output.
 };
 
-void report_unknown(const Call& call, const std::vector<std::string>& lines) {
-  constexpr std::size_t most_shown = 10;
-  for (std::size_t i = 0; i < std::min(lines.size(), most_shown); ++i) call.notice(lines[i]);
-  if (!lines.empty()) call.notice(fmt::format("unknown items passed over: {}", lines.size()));
-}
-
-ItemsFile items_in(const Call& call, const std::string& option, const Model& model) {
-  ItemsFile file =
-      read_items(call.required(option), model, call.text("encoding").value_or(""), call.context());
-  report_unknown(call, file.unknown);
-  if (file.by_user && file.by_user->size() == 1 && call.has("history")) file.by_user.reset();
-  const auto is_known = [&](const auto& entry) {
-    return model.users().find(entry.first) || entry.first == call.text("user");
-  };
-  if (!file.by_user || call.has("history")) return file;
-  const std::size_t known = std::ranges::count_if(*file.by_user, is_known);
-  if (known == 0) {
-    throw Error(ErrorCode::bad_data,
-                fmt::format("{} names no user that the model has: the first is '{}'",
-                            call.required(option), file.by_user->begin()->first));
-  }
-  if (known < file.by_user->size()) {
-    call.notice(fmt::format("users in {} whom the model does not know: {}, such as '{}'",
-                            call.required(option), file.by_user->size() - known,
-                            std::ranges::find_if_not(*file.by_user, is_known)->first));
-  }
-  return file;
-}
-
-void add_filters(const Call& call, const Model& model, ListOptions& options) {
-  if (call.has("only")) {
-    ItemsFile file = items_in(call, "only", model);
-    options.only_for = std::move(file.by_user);
-    if (!options.only_for) options.only = std::move(file.items);
-  }
-  if (call.has("exclude")) {
-    ItemsFile file = items_in(call, "exclude", model);
-    if (file.by_user) {
-      options.exclude_for = std::move(*file.by_user);
-    } else {
-      options.exclude = std::move(file.items);
-    }
-  }
-}
-
-History history_of(const Call& call, const Model& model) {
-  HistoryFile file = read_history(call.required("history"), model,
-                                  call.text("encoding").value_or(""), call.context());
-  report_unknown(call, file.unknown);
-  return std::move(file.history);
-}
-
 void require_reasons(const Recommendations& list) {
   if (list.empty() || list[0].fallback || list[0].reasons) return;
   throw Error(ErrorCode::unsupported,
@@ -177,36 +127,54 @@ void require_reasons(const Recommendations& list) {
               "Leave out --explain, or train a model such as ease, item-knn or pure-svd");
 }
 
+ListOptions list_options(const Call& call, const Model& model, std::span<const UserEvents> users,
+                         bool is_one_history) {
+  std::unordered_set<std::string_view> names;
+  for (const UserEvents& one : users) names.insert(one.user);
+  std::function<bool(const std::string&)> is_asked;
+  if (!is_one_history) is_asked = [&](const std::string& user) { return names.contains(user); };
+  Filters filters = read_filters(call, model, is_asked);
+  return {.count = call.count("count").value_or(10),
+          .keep_seen = call.has("keep-seen"),
+          .explain = call.has("explain"),
+          .only_for = std::move(filters.only_for),
+          .exclude_for = std::move(filters.exclude_for),
+          .filter = std::move(filters.for_all)};
+}
+
 void run_recommend(const Call& call) {
-  const std::string whom = call.exactly_one_of({"user", "history", "all"});
-  ListOptions options{.count = call.count("count").value_or(10),
-                      .keep_seen = call.has("keep-seen"),
-                      .explain = call.has("explain")};
-  if ((call.text("history") == "-") + (call.text("only") == "-") + (call.text("exclude") == "-") >
-      1) {
-    bad_call("standard input can stand for only one file");
-  }
+  const std::optional<std::string> whom = call.at_most_one_of({"user", "users", "all"});
+  if (!whom) call.exactly_one_of({"user", "users", "history", "all"});
+  require_one_standard_input(call, {"users", "history", "only", "exclude"});
   const Model model = Model::load(call.arguments()[0], call.context());
   if (whom == "all" && model.users().size() == 0) {
     throw Error(ErrorCode::unsupported, "this model was saved without its users. Give --history");
   }
-  add_filters(call, model, options);
+  const bool is_everyone = whom == "all" && !call.has("history");
+  const auto users = is_everyone ? std::vector<UserEvents>() : read_audience(call, model);
+  const std::size_t lists = is_everyone ? model.users().size() : users.size();
+  const bool is_one_history = !whom && lists == 1;
+  const ListOptions options = list_options(call, model, users, is_one_history);
 
-  ListPrinter printer(model, call.format(), whom == "all", options.explain);
+  const bool is_batch = lists > 1 || whom == "all" || whom == "users";
+  ListPrinter printer(model, call.format(), is_batch, options.explain);
   std::map<Message, std::size_t> notices;
-  const auto take = [&](std::optional<std::string_view> user, const Recommendations& list) {
+  const auto take = [&](std::string_view user, const Recommendations& list) {
     if (options.explain) require_reasons(list);
-    printer.add(user, list);
+    printer.add(user.empty() ? std::nullopt : std::optional(user), list);
     for (const Message& notice : list_notices(list)) ++notices[notice];
   };
-  if (whom == "all") model.recommend_all(take, options, call.context());
-  if (whom == "user") take(call.required("user"), model.recommend(call.required("user"), options));
-  if (whom == "history") take(std::nullopt, model.recommend(history_of(call, model), options));
+  if (is_everyone) {
+    model.recommend_all(take, options, call.context());
+  } else if (is_one_history && users.front().user.empty()) {
+    take("", model.recommend(users.front().events, options));
+  } else {
+    model.recommend_each(users, take, options, call.context());
+  }
   printer.finish();
-  for (const auto& [notice, users] : notices) {
-    call.notice(whom == "all" ? fmt::format("for {} of {} users, {}", users, model.users().size(),
-                                            notice.marked())
-                              : notice.marked());
+  for (const auto& [notice, count] : notices) {
+    call.notice(is_batch ? fmt::format("for {} of {} users, {}", count, lists, notice.marked())
+                         : notice.marked());
   }
 }
 
@@ -216,24 +184,28 @@ Command recommend_command() {
   return {
       .name = "recommend",
       .arguments = {"MODEL"},
-      .summary = "List the best items for a user, for a new history, or for everyone.",
+      .summary = "List the best items for some users, for new histories, or for everyone.",
       .details =
           "A history has an id or a title on each line, then perhaps a comma and a rating. With no "
-          "rating the item is liked. A table whose header names the item will do too, and - is "
-          "standard input. Popular items, flagged as fallbacks, fill what the model leaves.",
-      .groups = {{"For whom (choose one)",
-                  {{"user", "ID", "a user of the training data"},
-                   {"history", "FILE", "a new user, with no retraining"},
-                   {"all", "", "every user of the training data"}}},
-                 {"The lists",
-                  {{"count", "N", "items in a list (default: 10)"},
-                   {"only", "FILE", "the ids or titles that may be listed, one on each line"},
-                   {"exclude", "FILE", "those that may not"},
-                   {"keep-seen", "", "list the items of the history too"},
-                   {"explain", "", "show what each item of the history adds to a score"},
-                   {"encoding", "NAME", "of these files, such as windows-1252 (default: utf-8)"}}}},
+          "rating the item is liked. A table whose header names the item will do too, and may name "
+          "many users; - is standard input. Popular items, flagged as fallbacks, fill what the "
+          "model leaves.",
+      .groups =
+          {{"For whom",
+            {{"user", "ID", "a user of the training data", true},
+             {"users", "FILE", "such users, one on each line or in a table"},
+             {"all", "", "every user of the training data"},
+             {"history", "FILE",
+              "new users, with no retraining; or with one of the above, their latest events"}}},
+           {"The lists",
+            {{"count", "N", "items in a list (default: 10)"},
+             {"keep-seen", "", "list the items of the history too"},
+             {"explain", "", "show what each item of the history adds to a score"},
+             {"encoding", "NAME", "of the files, such as windows-1252 (default: utf-8)"}}},
+           filter_options()},
       .examples = {"sparserec recommend films.srec --user 42 --explain",
                    "echo 'The Matrix, 5' | sparserec recommend films.srec --history -",
+                   "sparserec recommend films.srec --user 42 --max-per genres=3",
                    "sparserec recommend films.srec --all --exclude sold-out.txt --format csv"},
       .run = run_recommend};
 }

@@ -24,6 +24,8 @@ namespace sparserec::models::bpr {
 namespace {
 
 constexpr Uniform initial_distribution{0, 0.03};
+constexpr std::size_t most_fold_in_steps = 40;
+constexpr std::size_t short_history = 50;  // A shorter one takes as many steps.
 
 /// The step falls linearly to 0. The penalty's part of it is implicit.
 class Schedule {
@@ -56,6 +58,49 @@ float misranking_probability(std::span<const float> user, MatrixView items, Inde
   const float margin = kernels::dot(user, items.row(chosen)) - kernels::dot(user, items.row(other));
   return 1 / (1 + std::exp(margin));
 }
+
+/// The same descent on one user, with the items held fixed. The problem is convex, and the draws
+/// depend on nothing but the history.
+class BprFoldIn final : public FoldIn {
+ public:
+  BprFoldIn(MatrixView items, const Settings& settings, Decay decay)
+      : items_(items),
+        schedule_(settings),
+        decay_(decay),
+        passes_(settings.is_auto("fold_in_steps") ? most_fold_in_steps
+                                                  : settings.integer("fold_in_steps")) {}
+  explicit BprFoldIn(const StoredModel& model)
+      : BprFoldIn(ItemFactors::open(model).vectors, model.settings, model.decay()) {}
+
+  float fold_in(const Query& query, std::span<float> vector) const override {
+    const SparseRow liked = query.positive;
+    if (liked.empty()) return 0;
+    const std::size_t steps = passes_ * std::clamp<std::size_t>(liked.size(), short_history, 500);
+    const std::vector<float> decays = decay_.weights(query);
+    Random random(0, "fold-in");
+    for (std::size_t step = 0; step < steps; ++step) {
+      const std::size_t j = random.below(liked.size());
+      const Index chosen = liked.indices[j];
+      const std::optional<Index> other = draw_other(liked, items_.rows, random);
+      if (!other) continue;
+      const kernels::LearningRate rate = schedule_.at(step, steps);
+      const float gain =
+          decays[j] * rate.step * misranking_probability(vector, items_, chosen, *other);
+      const std::span<const float> toward = items_.row(chosen);
+      const std::span<const float> away = items_.row(*other);
+      for (std::size_t k = 0; k < vector.size(); ++k) {
+        vector[k] = rate.keep * vector[k] + gain * (toward[k] - away[k]);
+      }
+    }
+    return 0;
+  }
+
+ private:
+  MatrixView items_;
+  Schedule schedule_;
+  Decay decay_;
+  std::size_t passes_;
+};
 
 class BprTrainer final : public Trainer {
  public:
@@ -93,7 +138,13 @@ class BprTrainer final : public Trainer {
     });
   }
 
-  Arrays finish() override { return store_factors(std::move(factors_), context_); }
+  // Descent leaves each user at a random point near the best. This is the one that a history finds.
+  Arrays finish() override {
+    fold_in_users(BprFoldIn(factors_.items, settings_, data_.decay(settings_)), data_, context_,
+                  factors_);
+    factors_.user_biases.clear();
+    return store_factors(std::move(factors_), context_);
+  }
 
  private:
   Matrix start(std::span<const Index> counts, std::string_view purpose) const {
@@ -106,47 +157,14 @@ class BprTrainer final : public Trainer {
   Factors factors_;
 };
 
-/// The same descent on one user, with the items held fixed. The problem is convex, and the draws
-/// depend on nothing but the history.
-class BprFoldIn final : public FoldIn {
- public:
-  explicit BprFoldIn(const StoredModel& model)
-      : items_(ItemFactors::open(model).vectors),
-        schedule_(model.settings),
-        decay_(model.decay()) {}
-
-  float fold_in(const Query& query, std::span<float> vector) const override {
-    const SparseRow liked = query.positive;
-    if (liked.empty()) return 0;
-    const std::size_t steps = std::clamp<std::size_t>(40 * liked.size(), 2000, 20000);
-    const std::vector<float> decays = decay_.weights(query);
-    Random random(0, "fold-in");
-    for (std::size_t step = 0; step < steps; ++step) {
-      const std::size_t j = random.below(liked.size());
-      const Index chosen = liked.indices[j];
-      const std::optional<Index> other = draw_other(liked, items_.rows, random);
-      if (!other) continue;
-      const kernels::LearningRate rate = schedule_.at(step, steps);
-      const float gain =
-          decays[j] * rate.step * misranking_probability(vector, items_, chosen, *other);
-      const std::span<const float> toward = items_.row(chosen);
-      const std::span<const float> away = items_.row(*other);
-      for (std::size_t k = 0; k < vector.size(); ++k) {
-        vector[k] = rate.keep * vector[k] + gain * (toward[k] - away[k]);
-      }
-    }
-    return 0;
-  }
-
- private:
-  MatrixView items_;
-  Schedule schedule_;
-  Decay decay_;
-};
-
 // Small data gains from more epochs, and can afford them.
 void resolve(Settings& settings, const TrainingData& data) {
   settings.resolve("epochs", std::clamp(6e4 / std::sqrt(data.all().size()), 30.0, 200.0));
+  // Folding in all the users then takes about a third of the steps of training.
+  const Shape shape = data.all_counts().shape;
+  const double affordable =
+      settings.real("epochs") * shape.entries / (3 * (shape.entries + short_history * shape.users));
+  settings.resolve("fold_in_steps", std::clamp<double>(affordable, 4, most_fold_in_steps));
 }
 
 double memory(const Settings& settings, const TrainingData& data) {
@@ -175,6 +193,10 @@ ModelDefinition definition() {
                         .default_value = "0.15",
                         .search = log_range(0.02, 0.3),
                         .help = "first learning rate, which falls to 0"},
+                       {.name = "fold_in_steps",
+                        .domain = integers(1, 1000),
+                        .default_value = "auto",
+                        .help = "steps for each item of a history, which find a user's vector"},
                        learn_parameter("all")}),
           .resolve = resolve,
           .memory = memory,

@@ -89,20 +89,27 @@ class EnsembleScorer final : public Scorer {
   }
 
   void rank(std::span<const Query> queries, std::span<ScoreSink* const> sinks) const override {
-    score_parts(listing_, catalogue_, queries, [&](std::size_t q, const PartScores& scores) {
-      const Ranking ranking(*this, queries[q], scores);
-      ranking.offer_placed(*sinks[q]);
-      if (signals_) ranking.offer_others(*sinks[q]);
-    });
+    rank_within(nullptr, signals_ ? signals_->by_bound : ByTask<std::span<const Index>>(), queries,
+                sinks);
+  }
+
+  // The parts still score every item, since their scale rests on all of them.
+  Rank rank_among(const ItemSet& allowed) const override {
+    if (!signals_) return {};
+    return [this, allowed, for_new = members_among(signals_->by_bound[0], allowed),
+            for_any = members_among(signals_->by_bound[1], allowed)](auto queries, auto sinks) {
+      rank_within(&allowed, {for_new, for_any}, queries, sinks);
+    };
   }
 
   std::size_t batch_size() const override { return ensemble_batch; }
 
   std::optional<Explanation> explain(const Query& query, Index item) const override {
     Explanation explanation;
-    score_parts(listing_, catalogue_, {&query, 1}, [&](std::size_t, const PartScores& scores) {
-      explanation = Ranking(*this, query, scores).explain(item);
-    });
+    score_parts(listing_, catalogue_, offering(), {&query, 1},
+                [&](std::size_t, const PartScores& scores) {
+                  explanation = Ranking(*this, query, scores).explain(item);
+                });
     return explanation;
   }
 
@@ -134,7 +141,18 @@ class EnsembleScorer final : public Scorer {
   }
 
  private:
+  Offering offering() const { return signals_ ? Offering::best : Offering::all; }
   bool is_rated(Index item) const { return catalogue_.support[item] > 0; }
+
+  void rank_within(const ItemSet* allowed, ByTask<std::span<const Index>> by_bound,
+                   std::span<const Query> queries, std::span<ScoreSink* const> sinks) const {
+    score_parts(listing_, catalogue_, offering(), queries,
+                [&](std::size_t q, const PartScores& scores) {
+                  const Ranking ranking(*this, queries[q], scores);
+                  ranking.offer_placed(allowed, *sinks[q]);
+                  ranking.offer_others(by_bound, *sinks[q]);
+                });
+  }
 
   /// The terms of one query's scores.
   class Ranking {
@@ -152,7 +170,7 @@ class EnsembleScorer final : public Scorer {
       }
     }
 
-    void offer_placed(ScoreSink& sink) const {
+    void offer_placed(const ItemSet* allowed, ScoreSink& sink) const {
       const std::span<const Index> items = scores_.items;
       std::vector<float> sums(padded(items.size()));
       for (std::size_t k = 0; k < weights_.size(); ++k)
@@ -174,6 +192,7 @@ class EnsembleScorer final : public Scorer {
         std::size_t kept = 0;
         for (const Index offset : std::span(found).first(reaching)) {
           const std::size_t at = first + offset;
+          if (allowed != nullptr && !(*allowed)[items[at]]) continue;
           if ((signals_ == nullptr || !model_.is_rated(items[at])) && !is_scored(at)) continue;
           found[kept] = items[at];
           scores[kept++] = sums[at] + prior(items[at]);
@@ -183,9 +202,9 @@ class EnsembleScorer final : public Scorer {
     }
 
     /// Those that have only their prior, for as long as that may be enough.
-    void offer_others(ScoreSink& sink) const {
+    void offer_others(ByTask<std::span<const Index>> by_bound, ScoreSink& sink) const {
       float threshold = sink.threshold();
-      for (const Index& item : signals_->by_bound[task_]) {
+      for (const Index& item : by_bound[task_]) {
         if (signals_->priors[task_].bound(item) < threshold) break;
         const float score = prior(item);
         if (score < threshold || scores_.place(item)) continue;

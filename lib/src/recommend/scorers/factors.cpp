@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "base/lazy.hpp"
 #include "kernels/vector.hpp"
 #include "linalg/csr.hpp"
 #include "recommend/scorers/item_panels.hpp"
@@ -33,6 +34,40 @@ void offer_cosines(std::span<const float> vector, Index count,
   sink.offer(rows, cosines);
 }
 
+Matrix rows_at(MatrixView matrix, std::span<const Index> rows) {
+  Matrix chosen(rows.size(), matrix.columns);
+  for (std::size_t r = 0; r < rows.size(); ++r)
+    std::ranges::copy(matrix.row(rows[r]), chosen.row(r).begin());
+  return chosen;
+}
+
+/// The same at length 1. None may be 0.
+Matrix unit_rows_at(MatrixView matrix, std::span<const Index> rows) {
+  Matrix units = rows_at(matrix, rows);
+  for (std::size_t r = 0; r < rows.size(); ++r) {
+    const float length = kernels::norm(units.row(r));
+    for (float& value : units.row(r)) value /= length;
+  }
+  return units;
+}
+
+/// Passes on products of unit vectors, which rounding may take past ±1.
+class CosineSink final : public ScoreSink {
+ public:
+  explicit CosineSink(ScoreSink& sink) : sink_(sink) {}
+
+  void offer(std::span<const Index> items, std::span<const float> products) override {
+    if (kernels::find_at_least(products, sink_.threshold()) == products.size()) return;
+    sink_.offer(items, mapped(products, [](float x) { return std::clamp(x, -1.0F, 1.0F); }));
+  }
+  void offer_run(Index first, std::span<const float> products) override {
+    offer(consecutive(products.size(), first), products);
+  }
+
+ private:
+  ScoreSink& sink_;
+};
+
 class FactorScorer final : public Scorer {
  public:
   FactorScorer(const StoredModel& model, std::unique_ptr<FoldIn> fold_in)
@@ -59,17 +94,15 @@ class FactorScorer final : public Scorer {
   }
 
   void rank(std::span<const Query> queries, std::span<ScoreSink* const> sinks) const override {
-    Matrix vectors(queries.size(), dimensions());
-    std::vector<kernels::PanelQuery> embedded;
-    std::vector<ScoreSink*> embedded_sinks;
-    for (std::size_t q = 0; q < queries.size(); ++q) {
-      const double offset = items_.mean + embed(queries[q], vectors.row(q));
-      // Equal scores for all items are no list: the fallback answers.
-      if (items_.biases.empty() && kernels::dot(vectors.row(q), vectors.row(q)) == 0) continue;
-      embedded.push_back({vectors.row(q).data(), static_cast<float>(offset)});
-      embedded_sinks.push_back(sinks[q]);
-    }
-    if (!embedded_sinks.empty()) panels_.rank(std::move(embedded), std::move(embedded_sinks));
+    rank_on(panels_, queries, sinks);
+  }
+
+  Rank rank_among(const ItemSet& allowed) const override {
+    const std::vector<Index> items = members_among(consecutive(catalogue_.items), allowed);
+    std::vector<float> biases;
+    if (!items_.biases.empty()) biases = mapped(items, [&](Index i) { return items_.biases[i]; });
+    return [this, panels = ItemPanels::of(items, rows_at(items_.vectors, items), biases)](
+               auto queries, auto sinks) { rank_on(panels, queries, sinks); };
   }
 
   std::size_t batch_size() const override { return 48; }
@@ -82,9 +115,34 @@ class FactorScorer final : public Scorer {
   }
 
   bool similar_items(Index item, ScoreSink& sink) const override {
-    offer_cosines(
-        items_.vectors.row(item), catalogue_.items,
-        [&](Index other) { return items_.vectors.row(other); }, sink);
+    ScoreSink* const only = &sink;
+    return similar_to_each({&item, 1}, {&only, 1});
+  }
+
+  bool similar_to_each(std::span<const Index> items,
+                       std::span<ScoreSink* const> sinks) const override {
+    const auto has_direction = [&](Index item) {
+      return kernels::norm(items_.vectors.row(item)) > 0;
+    };
+    std::vector<Index> asked;
+    std::vector<CosineSink> cosines;
+    for (std::size_t i = 0; i < items.size(); ++i) {
+      if (!has_direction(items[i])) continue;
+      asked.push_back(items[i]);
+      cosines.emplace_back(*sinks[i]);
+    }
+    const Matrix units = unit_rows_at(items_.vectors, asked);
+    std::vector<kernels::PanelQuery> queries;
+    std::vector<ScoreSink*> cosine_sinks;
+    for (std::size_t q = 0; q < asked.size(); ++q) {
+      queries.push_back({units.row(q).data(), 0});
+      cosine_sinks.push_back(&cosines[q]);
+    }
+    const ItemPanels& directions = directions_.get([&] {
+      const std::vector<Index> all = indices_where(catalogue_.items, has_direction);
+      return ItemPanels::of(all, unit_rows_at(items_.vectors, all), {});
+    });
+    directions.rank(std::move(queries), std::move(cosine_sinks));
     return true;
   }
 
@@ -106,6 +164,21 @@ class FactorScorer final : public Scorer {
   std::size_t dimensions() const { return items_.vectors.columns; }
   bool is_stored(const Query& query) const { return query.user && users_.rows > 0; }
 
+  void rank_on(const ItemPanels& panels, std::span<const Query> queries,
+               std::span<ScoreSink* const> sinks) const {
+    Matrix vectors(queries.size(), dimensions());
+    std::vector<kernels::PanelQuery> embedded;
+    std::vector<ScoreSink*> embedded_sinks;
+    for (std::size_t q = 0; q < queries.size(); ++q) {
+      const double offset = items_.mean + embed(queries[q], vectors.row(q));
+      // Equal scores for all items are no list: the fallback answers.
+      if (items_.biases.empty() && kernels::dot(vectors.row(q), vectors.row(q)) == 0) continue;
+      embedded.push_back({vectors.row(q).data(), static_cast<float>(offset)});
+      embedded_sinks.push_back(sinks[q]);
+    }
+    if (!embedded_sinks.empty()) panels.rank(std::move(embedded), std::move(embedded_sinks));
+  }
+
   float embed(const Query& query, std::span<float> vector) const {
     if (!is_stored(query)) return fold_in_->fold_in(query, vector);
     std::ranges::copy(users_.row(*query.user), vector.begin());
@@ -115,6 +188,7 @@ class FactorScorer final : public Scorer {
   Catalogue catalogue_;
   ItemFactors items_;
   ItemPanels panels_;
+  Lazy<ItemPanels> directions_;  // The items' vectors at length 1.
   MatrixView users_;
   std::span<const float> user_biases_;
   TimeBiases time_biases_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "base/parallel.hpp"
 #include "kernels/vector.hpp"
@@ -61,6 +62,17 @@ ItemPanels::ItemPanels(const Arrays& arrays, Index items, std::size_t rank)
                                    block_count(items, panel_width) * panel_floats(rank))),
       norm_bounds_(arrays.vector<float>("panels.norm_bounds", block_count(items, tile_items))),
       bias_bounds_(arrays.vector<float>("panels.bias_bounds", norm_bounds_.size())) {}
+
+ItemPanels ItemPanels::of(std::span<const Index> items, MatrixView factors,
+                          std::span<const float> biases) {
+  Arrays arrays;
+  store(factors, biases, {.threads = 1}, arrays);
+  ItemPanels panels(arrays, items.size(), factors.columns);
+  arrays.put("items", mapped(panels.order_, [&](Index row) { return items[row]; }));
+  panels.order_ = arrays.vector<Index>("items", items.size());
+  panels.owned_ = std::move(arrays);
+  return panels;
+}
 
 void ItemPanels::rank(std::vector<kernels::PanelQuery> queries,
                       std::vector<ScoreSink*> sinks) const {

@@ -17,11 +17,15 @@ class ItemPanels {
                     Arrays& arrays);
 
   ItemPanels(const Arrays& arrays, Index items, std::size_t rank);
+  /// Panels of some items, with a row of `factors` and perhaps a bias for each.
+  static ItemPanels of(std::span<const Index> items, MatrixView factors,
+                       std::span<const float> biases);
 
   /// Offers offset + b_i + vector · q_i to each query's sink.
   void rank(std::vector<kernels::PanelQuery> queries, std::vector<ScoreSink*> sinks) const;
 
  private:
+  Arrays owned_;  // Unless they are a model's.
   std::size_t rank_;
   std::span<const Index> order_;
   std::span<const float> panels_;

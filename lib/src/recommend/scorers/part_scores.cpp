@@ -5,26 +5,54 @@
 
 #include "base/loops.hpp"
 #include "kernels/scores.hpp"
+#include "kernels/selection.hpp"
+#include "linalg/top_k.hpp"
 
 namespace sparserec {
 namespace {
 
-/// Keeps what it is offered.
+constexpr std::size_t large_catalogue = 30'000;
+constexpr std::size_t most_in_large_catalogue = 2048;
+
+/// Keeps what it is offered: the `most` best of each offer, and any that tie with those.
 struct Offers final : ScoreSink {
+  explicit Offers(std::size_t limit) : most(limit) {}
+
   void offer(std::span<const Index> some, std::span<const float> their_scores) override {
-    items.insert(items.end(), some.begin(), some.end());
-    scores.insert(scores.end(), their_scores.begin(), their_scores.end());
+    if (some.size() <= most) {
+      items.insert(items.end(), some.begin(), some.end());
+      scores.insert(scores.end(), their_scores.begin(), their_scores.end());
+      return;
+    }
+    thread_local std::vector<float> scratch;
+    thread_local std::vector<Index> best;
+    const std::size_t room = some.size() + kernels::tile_rows;
+    const float least = kernels::kth_largest(their_scores, most, room_in(scratch, room).data());
+    const std::size_t count =
+        kernels::positions_at_least(their_scores, least, room_in(best, room).data());
+    const std::size_t first = items.size();
+    items.resize(first + count);
+    scores.resize(first + count);
+    for (std::size_t i = 0; i < count; ++i) {
+      items[first + i] = some[best[i]];
+      scores[first + i] = their_scores[best[i]];
+    }
   }
   void offer_run(Index first, std::span<const float> their_scores) override {
     offer(consecutive(their_scores.size(), first), their_scores);
   }
 
+  std::size_t most;
   std::vector<Index> items;
   std::vector<float> scores;
 };
 
-std::vector<Offers> ask_part(const FittedPart& part, std::span<const Query> queries) {
-  std::vector<Offers> offers(queries.size());
+std::vector<Offers> ask_part(const FittedPart& part, bool takes_best,
+                             std::span<const Query> queries) {
+  // A new item has no other way into a list.
+  takes_best &= !part.recipe.definition().scores_unrated_items;
+  std::vector<Offers> offers(queries.size(),
+                             Offers(takes_best ? most_in_large_catalogue : no_index));
   std::vector<Query> asked;
   std::vector<ScoreSink*> sinks;
   for (std::size_t q = 0; q < queries.size(); ++q) {
@@ -73,11 +101,12 @@ float put_on_scale(const Offers& offers, Recipe::Evidence evidence, std::size_t 
 
 }  // namespace
 
-void score_parts(std::span<const FittedPart> parts, const Catalogue& catalogue,
+void score_parts(std::span<const FittedPart> parts, const Catalogue& catalogue, Offering offering,
                  std::span<const Query> queries,
                  FunctionRef<void(std::size_t, const PartScores&)> take) {
+  const bool takes_best = offering == Offering::best && catalogue.items > large_catalogue;
   const auto offers =
-      mapped(parts, [&](const FittedPart& part) { return ask_part(part, queries); });
+      mapped(parts, [&](const FittedPart& part) { return ask_part(part, takes_best, queries); });
   // Zeros that outlive the call. It takes them away, since an ensemble may hold another.
   thread_local std::vector<Index> spare_places;
   PartScores scores{.lowest = std::vector<float>(parts.size()),

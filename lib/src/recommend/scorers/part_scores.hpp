@@ -35,7 +35,11 @@ struct PartScores {
 /// The queries that the parts should get at once.
 inline constexpr std::size_t ensemble_batch = 16;
 
-void score_parts(std::span<const FittedPart> parts, const Catalogue& catalogue,
+/// Whether a part of a large catalogue gives only its few thousand best scores. A long history
+/// reaches many more items, which cost time and have no chance.
+enum class Offering { all, best };
+
+void score_parts(std::span<const FittedPart> parts, const Catalogue& catalogue, Offering offering,
                  std::span<const Query> queries,
                  FunctionRef<void(std::size_t query, const PartScores&)> take);
 

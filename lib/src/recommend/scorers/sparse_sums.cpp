@@ -1,5 +1,6 @@
 #include "recommend/scorers/sparse_sums.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "kernels/selection.hpp"
@@ -42,8 +43,15 @@ SparseRow SparseSums::product(SparseRow weights, SparseView table) {
   room_in(room_.reached, most);
   room_in(room_.values, most);
   float* const sums = room_.sums.data();
+  constexpr Index most_cached_sums = 100'000;
+  for (std::size_t j = 0; j < std::min<std::size_t>(weights.size(), 2); ++j)
+    prefetch(table.row(weights.indices[j]));
   for (std::size_t j = 0; j < weights.size(); ++j) {
-    if (j + 1 < weights.size()) prefetch(table.row(weights.indices[j + 1]));
+    if (j + 2 < weights.size()) prefetch(table.row(weights.indices[j + 2]));
+    if (j + 1 < weights.size() && table.columns > most_cached_sums) {
+      for (const Index column : table.row(weights.indices[j + 1]).indices)
+        __builtin_prefetch(&sums[column]);
+    }
     const SparseRow row = table.row(weights.indices[j]);
     const float weight = weights.values[j];
     if (reaches_many) {

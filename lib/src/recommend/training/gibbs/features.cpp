@@ -53,7 +53,7 @@ Features describe_rows(SparseView seen, SparseView rated, const ItemMetadata& me
   std::map<Index, SparseMatrix> fields;  // By their first feature.
   for (const ItemField& field : metadata.fields) {
     if (!field.is_labels) continue;
-    SparseMatrix labels = item_labels(field);
+    SparseMatrix labels = labels_in(field.values).of_items;
     if (labels.columns == 0) continue;
     const Index first = ends.back();
     ends.push_back(first + labels.columns);
