@@ -213,7 +213,7 @@ TEST_CASE("rules that cannot be meant are refused, with the near names") {
   };
   check_where("genre=g2", ErrorCode::bad_data, "Did you mean genres?");
   check_where("genres=G2", ErrorCode::bad_data, "Did you mean g2?");
-  check_where("genres=g2|westerns", ErrorCode::bad_data, "commonest are g2, g3, g7");
+  check_where("genres=g2|westerns", ErrorCode::bad_data, "commonest are 'g2', 'g3', 'g7'");
   check_where("genres", ErrorCode::invalid_argument, "FIELD=LABEL");
   for (const char* cap : {"brand", "brand=0", "brand=1.5"})
     check_error([&] { model.compile({.max_per = {cap}}); }, ErrorCode::invalid_argument, {cap});

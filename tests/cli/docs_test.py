@@ -19,9 +19,10 @@ BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 CALL = re.compile(r"(?:^|\s)(?:[^\s=]*bin/sparserec|sparserec|tools/run) +([^\s|>&][^|>&]*)")
 
 TITLES = ["Toy Story (1995)", '"Matrix, The (1999)"', *(f"Film {n}" for n in range(3, 61))]
+GENRES = ["Comedy", "Crime", "Drama", "Horror", "Western"]
 STAND_INS = {
     "movies.csv": "movieId,title,genres\n"
-    + "".join(f"{n},{title},genre{n % 5}\n" for n, title in enumerate(TITLES, 1)),
+    + "".join(f"{n},{title},{GENRES[n % 5]}\n" for n, title in enumerate(TITLES, 1)),
     "pairs.csv": "1,2\n42,7\n",
     "sold-out.txt": "3\n4\n",
     "jester-data-1.csv": "2,-7.82,99,8.79\n3,4.08,-0.29,6.36\n1,99,99,9.03\n",

@@ -65,7 +65,7 @@ class Files(ServingTest):
         self.write("wide.csv", "".join(f"u{item % 2000},{item}\n" for item in range(30001)))
         for data, is_dense in (("ratings.csv", True), ("wide.csv", False)):
             spec = self.json("train", data, "--output", "m")["model"]
-            self.assertRegex(spec, "^auto:.*rp3beta")
+            self.assertEqual("sparse-ease" in spec, not is_dense)
             self.assertEqual("ials" in spec, is_dense)
 
     def test_a_file_without_histories_names_no_user(self):

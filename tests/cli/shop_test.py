@@ -40,6 +40,7 @@ class ShopTest(ToolTest):
             "9\n2\n9\nnew\n",
             "\ufeffid\r\n9\r\n\r\n2\r\nnew",
             "9,2,new\n",
+            "Report\nname,user_id\nAnn,9\nBob,2\nCy,new\n",
             "email;Customer ID\na@b;9\n;2\nc;new\n",
             '{"user": 9}\n{"user": 2}\n{"user": "new"}\n',
         ]:
@@ -64,6 +65,16 @@ class ShopTest(ToolTest):
         self.write("own.csv", f"user,item\nann,{alone['ann'][0][0]}\n")
         denied = self.lists("--history=today.csv", "--exclude=own.csv")
         self.assertEqual((denied["ann"][0], denied["2"]), (alone["ann"][1], alone["2"]))
+
+    def test_todays_log_is_read_as_the_training_log_was(self):
+        rows = [f"{u},{i},view\n" for u, items in self.bought.items() for i in items]
+        self.write("log.csv", "user,item,event\n1,1,buy\n1,2,shown\n" + "".join(rows))
+        options = ["--events=view=1,buy=5", "--model=item-knn", "--output=model"]
+        self.run_tool("train", "log.csv", *options)
+        today = "item,event,quantity\n7,view,1\n8,BUY,2\n9,shown,1\n10,buy,-1\n"
+        self.assertEqual(
+            self.lists("--history=-", input=today)[None], self.of_history(["7,1", "8,10"])
+        )
 
     def test_events_of_nobody_or_of_a_misspelt_user_are_refused(self):
         for text, words in [("7\n", "whose events"), ("user,item\n2.0,7\n", "'2.0'")]:

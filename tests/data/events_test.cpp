@@ -81,7 +81,7 @@ RawLog with_other_future(RawLog log, std::uint64_t seed) {
 std::string model_bytes(const RawLog& log, Feedback feedback, const std::string& spec) {
   const Fold fold = split(Ratings::from_triples(log, {feedback}), "time:from=700").fold(0);
   const Scratch scratch;
-  fit(spec, training_part(fold, false, RankAmong::all, {})).save(scratch.path() / "model");
+  fit(spec, training_part(fold, false, RankAmong::all, false, {})).save(scratch.path() / "model");
   return read_file(scratch.path() / "model");
 }
 

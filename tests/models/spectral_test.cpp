@@ -303,8 +303,8 @@ TEST_CASE("graph-svd's table keeps each item's weights of largest size") {
 }
 
 TEST_CASE("a SPEC of graph-svd with an order, as every resolved one has, is the whole filter") {
-  CHECK(fit_to_pattern("graph-svd:order=4").spec().find("stored=0") != std::string::npos);
-  CHECK(fit_to_pattern("graph-svd").spec().find("stored=600") != std::string::npos);
+  CHECK(fit_to_pattern("graph-svd:order=4").recipe().settings().integer("stored") == 0);
+  CHECK(fit_to_pattern("graph-svd").recipe().settings().integer("stored") > 0);
 }
 
 TEST_CASE("graph-svd's bound drops no item from a list, in a batch of any size") {

@@ -6,20 +6,20 @@
 #include <utility>
 
 #include "sparserec/error.hpp"
-#include "sparserec/requests.hpp"
+#include "sparserec/workbench/requests.hpp"
 
 namespace sparserec::cli {
 namespace {
 
 ItemsFile items_in(const Call& call, const std::string& option, const Model& model,
-                   const std::function<bool(const std::string&)>& is_asked) {
+                   const std::unordered_set<std::string_view>& asked) {
   ItemsFile file =
       read_items(call.required(option), model, call.text("encoding").value_or(""), call.context());
-  report_unknown(call, file.unknown);
-  if (file.by_user && file.by_user->size() == 1 && !is_asked) file.by_user.reset();
-  if (!file.by_user || !is_asked) return file;
+  report_unknown_items(file.unknown, call.context());
+  if (file.by_user && file.by_user->size() == 1 && asked.contains("")) file.by_user.reset();
+  if (!file.by_user || asked.contains("")) return file;
   const auto is_known = [&](const auto& entry) {
-    return model.users().find(entry.first) || is_asked(entry.first);
+    return model.users().find(entry.first) || asked.contains(entry.first);
   };
   const std::size_t known = std::ranges::count_if(*file.by_user, is_known);
   if (known == 0) {
@@ -40,7 +40,7 @@ ItemsFile items_in(const Call& call, const std::string& option, const Model& mod
 OptionGroup filter_options() {
   return {
       "Filters (all must hold)",
-      {{"only", "FILE", "the ids or titles that may be listed, one on each line"},
+      {{"only", "FILE", "the ids or titles that may be listed: one on each line, or for each user in a table"},
        {"exclude", "FILE", "those that may not"},
        {"where", "FIELD=LABEL",
         "only items with this label; 'genres=Horror|Crime' takes either, and != the others", true},
@@ -54,16 +54,16 @@ void require_one_standard_input(const Call& call, std::initializer_list<std::str
 }
 
 Filters read_filters(const Call& call, const Model& model,
-                     const std::function<bool(const std::string&)>& is_asked) {
+                     const std::unordered_set<std::string_view>& asked) {
   Filters filters;
   FilterRules rules{.where = call.texts("where"), .max_per = call.texts("max-per")};
   if (call.has("only")) {
-    ItemsFile file = items_in(call, "only", model, is_asked);
+    ItemsFile file = items_in(call, "only", model, asked);
     filters.only_for = std::move(file.by_user);
     if (!filters.only_for) rules.only = std::move(file.items);
   }
   if (call.has("exclude")) {
-    ItemsFile file = items_in(call, "exclude", model, is_asked);
+    ItemsFile file = items_in(call, "exclude", model, asked);
     if (file.by_user) {
       filters.exclude_for = std::move(*file.by_user);
     } else {
@@ -72,12 +72,6 @@ Filters read_filters(const Call& call, const Model& model,
   }
   filters.for_all = model.compile(rules);
   return filters;
-}
-
-void report_unknown(const Call& call, const std::vector<std::string>& lines) {
-  constexpr std::size_t most_shown = 10;
-  for (std::size_t i = 0; i < std::min(lines.size(), most_shown); ++i) call.notice(lines[i]);
-  if (!lines.empty()) call.notice(fmt::format("unknown items passed over: {}", lines.size()));
 }
 
 }  // namespace sparserec::cli

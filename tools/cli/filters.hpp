@@ -1,10 +1,10 @@
 // The options that say which items a list may hold.
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
-#include <vector>
+#include <string_view>
+#include <unordered_set>
 
 #include "command.hpp"
 #include "sparserec/model.hpp"
@@ -22,12 +22,9 @@ struct Filters {
   ItemsByUser exclude_for;
 };
 
-/// `is_asked` tells the users who get a list though the model may not know them. Without it the
-/// list is for no named user, and a file that names only one counts as one for all.
+/// `asked` are users who get a list, though the model may not know them. For a history, whose name
+/// is empty, a file of one user's items counts as one for all.
 Filters read_filters(const Call& call, const Model& model,
-                     const std::function<bool(const std::string& user)>& is_asked);
-
-/// Tells of the lines of a file that name no known item.
-void report_unknown(const Call& call, const std::vector<std::string>& lines);
+                     const std::unordered_set<std::string_view>& asked = {});
 
 }  // namespace sparserec::cli

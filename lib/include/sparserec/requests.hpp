@@ -24,7 +24,7 @@ struct HistoryFile {
 };
 
 struct HistoriesFile {
-  /// In the order of their first rows. If the file names no user, it is one with an empty name.
+  /// In the order of their first rows. If no column names the user, it is one with an empty name.
   std::vector<UserEvents> users;
   std::vector<std::string> unknown;
 };

@@ -20,6 +20,7 @@ struct Asker {
 };
 
 Asker asker_of(const UserEvents& one, const Ids& users) {
+  if (one.is_new_user && one.user.empty()) return {.events = &one.events};
   if (one.is_new_user) return {one.user, no_index, &one.events};
   return {one.user, index_of(users, one.user), one.events.empty() ? nullptr : &one.events};
 }

@@ -12,8 +12,7 @@ namespace sparserec {
 namespace {
 
 /// Nothing if the row is no header.
-std::optional<std::size_t> user_column(const Record& row, const Ids& users) {
-  if (users.find(row[0])) return std::nullopt;
+std::optional<std::size_t> user_column(const Record& row) {
   if (row.width() == 1 && plain_column_name(row[0]) == "id") return 0;
   return find_role(row, Role::user);
 }
@@ -29,13 +28,16 @@ std::vector<std::string> read_users(const std::filesystem::path& path, const Mod
   const Ids& known = model.users();
   const std::unique_ptr<Table> table =
       open_table(Location(path), {.encoding = encoding, .spaces_may_separate = false}, {}, context);
-  if (table->sample().empty()) return {};
-  const Record& top = table->sample().front();
-  const std::optional<std::size_t> column = user_column(top, known);
-  const bool is_one_line = !column && table->sample().size() == 1;
-  if (!column && (table->has_names().value_or(false) || (!is_one_line && top.width() > 1)))
-    top.fail("no column is named as the user. Name one 'user', or give one id on each line");
-  table->drop_rows(column ? 1 : 0);
+  const Sample sample = table->sample();
+  if (sample.empty()) return {};
+  // Titles may stand above a header, but no user may.
+  std::optional<std::size_t> column;
+  std::size_t rows_above = 0;
+  while (!column && rows_above < std::min(sample.size(), most_title_rows) &&
+         !known.find(sample[rows_above][0]))
+    column = user_column(sample[rows_above++]);
+  const bool is_one_line = !column && sample.size() == 1;
+  if (column) table->drop_rows(rows_above);
 
   IdTable met;
   std::vector<std::string> users;
@@ -48,10 +50,18 @@ std::vector<std::string> read_users(const std::filesystem::path& path, const Mod
   table->for_each([&](const Record& row) {
     if (is_one_line) {
       std::ranges::for_each(row.fields, add);
+    } else if (!column && (row.is_typed || row.width() > 1)) {
+      row.fail("no column is named as the user. Name one 'user', or give one id on each line");
     } else {
       add(row[column.value_or(0)]);
     }
   });
+  const auto is_unknown = [&](const std::string& user) { return !known.find(user); };
+  if (const std::size_t unknown = std::ranges::count_if(users, is_unknown); unknown > 0) {
+    context.notify(fmt::format("users in {} whom the model does not know: {}, such as {}",
+                               table->name(), unknown,
+                               excerpt(*std::ranges::find_if(users, is_unknown))));
+  }
   return users;
 }
 

@@ -84,6 +84,8 @@ FittedModel FittedModel::of(const Settings& settings, const Arrays& trained,
   arrays.put("user.ids", data.all().users().texts());
   arrays.put("item.ids", data.all().items().texts());
   arrays.put("item.titles", data.all().metadata().titles());
+  if (const std::string& weights = data.all().provenance().event_weights; !weights.empty())
+    arrays.put_text("event_weights", weights);
   store_labels(data.all().metadata(), arrays);
   store_catalogue(data, arrays);
   return FittedModel(std::move(arrays));
@@ -203,7 +205,7 @@ std::vector<std::vector<Ranked>> FittedModel::recommend(std::span<const ListRequ
     if (lists[r].size() == count) continue;
     const std::vector<Ranked> rest = fillers(requests[r], among, count, lists[r]);
     // A filler scores no higher than any item that the model lists, filtered out or not.
-    const float ceiling = is_narrowed && !rest.empty() ? lowest_score(requests[r]) : lowest_offered;
+    const float ceiling = is_narrowed && !rest.empty() ? find_lowest_score(requests[r]) : lowest_offered;
     for (const Ranked& filler : rest)
       lists[r].push_back({filler.item, std::min(filler.score, ceiling), true});
   }
@@ -249,7 +251,7 @@ std::vector<Ranked> FittedModel::fillers(const ListRequest& request, const Assor
   return std::move(popular).take();
 }
 
-float FittedModel::lowest_score(const ListRequest& request) const {
+float FittedModel::find_lowest_score(const ListRequest& request) const {
   Shortlist none(1, {.seen = request.filter.seen, .only = std::span<const Index>()}, evidence_);
   ScoreSink* const sink = &none;
   if (recipe_.can_rank(request.query)) scorer_->rank({&request.query, 1}, {&sink, 1});

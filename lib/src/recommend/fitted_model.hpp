@@ -84,7 +84,7 @@ class FittedModel {
   std::vector<Ranked> fillers(const ListRequest& request, const Assortment* among,
                               std::size_t count, std::span<const Ranked> list) const;
   /// Of all the unseen items that the model would list.
-  float lowest_score(const ListRequest& request) const;
+  float find_lowest_score(const ListRequest& request) const;
 
   Arrays arrays_;
   Recipe recipe_;

@@ -58,7 +58,7 @@ const FieldLabels& StoredLabels::field(std::string_view name) const {
   const auto found = std::ranges::find(fields_, ascii_lower(name), &Field::name);
   if (found == fields_.end()) {
     const std::vector<std::string> names = mapped(fields_, &Field::name);
-    fail(ErrorCode::bad_data, "the items have no field '{}'.{} Those with labels are {}.", name,
+    fail(ErrorCode::bad_data, "the items have no field '{}'.{} Those with labels are {}; titles and prose have none.", name,
          did_you_mean(name, names), join(names, ", "));
   }
   return found->labels.get([&] { return labels_in(found->values); });
@@ -75,7 +75,7 @@ Index find_label(const FieldLabels& labels, std::string_view field, std::string_
   std::string advice = did_you_mean(label, commonest);
   if (advice.empty() && !commonest.empty()) {
     commonest.resize(std::min(commonest.size(), most_shown));
-    advice = fmt::format(" Its commonest are {}.", join(commonest, ", "));
+    advice = fmt::format(" Its commonest are '{}'.", join(commonest, "', '"));
   }
   fail(ErrorCode::bad_data, "no item has the label '{}' in {}.{}", label, field, advice);
 }

@@ -147,7 +147,8 @@ SparseMatrix local_table(const Bipartite& graph, std::size_t stored,
       for (std::size_t at = 0; at < sizes.size(); ++at) sizes[at] = std::abs(panel(at, m));
       sizes[around.places[members[m]]] = 0;
       Offset to = table.offsets[members[m]];
-      Selector largest({table.offsets[members[m] + 1] - to});
+      const float rounding = std::max(1e-6F * std::ranges::max(sizes), TopK::positive);
+      Selector largest({table.offsets[members[m] + 1] - to, rounding});
       for (const Index at : largest.select(sizes).indices) {
         table.indices[to] = around.items[at];
         table.values[to++] = panel(at, m);

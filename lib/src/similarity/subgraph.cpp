@@ -78,7 +78,7 @@ Bipartite subgraph(const Bipartite& graph, const Neighborhood& around, const Con
 
 double subgraph_memory(double users, double entries) {
   const double share = std::min(1.0, most_entries / entries);
-  const double linking = share * std::min(users, entries - users);
+  const double linking = share * std::min(users, entries / 2);
   return users + 16 * share * entries + dense_bytes(linking, Neighborhood::most_members + 4);
 }
 

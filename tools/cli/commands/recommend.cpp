@@ -1,16 +1,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 #include <unordered_set>
 #include <utility>
 
-#include "audience.hpp"
 #include "command.hpp"
 #include "filters.hpp"
 #include "sparserec/error.hpp"
 #include "sparserec/models.hpp"
-#include "sparserec/workbench/describe.hpp"
+#include "sparserec/workbench/requests.hpp"
 
 namespace sparserec::cli {
 namespace {
@@ -127,13 +125,44 @@ void require_reasons(const Recommendations& list) {
               "Leave out --explain, or train a model such as ease, item-knn or pure-svd");
 }
 
-ListOptions list_options(const Call& call, const Model& model, std::span<const UserEvents> users,
-                         bool is_one_history) {
+std::vector<std::string> named_users(const Call& call, const Model& model) {
+  if (call.has("users")) {
+    return read_users(call.required("users"), model, call.text("encoding").value_or(""),
+                      call.context());
+  }
+  std::vector<std::string> users;
+  if (call.has("all")) {
+    for (Index user = 0; user < model.users().size(); ++user)
+      users.emplace_back(model.users()[user]);
+  }
+  for (const std::string& user : call.texts("user")) {
+    if (std::ranges::count(users, user) == 0) users.push_back(user);
+    try {
+      check_user_spelling(model, user);
+    } catch (const Error& error) {
+      call.notice(error.message());
+    }
+  }
+  return users;
+}
+
+/// Each once, with their rows of --history; or with that alone, its users as new ones.
+std::vector<UserEvents> audience(const Call& call, const Model& model, bool names_users) {
+  std::vector<UserEvents> users;
+  for (std::string& user : named_users(call, model)) users.push_back({std::move(user)});
+  if (!call.has("history")) return users;
+  HistoriesFile file = read_histories(call.required("history"), model,
+                                      call.text("encoding").value_or(""), call.context());
+  report_unknown_items(file.unknown, call.context());
+  if (!names_users) return as_new_users(std::move(file.users), model, call.context());
+  add_recent_events(users, std::move(file.users), call.has("all"), model, call.context());
+  return users;
+}
+
+ListOptions list_options(const Call& call, const Model& model, std::span<const UserEvents> users) {
   std::unordered_set<std::string_view> names;
   for (const UserEvents& one : users) names.insert(one.user);
-  std::function<bool(const std::string&)> is_asked;
-  if (!is_one_history) is_asked = [&](const std::string& user) { return names.contains(user); };
-  Filters filters = read_filters(call, model, is_asked);
+  Filters filters = read_filters(call, model, names);
   return {.count = call.count("count").value_or(10),
           .keep_seen = call.has("keep-seen"),
           .explain = call.has("explain"),
@@ -151,31 +180,26 @@ void run_recommend(const Call& call) {
     throw Error(ErrorCode::unsupported, "this model was saved without its users. Give --history");
   }
   const bool is_everyone = whom == "all" && !call.has("history");
-  const auto users = is_everyone ? std::vector<UserEvents>() : read_audience(call, model);
-  const std::size_t lists = is_everyone ? model.users().size() : users.size();
-  const bool is_one_history = !whom && lists == 1;
-  const ListOptions options = list_options(call, model, users, is_one_history);
+  const auto users =
+      is_everyone ? std::vector<UserEvents>() : audience(call, model, whom.has_value());
+  if (!is_everyone && users.empty()) call.notice("the file names no user, so there are no lists");
+  const ListOptions options = list_options(call, model, users);
 
-  const bool is_batch = lists > 1 || whom == "all" || whom == "users";
-  ListPrinter printer(model, call.format(), is_batch, options.explain);
-  std::map<Message, std::size_t> notices;
+  const bool is_one_history = !whom && users.size() == 1;
+  ListPrinter printer(model, call.format(), users.size() != 1 || whom == "users", options.explain);
+  ListNotices notices;
   const auto take = [&](std::string_view user, const Recommendations& list) {
     if (options.explain) require_reasons(list);
-    printer.add(user.empty() ? std::nullopt : std::optional(user), list);
-    for (const Message& notice : list_notices(list)) ++notices[notice];
+    printer.add(is_one_history ? std::nullopt : std::optional(user), list);
+    notices.add(list);
   };
   if (is_everyone) {
     model.recommend_all(take, options, call.context());
-  } else if (is_one_history && users.front().user.empty()) {
-    take("", model.recommend(users.front().events, options));
   } else {
     model.recommend_each(users, take, options, call.context());
   }
   printer.finish();
-  for (const auto& [notice, count] : notices) {
-    call.notice(is_batch ? fmt::format("for {} of {} users, {}", count, lists, notice.marked())
-                         : notice.marked());
-  }
+  notices.give(call.context());
 }
 
 }  // namespace

@@ -83,7 +83,7 @@ void list_similar_users(const Call& call, std::size_t count) {
 void list_similar_items(const Call& call, std::size_t count) {
   require_one_standard_input(call, {"only", "exclude"});
   const Model model = model_of(call);
-  const Filters filters = read_filters(call, model, {});
+  const Filters filters = read_filters(call, model);
   if (filters.only_for || !filters.exclude_for.empty()) {
     throw Error(ErrorCode::bad_data,
                 "similar items are for no user, so lists for each user cannot apply. Give the "

@@ -172,6 +172,10 @@ class ArrowTable final : public Table {
   std::string format() const override { return source_.format; }
   Progress progress() const override { return {"reading", rows_read_, source_.rows}; }
   std::optional<bool> has_names() const override { return true; }
+  std::string type_of(std::size_t field) const override {
+    const ArrowType& type = columns_[field].type;
+    return (type.kind == ArrowType::Kind::dictionary ? type.inner.front() : type).format;
+  }
 
   void select(std::span<const FieldUse> uses) override {
     uses_.assign(uses.begin(), uses.end());

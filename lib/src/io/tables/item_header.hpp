@@ -19,6 +19,7 @@ struct ItemHeader {
   std::optional<std::size_t> rating;
   std::optional<std::size_t> user;
   std::optional<std::size_t> time;
+  std::optional<std::size_t> event;
   std::optional<std::size_t> year;
   std::vector<std::size_t> unexplained;
 };

@@ -54,6 +54,8 @@ class Table {
   virtual Progress progress() const = 0;
   /// Whether the sample starts with the columns' names, where that is beyond doubt.
   virtual std::optional<bool> has_names() const { return std::nullopt; }
+  /// The Arrow format of a column's values, if the table has types.
+  virtual std::string type_of(std::size_t /*field*/) const { return {}; }
   /// The text that it stands on, if it is one file of text.
   virtual TextTable* lines() { return nullptr; }
 

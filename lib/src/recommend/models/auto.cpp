@@ -1,9 +1,8 @@
 // auto: the parts that suit the data, with what is trending and what the user has had, combined as
 // backtests within the training data suggest. scorers/ensemble.hpp has the score.
 //
-//   parts    rp3beta under a quick decay; ials under a slow one, or sparse-ease in a large
-//   catalogue;
-//            ease or graph-svd where time plays no part; and content where items have features
+//   parts    rp3beta under a quick decay; ials, or in a large catalogue sparse-ease, under a slow
+//            one; ease or graph-svd where time plays no part; content where items have features
 //   weights  the ranker's, once for new items and once with repeats
 //   cost     that of the parts, once for each fold and once more
 

@@ -4,9 +4,8 @@
 //
 //   graph   N = D_user^−½ R D^−½ ≈ U Σ Vᵀ and P = NᵀN, with R binary and each D a count plus τ
 //   score   s_u = r_u [D^−β g(P) + α D^−γ V Vᵀ D^(γ−β)] h(P) D^β
-//   cost    an SVD to fit. The whole filter then takes O(entries × the degree of g h) for each
-//   list.
-//           Its table takes O(Σ n_u² + items × stored × rank) to build, and O(history × stored)
+//   cost    an SVD to fit. A list from the whole filter takes O(entries × the degree of g h). Its
+//           table takes O(Σ n_u² + items × stored × rank), and then a list O(history × stored)
 //
 // The papers have τ = 0. Damping the counts, as in regularised spectral clustering (Qin and Rohe
 // 2013), keeps users and items with few entries from ruling the top of the spectrum.
@@ -88,17 +87,6 @@ Polynomial sharpening(double time) {
   return h;
 }
 
-void normalize(GraphFilter& filter, double damping, const Context& context) {
-  const std::vector<float> users = sum_powers(filter.by_user, -0.5, damping);
-  const std::vector<float> items = sum_powers(filter.by_item, -0.5, damping);
-  filter.by_user.values = map_values(filter.by_user, context, [&](Index user, Index item, float r) {
-    return r * users[user] * items[item];
-  });
-  filter.by_item.values = map_values(filter.by_item, context, [&](Index item, Index user, float r) {
-    return r * users[user] * items[item];
-  });
-}
-
 /// V and Σ. Each component, however small, has a singular value as high as 1, so those whose share
 /// of the entries is not worth half a vector are left to the polynomial.
 SvdFactors top_vectors(const GraphFilter& filter, const Settings& settings,
@@ -141,13 +129,16 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
   const Polynomial g = smoothing(settings.integer("order"), settings.real("flatness"));
   const Polynomial h = sharpening(settings.real("sharpening"));
 
-  GraphFilter filter{.by_user = cap_rows(data.positives(settings), max_history(settings)),
-                     .polynomial = product(g, h)};
-  filter.by_item = transpose(filter.by_user, context);
-  filter.scales = sum_powers(filter.by_item, beta, damping);
-  filter.history_scales = sum_powers(filter.by_item, -gamma, damping);
-  const std::vector<float> vector_scales = sum_powers(filter.by_item, gamma - beta, damping);
-  normalize(filter, damping, context);
+  Bipartite graph{cap_rows(data.positives(settings), max_history(settings))};
+  graph.by_item = transpose(graph.by_user, context);
+  GraphFilter filter{.polynomial = product(g, h),
+                     .scales = sum_powers(graph.by_item, beta, damping),
+                     .history_scales = sum_powers(graph.by_item, -gamma, damping)};
+  const std::vector<float> vector_scales = sum_powers(graph.by_item, gamma - beta, damping);
+  scale(graph, sum_powers(graph.by_user, -0.5, damping), sum_powers(graph.by_item, -0.5, damping),
+        context);
+  filter.by_user = std::move(graph.by_user);
+  filter.by_item = std::move(graph.by_item);
   const double alpha = settings.real("svd_weight");
   for (float& scale : filter.history_scales) scale *= alpha;
   SvdFactors svd = top_vectors(filter, settings, context);
@@ -202,7 +193,7 @@ void resolve(Settings& settings, const TrainingData& data) {
   resolve_svd_solver(settings);
   const bool is_usual = settings.text("filter") == "damped" && settings.is_auto("order");
   settings.resolve("stored", is_usual ? 600 : 0);
-  if (!is_table(settings)) settings.set("max_history", "0");
+  if (!is_table(settings)) settings.set("max_history", "0");  // It pairs no items.
   const FilterDefaults defaults =
       defaults_of(settings.text("filter"), data.all_counts().shape, is_table(settings));
   settings.resolve("rank", defaults.rank);

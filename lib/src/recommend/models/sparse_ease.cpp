@@ -33,17 +33,17 @@ Matrix solve_locally(const Bipartite& graph, std::span<const float> diagonal,
   const Bipartite local = subgraph(graph, around, context);
   const std::size_t items = around.items.size();
   const std::size_t width = around.members.size();
-  const auto own = mapped(around.members, [&](Index member) { return 1 / diagonal[member]; });
+  const auto inverse_diagonal = mapped(around.members, [&](Index member) { return 1 / diagonal[member]; });
   std::vector<float> whole(items);
   std::vector<float> outside(items);
   Matrix residual(items, width);
   for (Index at = 0; at < items; ++at) {
     whole[at] = diagonal[around.items[at]];
     outside[at] = std::max(whole[at] - squared_norm(local.by_item.row(at)), 1.0F);
-    for (std::size_t m = 0; m < width; ++m) residual(at, m) = -own[m] * around.products(at, m);
+    for (std::size_t m = 0; m < width; ++m) residual(at, m) = -inverse_diagonal[m] * around.products(at, m);
   }
   Matrix columns(items, width);
-  for (std::size_t m = 0; m < width; ++m) columns(around.places[around.members[m]], m) = own[m];
+  for (std::size_t m = 0; m < width; ++m) columns(around.places[around.members[m]], m) = inverse_diagonal[m];
 
   Matrix direction(items, width);
   Matrix image(items, width);
@@ -80,8 +80,8 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
     Matrix panel = solve_locally(graph, diagonal, around, tolerance, context);
     std::vector<float> sources;
     for (const Index member : around.members) {
-      const float own = panel(around.places[member], sources.size());
-      corrections[member] = scales.target(member, own) / targets[member];
+      const float q_ii = panel(around.places[member], sources.size());
+      corrections[member] = scales.target(member, q_ii) / targets[member];
       sources.push_back(-scales.source(member));
     }
     for (std::size_t at = 0; at < panel.rows(); ++at) {
@@ -98,6 +98,11 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
   Arrays arrays;
   arrays.put("weights", std::move(weights));
   return arrays;
+}
+
+void resolve(Settings& settings, const TrainingData& data) {
+  settings.resolve("normalize", "true");
+  resolve_autoencoder(settings, data);
 }
 
 double memory(const Settings& settings, const TrainingData& data) {
@@ -128,7 +133,7 @@ ModelDefinition definition() {
           .explains = Explains::everyone,
           .decays = true,
           .parameters = std::move(parameters),
-          .resolve = resolve_autoencoder,
+          .resolve = resolve,
           .memory = memory,
           .train = train,
           .open = open};

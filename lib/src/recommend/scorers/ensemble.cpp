@@ -93,7 +93,7 @@ class EnsembleScorer final : public Scorer {
                 sinks);
   }
 
-  // The parts still score every item, since their scale rests on all of them.
+  // The parts are asked as they are without a filter, since their scale rests on other items too.
   Rank rank_among(const ItemSet& allowed) const override {
     if (!signals_) return {};
     return [this, allowed, for_new = members_among(signals_->by_bound[0], allowed),
@@ -106,7 +106,7 @@ class EnsembleScorer final : public Scorer {
 
   std::optional<Explanation> explain(const Query& query, Index item) const override {
     Explanation explanation;
-    score_parts(listing_, catalogue_, offering(), {&query, 1},
+    score_parts(listing_, catalogue_, nominees(), {&query, 1},
                 [&](std::size_t, const PartScores& scores) {
                   explanation = Ranking(*this, query, scores).explain(item);
                 });
@@ -141,12 +141,12 @@ class EnsembleScorer final : public Scorer {
   }
 
  private:
-  Offering offering() const { return signals_ ? Offering::best : Offering::all; }
+  Nominees nominees() const { return signals_ ? Nominees::best : Nominees::all; }
   bool is_rated(Index item) const { return catalogue_.support[item] > 0; }
 
   void rank_within(const ItemSet* allowed, ByTask<std::span<const Index>> by_bound,
                    std::span<const Query> queries, std::span<ScoreSink* const> sinks) const {
-    score_parts(listing_, catalogue_, offering(), queries,
+    score_parts(listing_, catalogue_, nominees(), queries,
                 [&](std::size_t q, const PartScores& scores) {
                   const Ranking ranking(*this, queries[q], scores);
                   ranking.offer_placed(allowed, *sinks[q]);

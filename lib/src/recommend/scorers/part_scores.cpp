@@ -11,8 +11,8 @@
 namespace sparserec {
 namespace {
 
-constexpr std::size_t large_catalogue = 30'000;
-constexpr std::size_t most_in_large_catalogue = 2048;
+constexpr std::size_t very_large_catalogue = 100'000;
+constexpr std::size_t most_nominees = 6000;
 
 /// Keeps what it is offered: the `most` best of each offer, and any that tie with those.
 struct Offers final : ScoreSink {
@@ -51,8 +51,9 @@ std::vector<Offers> ask_part(const FittedPart& part, bool takes_best,
                              std::span<const Query> queries) {
   // A new item has no other way into a list.
   takes_best &= !part.recipe.definition().scores_unrated_items;
-  std::vector<Offers> offers(queries.size(),
-                             Offers(takes_best ? most_in_large_catalogue : no_index));
+  std::vector<Offers> offers = mapped(queries, [&](const Query& query) {
+    return Offers(takes_best ? most_nominees + query.seen.size() : no_index);
+  });
   std::vector<Query> asked;
   std::vector<ScoreSink*> sinks;
   for (std::size_t q = 0; q < queries.size(); ++q) {
@@ -101,10 +102,10 @@ float put_on_scale(const Offers& offers, Recipe::Evidence evidence, std::size_t 
 
 }  // namespace
 
-void score_parts(std::span<const FittedPart> parts, const Catalogue& catalogue, Offering offering,
+void score_parts(std::span<const FittedPart> parts, const Catalogue& catalogue, Nominees nominees,
                  std::span<const Query> queries,
                  FunctionRef<void(std::size_t, const PartScores&)> take) {
-  const bool takes_best = offering == Offering::best && catalogue.items > large_catalogue;
+  const bool takes_best = nominees == Nominees::best && catalogue.items > very_large_catalogue;
   const auto offers =
       mapped(parts, [&](const FittedPart& part) { return ask_part(part, takes_best, queries); });
   // Zeros that outlive the call. It takes them away, since an ensemble may hold another.

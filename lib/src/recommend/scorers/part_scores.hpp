@@ -35,11 +35,11 @@ struct PartScores {
 /// The queries that the parts should get at once.
 inline constexpr std::size_t ensemble_batch = 16;
 
-/// Whether a part of a large catalogue gives only its few thousand best scores. A long history
-/// reaches many more items, which cost time and have no chance.
-enum class Offering { all, best };
+/// Whether each part of a very large catalogue nominates only its best few thousand unseen items. A
+/// long history reaches many more, which cost time and have little chance.
+enum class Nominees { all, best };
 
-void score_parts(std::span<const FittedPart> parts, const Catalogue& catalogue, Offering offering,
+void score_parts(std::span<const FittedPart> parts, const Catalogue& catalogue, Nominees nominees,
                  std::span<const Query> queries,
                  FunctionRef<void(std::size_t query, const PartScores&)> take);
 

@@ -21,7 +21,8 @@ class SparseSums {
   /// clear, and the result is valid until the next call.
   SparseRow product(SparseRow weights, SparseView table);
 
-  /// No term may be negative. There is no branch on whether a column is new, which is a coin toss.
+  /// Unless product() takes the sums, no term may be negative. There is no branch on whether a
+  /// column is new, which is a coin toss.
   void add(float weight, SparseRow row) {
     const std::span<Index> reached = room_in(room_.reached, size_ + row.size() + 1);
     for (std::size_t i = 0; i < row.size(); ++i) {

@@ -171,8 +171,8 @@ std::vector<UserChoice> gather_choices(const TrialFit& trial, const ChoiceOption
         queries[q] = trial.catalogue.query(left[block.begin + q], storage[q]);
         queries[q].keeps_seen = trial.fold.with_repeats.has_value();
       }
-      const Offering offering = options.signals != nullptr ? Offering::best : Offering::all;
-      score_parts(trial.parts, trial.catalogue, offering, queries,
+      const Nominees nominees = options.signals != nullptr ? Nominees::best : Nominees::all;
+      score_parts(trial.parts, trial.catalogue, nominees, queries,
                   [&](std::size_t q, const PartScores& scores) {
                     if (!queries[q].positive.empty())
                       made[block.begin + q] = maker.make(left[block.begin + q], queries[q], scores);

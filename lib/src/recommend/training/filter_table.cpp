@@ -21,17 +21,17 @@ double chord_slope(std::span<const double> g, double x) {
 template <class Gain>
 void add_low_rank(MatrixView v, MatrixView w, const Gain& gain, const Neighborhood& around,
                   MatrixRef panel) {
-  Matrix own(v.columns, panel.columns);
+  Matrix of_members(v.columns, panel.columns);
   for (std::size_t m = 0; m < panel.columns; ++m) {
     const Index member = around.members[m];
-    for (std::size_t k = 0; k < v.columns; ++k) own(k, m) = gain(member, k) * v(member, k);
+    for (std::size_t k = 0; k < v.columns; ++k) of_members(k, m) = gain(member, k) * v(member, k);
   }
   Matrix gathered(48, w.columns);
   for (std::size_t first = 0; first < panel.rows; first += gathered.rows()) {
     const std::size_t count = std::min(gathered.rows(), panel.rows - first);
     for (std::size_t r = 0; r < count; ++r)
       std::ranges::copy(w.row(around.items[first + r]), gathered.row(r).begin());
-    kernels::multiply(gathered.view().row_range(0, count), own,
+    kernels::multiply(gathered.view().row_range(0, count), of_members,
                       panel.row_range(first, first + count), Update::add);
   }
 }

@@ -16,7 +16,7 @@ std::vector<Parameter> autoencoder_parameters() {
           {.name = "normalize",
            .domain = true_or_false(),
            .default_value = "auto",
-           .help = "whether auto means a rule in the next four, or 0; true unless reg is given"},
+           .help = "false makes 0 the default of the next four; so does a reg given to ease"},
           {.name = "dropout",
            .domain = reals(0, 0.99),
            .default_value = "auto",
