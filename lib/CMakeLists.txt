@@ -107,8 +107,6 @@ if(SPARSEREC_IMAGE)
 endif()
 
 if(SPARSEREC_WORKBENCH)
-  find_package(CURL REQUIRED)
-  find_package(OpenSSL REQUIRED COMPONENTS Crypto)
   find_path(JSON_INCLUDE_DIR nlohmann/json.hpp REQUIRED)
   include(EmbedDatasets)
   sparserec_add_component(workbench src/workbench "Data sets, experiments and reports")
@@ -116,7 +114,13 @@ if(SPARSEREC_WORKBENCH)
   target_include_directories(sparserec_workbench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
   target_include_directories(sparserec_workbench SYSTEM PRIVATE ${JSON_INCLUDE_DIR})
   target_link_libraries(sparserec_workbench PUBLIC sparserec_lsi
-    PRIVATE CURL::libcurl LibArchive::LibArchive OpenSSL::Crypto utf8proc::utf8proc)
+    PRIVATE LibArchive::LibArchive utf8proc::utf8proc)
+  target_compile_definitions(sparserec_workbench PRIVATE SPARSEREC_CURL=$<BOOL:${SPARSEREC_CURL}>)
+  if(SPARSEREC_CURL)
+    find_package(CURL REQUIRED)
+    find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+    target_link_libraries(sparserec_workbench PRIVATE CURL::libcurl OpenSSL::Crypto)
+  endif()
 endif()
 
 # The only target that links MPI. The tool loads it when a launcher has started several processes.

@@ -35,7 +35,7 @@ endforeach()
 
 # These use the tool as its users do. Those in real_data/ need the sets in SPARSEREC_DATA.
 if(SPARSEREC_TOOL)
-  find_package(Python3 REQUIRED)
+  find_package(Python REQUIRED COMPONENTS Interpreter)
   set(test_environment
     SPARSEREC=$<TARGET_FILE:sparserec_tool>
     SPARSEREC_BUILD=${PROJECT_BINARY_DIR}
@@ -45,7 +45,7 @@ if(SPARSEREC_TOOL)
   file(GLOB tool_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.py)
   foreach(file IN LISTS tool_tests)
     string(REPLACE "_test.py" "" name ${file})
-    add_test(NAME ${name} COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+    add_test(NAME ${name} COMMAND Python::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/${file})
     set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}" SKIP_RETURN_CODE 77)
   endforeach()
 endif()

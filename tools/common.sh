@@ -29,12 +29,13 @@ build_packages=(
   nlohmann-json3-dev
   zlib1g-dev
 )
-test_packages=(doctest-dev dpkg-dev file groff-base)
+test_packages=(doctest-dev dpkg-dev file groff-base python3-dev)
+test_wheels=(duckdb ipython 'nanobind==3.*' numpy pandas polars pytest scipy)
 # The report is tested in a browser. Ubuntu's is a snap, so there that test is skipped.
 if grep -qsx ID=debian /etc/os-release; then test_packages+=(chromium); fi
 # Only one release of LLVM's OpenMP can be installed, and any will do.
 clang_packages=(clang-19 libclang-rt-19-dev 'libomp-19-dev|libomp-x.y-dev')
-export build_packages test_packages clang_packages
+export build_packages test_packages test_wheels clang_packages
 
 # Prints those of the given packages that are neither installed nor provided by one that is.
 missing_packages() {

@@ -156,7 +156,9 @@ TEST_CASE("ease and sparse-ease follow the closed form with all its normalisatio
 }
 
 TEST_CASE("a SPEC of ease that gives reg keeps the plain form, and one without it is normalised") {
-  const auto spec_of = [](const char* given) { return fit_model(given, sample_ratings()).recipe().settings().spec(); };
+  const auto spec_of = [](const char* given) {
+    return fit_model(given, sample_ratings()).recipe().settings().spec();
+  };
   const std::string plain = "dropout=0,relaxation=0,item_scaling=0,user_scaling=0";
   CHECK(spec_of("ease:reg=500,learn=liked").find(plain) != std::string::npos);
   CHECK(spec_of("ease:normalize=false").find(plain) != std::string::npos);

@@ -6,10 +6,6 @@
 #include <algorithm>
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
-#include <cctype>
-#include <charconv>
-#include <cmath>
-#include <limits>
 
 #include "job.hpp"
 #include "sparserec/error.hpp"
@@ -59,28 +55,8 @@ void check_arguments(const Command& command, const std::vector<std::string>& giv
   }
 }
 
-std::uint64_t parse_bytes(const std::string& text) {
-  const std::size_t digits = std::min(text.find_first_not_of("0123456789."), text.size());
-  std::string unit;
-  for (const unsigned char c : text.substr(digits)) {
-    if (c != ' ') unit += static_cast<char>(std::toupper(c));
-  }
-  double number = 0;
-  const char* const end = text.data() + digits;
-  if (std::from_chars(text.data(), end, number).ptr != end) number = 0;
-  int power = 0;
-  for (const std::string prefix : {"", "K", "M", "G", "T"}) {
-    const double base = unit == prefix + "IB" ? 1024 : 1000;
-    const double bytes = number * std::pow(base, power++);
-    const bool matches = unit == prefix || unit == prefix + "B" || unit == prefix + "IB";
-    if (matches && bytes >= 1 && bytes <= 1e18) return static_cast<std::uint64_t>(bytes);
-  }
-  bad_call(fmt::format("--memory must be a size such as 500M or 8G; got '{}'", text));
-}
-
 /// Makes the limit one on the whole process.
-void limit_memory(std::uint64_t bytes, Context& context) {
-  context.memory_limit = bytes;
+void limit_whole_process(Context& context) {
   context.memory_held = 20'000'000;  // The program's own code and libraries.
 #ifdef __GLIBC__
   // Otherwise freed arrays of up to 32 MB stay resident, to be used again.
@@ -109,12 +85,10 @@ std::vector<Option> Command::options() const {
 
 OptionGroup common_options() {
   return {"Common options",
-          {{"threads", "N", "threads to use (default: all); results do not depend on it"},
-           {"seed", "N", "seed of every random choice (default: 0)"},
-           {"memory", "SIZE", "refuse work that needs more, such as 8G (default: what there is)"},
-           {"format", "table|csv|json", "form of the results (default: table)"},
-           {"quiet", "", "show no progress and no notices"},
-           {"help", "", "show this help"}}};
+          joined(options_of_running(),
+                 {{"format", "table|csv|json", "form of the results (default: table)"},
+                  {"quiet", "", "show no progress and no notices"},
+                  {"help", "", "show this help"}})};
 }
 
 OptionGroup data_options() { return {"Reading DATA", options_of_reading()}; }
@@ -134,9 +108,8 @@ Call::Call(const Command& command, std::span<const std::string> words)
   }
   check_arguments(command, arguments_);
 
-  context_.threads = static_cast<int>(integer("threads", 1, 4096).value_or(0));
-  context_.seed = integer("seed", 0, std::numeric_limits<std::uint64_t>::max()).value_or(0);
-  if (has("memory")) limit_memory(parse_bytes(required("memory")), context_);
+  context_ = to_context(*this);
+  if (has("memory")) limit_whole_process(context_);
   if (!has("quiet") && is_root_rank()) {
     context_.progress = show_progress;
     context_.notice = [](const Message& message) { print_message(with_flags(message)); };

@@ -40,7 +40,8 @@ ItemsFile items_in(const Call& call, const std::string& option, const Model& mod
 OptionGroup filter_options() {
   return {
       "Filters (all must hold)",
-      {{"only", "FILE", "the ids or titles that may be listed: one on each line, or for each user in a table"},
+      {{"only", "FILE",
+        "the ids or titles that may be listed: one on each line, or for each user in a table"},
        {"exclude", "FILE", "those that may not"},
        {"where", "FIELD=LABEL",
         "only items with this label; 'genres=Horror|Crime' takes either, and != the others", true},

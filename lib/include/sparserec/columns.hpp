@@ -34,7 +34,7 @@ struct CsrArrays {
   Integers offsets;  ///< One more than there are rows.
   Integers indices;
   Reals values;
-  /// Keeps the arrays alive. Without one, they must outlive the ratings and any model of them.
+  /// Keeps the arrays alive. Without one, they must outlive the ratings. A model has its own copy.
   std::shared_ptr<const void> owner;
 };
 

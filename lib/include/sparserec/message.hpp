@@ -22,7 +22,10 @@ class Message : public std::string {
   /// `marked` has each option in double brackets: "Give ⟦missing=0⟧, or else ⟦scale⟧".
   Message(std::string marked = {});
   Message(const char* marked) : Message(std::string(marked)) {}
+  /// A notice of what went as usual, such as how a file was read. Any other deserves a look.
+  static Message routine(std::string marked);
 
+  bool is_routine() const { return is_routine_; }
   std::vector<OptionMention> options() const;
   std::string spell(const std::function<std::string(const OptionMention&)>& spelling) const;
   /// For use within another message.
@@ -30,6 +33,7 @@ class Message : public std::string {
 
  private:
   std::string marked_;
+  bool is_routine_ = false;
 };
 
 }  // namespace sparserec

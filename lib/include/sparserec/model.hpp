@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -64,6 +65,8 @@ struct SaveOptions {
   /// False leaves out the users: their ids, their histories and what was learnt of each. The file
   /// then answers histories only.
   bool histories = true;
+  /// Texts of your own, by name, for Model::attribute to give back.
+  std::map<std::string, std::string> attributes = {};
 };
 
 /// How a model did on a part of its training data that it was not fitted on.
@@ -92,6 +95,11 @@ class Model {
   /// same bytes.
   void save(const std::filesystem::path& path, const SaveOptions& options = {},
             const Context& context = {}) const;
+  /// The same in memory.
+  std::string to_bytes(const SaveOptions& options = {}, const Context& context = {}) const;
+  static Model from_bytes(std::string_view bytes, const Context& context = {});
+  /// One of the SaveOptions::attributes of the file that it came from.
+  std::optional<std::string> attribute(const std::string& name) const;
 
   /// With every parameter resolved.
   std::string spec() const;

@@ -103,9 +103,10 @@ struct Provenance {
   std::uint64_t returns = 0;          ///< Negative counts, netted or left out.
   /// A doubt concerns the rows themselves, so that writing them out would hide it.
   bool are_rows_in_doubt = false;
-  Message likely_time;  ///< Names a column of dates that was not read, where no time was.
+  Message likely_time;        ///< Names a column of dates that was not read, where no time was.
   std::string event_weights;  ///< ReadOptions::events, if that names any type.
-  /// The Arrow formats of the columns of ids, such as "l" for 64-bit integers. Text files have none.
+  /// The Arrow formats of the columns of ids, such as "l" for 64-bit integers. Text files have
+  /// none.
   std::string user_type;
   std::string item_type;
   bool is_borrowed = false;  ///< The matrix lies in the caller's arrays.

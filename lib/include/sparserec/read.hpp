@@ -80,5 +80,13 @@ Fold read_fold(const std::filesystem::path& train, const std::filesystem::path& 
 Fold read_fold(std::span<const std::filesystem::path> train, const std::filesystem::path& test,
                const ReadOptions& options = {}, const Context& context = {});
 
+/// Files, or else a stream.
+struct TableInput {
+  std::vector<std::filesystem::path> paths;
+  ArrowArrayStream* stream = nullptr;
+};
+Fold read_fold(const TableInput& train, const TableInput& test, const ReadOptions& options = {},
+               const Context& context = {});
+
 }  // namespace sparserec
 #pragma GCC visibility pop

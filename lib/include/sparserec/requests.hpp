@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -57,6 +58,16 @@ std::vector<std::string> read_users(const std::filesystem::path& path, const Mod
 /// items and the model knows none of them, or if it misspells an id, as "3.0" does "3".
 ItemsFile read_items(const std::filesystem::path& path, const Model& model,
                      const std::string& encoding = {}, const Context& context = {});
+
+// The same from tables of Arrow, which are taken over and released. A whole number matches an id
+// with or without ".0". `roles` gives columns their usual names, as in {"kunde", "user"}.
+using ColumnRoles = std::map<std::string, std::string, std::less<>>;
+std::vector<Pair> read_pairs(ArrowArrayStream& stream, const Model& model,
+                             const ReadOptions& options = {}, const Context& context = {});
+HistoriesFile read_histories(ArrowArrayStream& stream, const Model& model,
+                             const ColumnRoles& roles = {}, const Context& context = {});
+ItemsFile read_items(ArrowArrayStream& stream, const Model& model, const ColumnRoles& roles = {},
+                     const Context& context = {});
 
 /// The id of the one item with this id or title. Throws ErrorCode::bad_data, with the candidates.
 std::string find_item(const Ids& items, const Texts& titles, std::string_view name);

@@ -1,5 +1,6 @@
 #include "sparserec/model.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/fail.hpp"
@@ -29,13 +30,37 @@ Arrays without_users(const FittedModel& model) {
   return kept;
 }
 
-Model open_model(const std::filesystem::path& path, Holding holding, const Context& context) {
-  Arrays arrays = load_container(path, file_kind, context, holding);
+Arrays arrays_to_save(const FittedModel& model, const SaveOptions& options) {
+  Arrays arrays = options.histories ? model.arrays() : without_users(model);
+  for (const auto& [name, text] : options.attributes) arrays.put_text("attributes/" + name, text);
+  return arrays;
+}
+
+std::shared_ptr<const Buffer<std::byte>> aligned_copy(std::span<const std::byte> bytes) {
+  const auto copy = std::make_shared<Buffer<std::byte>>(bytes.size());
+  std::ranges::copy(bytes, copy->begin());
+  return copy;
+}
+
+/// With its own copy of whatever lies in the caller's matrix.
+FittedModel detached(const FittedModel& model, SparseView lent) {
+  Arrays arrays = model.arrays();
+  for (const auto& [name, array] : model.arrays().all()) {
+    const void* const start = array.bytes.data();
+    if (start != lent.offsets.data() && start != lent.indices.data() && start != lent.values.data())
+      continue;
+    const auto copy = aligned_copy(array.bytes);
+    arrays.put(name, Array{array.type, *copy, copy});
+  }
+  return FittedModel(std::move(arrays));
+}
+
+Model open_model(Arrays arrays, const std::string& source) {
   try {
     return Model(FittedModel(std::move(arrays)));
   } catch (const Error& error) {
     // A bad SPEC in a file is no fault of the call.
-    fail(ErrorCode::bad_data, "{} holds no model that this release can open: {}", path.string(),
+    fail(ErrorCode::bad_data, "{} holds no model that this release can open: {}", source,
          error.message().marked());
   }
 }
@@ -47,7 +72,8 @@ Model fit(std::string_view spec, const Ratings& ratings, const Context& context)
   FittedModel fitted =
       FittedModel::fit(std::move(recipe), TrainingData(ratings, {}, context), context);
   notify_of_ignored_counts({&fitted.recipe(), 1}, ratings.interpretation(), context);
-  return Model(std::move(fitted));
+  return Model(ratings.provenance().is_borrowed ? detached(fitted, ratings.matrix())
+                                                : std::move(fitted));
 }
 
 Model fit(const Ratings& ratings, const Context& context) {
@@ -70,11 +96,11 @@ Model::Model(FittedModel fitted)
     : fitted_(std::make_shared<const FittedModel>(std::move(fitted))) {}
 
 Model Model::load(const std::filesystem::path& path, const Context& context) {
-  return open_model(path, Holding::copy, context);
+  return open_model(load_container(path, file_kind, context, Holding::copy), path.string());
 }
 
 Model Model::map(const std::filesystem::path& path, const Context& context) {
-  return open_model(path, Holding::mapping, context);
+  return open_model(load_container(path, file_kind, context, Holding::mapping), path.string());
 }
 
 void Model::check_destination(const std::filesystem::path& path, const Context& context) {
@@ -85,8 +111,23 @@ void Model::check_destination(const std::filesystem::path& path, const Context& 
 
 void Model::save(const std::filesystem::path& path, const SaveOptions& options,
                  const Context& context) const {
-  save_shards(path, file_kind, options.histories ? fitted_->arrays() : without_users(*fitted_),
-              context);
+  save_shards(path, file_kind, arrays_to_save(*fitted_, options), context);
+}
+
+std::string Model::to_bytes(const SaveOptions& options, const Context& context) const {
+  return container_bytes(file_kind, arrays_to_save(*fitted_, options), context);
+}
+
+Model Model::from_bytes(std::string_view bytes, const Context& context) {
+  const std::string source = "the buffer";
+  const auto copy = aligned_copy(std::as_bytes(std::span(bytes)));
+  return open_model(open_container(*copy, copy, source, file_kind, context), source);
+}
+
+std::optional<std::string> Model::attribute(const std::string& name) const {
+  const Arrays& arrays = fitted_->arrays();
+  if (!arrays.contains("attributes/" + name)) return std::nullopt;
+  return std::string(arrays.text("attributes/" + name));
 }
 
 std::string Model::spec() const { return fitted_->recipe().settings().spec(); }

@@ -201,6 +201,17 @@ Fold read_fold(const fs::path& train, const fs::path& test, const ReadOptions& o
   return read_fold(std::span(&train, 1), test, options, context);
 }
 
+Fold read_fold(const TableInput& train, const TableInput& test, const ReadOptions& options,
+               const Context& context) {
+  const StreamGuard train_stream(train.stream);
+  const StreamGuard test_stream(test.stream);
+  const auto files_of = [](const TableInput& input) {
+    return input.stream != nullptr ? DataFiles{{TableSource(*input.stream)}}
+                                   : find_data_files(input.paths);
+  };
+  return read_fold(files_of(train), files_of(test).ratings, Writer::anyone, options, context);
+}
+
 Fold given_fold(const fs::path& train, const fs::path& test, const ReadOptions& options,
                 const Context& context) {
   const fs::path folder = train.parent_path();

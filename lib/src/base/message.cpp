@@ -12,6 +12,12 @@ Message::Message(std::string marked) : marked_(std::move(marked)) {
   }));
 }
 
+Message Message::routine(std::string marked) {
+  Message message(std::move(marked));
+  message.is_routine_ = true;
+  return message;
+}
+
 std::vector<OptionMention> Message::options() const {
   std::vector<OptionMention> found;
   spell([&](const OptionMention& option) { return found.emplace_back(option).name; });

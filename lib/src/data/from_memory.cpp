@@ -132,10 +132,11 @@ std::span<const T> borrow(const auto& column, std::vector<T>& storage, std::stri
 
 /// The log of a matrix, as yet without its events.
 Log numbered_log(SparseView matrix, const ValueOptions& options, const Context& context) {
-  return {.users = Ids::numbered(matrix.rows, 0),
-          .items = Ids::numbered(matrix.columns, 0),
-          .feedback = choose_feedback(check_values(matrix.values, "entry", 0, options), options),
-          .provenance = in_memory("a CSR matrix", options, context)};
+  // Step by step: GCC 12 destroys a nested aggregate twice if a later initialiser throws.
+  Log log{.users = Ids::numbered(matrix.rows, 0), .items = Ids::numbered(matrix.columns, 0)};
+  log.feedback = choose_feedback(check_values(matrix.values, "entry", 0, options), options);
+  log.provenance = in_memory("a CSR matrix", options, context);
+  return log;
 }
 
 }  // namespace
@@ -206,6 +207,7 @@ Ratings Ratings::borrow_csr(const CsrArrays& arrays, const ValueOptions& options
   contents.interpretation.feedback = log.feedback;
   contents.options = options;
   contents.provenance = log.provenance;
+  contents.provenance.is_borrowed = true;
   interpret(contents, context);
   return Ratings(std::move(contents), context);
 }

@@ -52,6 +52,14 @@ std::vector<std::string> spellings_of(std::string_view id) {
   return spellings;
 }
 
+std::string spelt_like(const Ids& ids, std::string_view id) {
+  const std::string_view digits = id.substr(0, id.size() - (id.ends_with(".0") ? 2 : 0));
+  const bool is_whole =
+      !digits.empty() && digits.find_first_not_of("-0123456789") == std::string_view::npos;
+  if (!is_whole || ids.size() == 0 || ids.find(id)) return std::string(id);
+  return std::string(digits) + (ids[0].ends_with(".0") ? ".0" : "");
+}
+
 void refuse_lookalike(const Ids& ids, std::string_view id, std::string_view role) {
   if (ids.find(id)) return;
   for (const std::string& spelling : spellings_of(id)) {

@@ -19,6 +19,10 @@ std::optional<Index> find_as_written(const Ids& ids, std::string_view text);
 /// "003".
 std::vector<std::string> spellings_of(std::string_view id);
 
+/// A whole number with or without ".0", as `ids` have theirs; anything else as it is. One null
+/// makes a data frame's whole column of integers floating-point.
+std::string spelt_like(const Ids& ids, std::string_view id);
+
 /// Throws if `id` is unknown and another spelling of it is not, as "3" is for "3.0". A filter that
 /// passed over it would let through what it is meant to stop. `role` is "user" or "item".
 void refuse_lookalike(const Ids& ids, std::string_view id, std::string_view role);

@@ -72,9 +72,8 @@ T read_as(Bytes bytes) {
 /// Writes a chunk at a time, and hashes each as it goes.
 class Writer {
  public:
-  Writer(const fs::path& path, const OutputOptions& options, std::uint64_t file_size,
-         const Context& context)
-      : file_(path, options), file_size_(file_size), context_(context) {}
+  Writer(WriteBytes output, std::uint64_t file_size, const Context& context)
+      : output_(output), file_size_(file_size), context_(context) {}
 
   void write(Bytes bytes) {
     while (!bytes.empty()) {
@@ -87,21 +86,20 @@ class Writer {
 
   void align() { chunk_.resize(aligned(chunk_.size())); }
 
-  void commit() {
+  void finish() {
     if (!chunk_.empty()) flush();
-    file_.write(as_text(bytes_of(hash(std::as_bytes(std::span(hashes_))))));
-    file_.commit();
+    output_(as_text(bytes_of(hash(std::as_bytes(std::span(hashes_))))));
   }
 
  private:
   void flush() {
     checkpoint(context_, {"saving", hashes_.size() * chunk_bytes, file_size_});
     hashes_.push_back(hash(chunk_));
-    file_.write(as_text(chunk_));
+    output_(as_text(chunk_));
     chunk_.clear();
   }
 
-  OutputFile file_;
+  WriteBytes output_;
   std::uint64_t file_size_;
   const Context& context_;
   std::vector<std::byte> chunk_;
@@ -146,6 +144,10 @@ constexpr auto own_size = [](const std::string& /*name*/, const Array& array) {
   return array.bytes.size();
 };
 
+constexpr auto own_bytes = [](const std::string& /*name*/, const Array& array, WriteBytes write) {
+  write(as_text(array.bytes));
+};
+
 Directory directory_of(const Arrays& arrays, ArraySize size) {
   Directory directory;
   for (const auto& [name, array] : arrays.all()) {
@@ -160,6 +162,27 @@ std::uint64_t file_size(const Directory& directory) {
   for (const auto& [name, entry] : directory) end += sizeof(Entry) + name.size();
   for (const auto& [name, entry] : directory) end = aligned(end) + entry.size;
   return end + checksum_bytes;
+}
+
+void write_container(WriteBytes output, std::string_view kind, const Arrays& arrays, ArraySize size,
+                     ArrayBytes bytes, const Context& context) {
+  const Directory directory = directory_of(arrays, size);
+  Header header{signature, format_version, static_cast<std::uint32_t>(directory.size()),
+                file_size(directory)};
+  kind.copy(header.kind.data(), header.kind.size());
+
+  Writer writer(output, header.file_size, context);
+  const auto write = [&](std::string_view text) { writer.write(std::as_bytes(std::span(text))); };
+  writer.write(bytes_of(header));
+  for (const auto& [name, entry] : directory) {
+    writer.write(bytes_of(entry));
+    write(name);
+  }
+  for (const auto& [name, array] : arrays.all()) {
+    writer.align();
+    bytes(name, array, write);
+  }
+  writer.finish();
 }
 
 }  // namespace
@@ -180,33 +203,25 @@ std::uint64_t container_size(const Arrays& arrays) {
 
 void save_container(const fs::path& path, std::string_view kind, const Arrays& arrays,
                     const Context& context) {
-  stream_container(
-      path, kind, arrays, own_size,
-      [](const std::string&, const Array& array, WriteBytes write) { write(as_text(array.bytes)); },
-      context);
+  stream_container(path, kind, arrays, own_size, own_bytes, context);
 }
 
 void stream_container(const fs::path& path, std::string_view kind, const Arrays& arrays,
                       ArraySize size, ArrayBytes bytes, const Context& context) {
-  const Directory directory = directory_of(arrays, size);
-  Header header{signature, format_version, static_cast<std::uint32_t>(directory.size()),
-                file_size(directory)};
-  kind.copy(header.kind.data(), header.kind.size());
-
   OutputOptions options = container_output(kind, context);
   options.readers = arrays.readers;
-  Writer writer(path, options, header.file_size, context);
-  const auto write = [&](std::string_view text) { writer.write(std::as_bytes(std::span(text))); };
-  writer.write(bytes_of(header));
-  for (const auto& [name, entry] : directory) {
-    writer.write(bytes_of(entry));
-    write(name);
-  }
-  for (const auto& [name, array] : arrays.all()) {
-    writer.align();
-    bytes(name, array, write);
-  }
-  writer.commit();
+  OutputFile file(path, options);
+  write_container([&](std::string_view text) { file.write(text); }, kind, arrays, size, bytes,
+                  context);
+  file.commit();
+}
+
+std::string container_bytes(std::string_view kind, const Arrays& arrays, const Context& context) {
+  std::string all;
+  all.reserve(container_size(arrays));
+  write_container([&](std::string_view text) { all += text; }, kind, arrays, own_size, own_bytes,
+                  context);
+  return all;
 }
 
 Arrays load_container(const fs::path& path, std::string_view kind, const Context& context,

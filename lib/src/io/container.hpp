@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "base/function_ref.hpp"
@@ -31,7 +32,8 @@ void stream_container(const std::filesystem::path& path, std::string_view kind,
                       const Arrays& arrays, ArraySize size, ArrayBytes bytes,
                       const Context& context);
 
-/// The bytes that save_container would write.
+/// What save_container would write, and its size.
+std::string container_bytes(std::string_view kind, const Arrays& arrays, const Context& context);
 std::uint64_t container_size(const Arrays& arrays);
 
 /// What save_container may replace.

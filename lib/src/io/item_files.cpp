@@ -172,9 +172,10 @@ class ItemFileReader {
 
 HistoryFile read_history(const std::filesystem::path& path, const Model& model,
                          const std::string& encoding, const Context& context) {
-  auto [users, unknown] = ItemFileReader(model, RequestEntries::Kind::history, path, encoding, context)
-                              .entries()
-                              .histories();
+  auto [users, unknown] =
+      ItemFileReader(model, RequestEntries::Kind::history, path, encoding, context)
+          .entries()
+          .histories();
   return {users.empty() ? History() : std::move(users.front().events), std::move(unknown)};
 }
 
@@ -187,7 +188,9 @@ HistoriesFile read_histories(const std::filesystem::path& path, const Model& mod
 
 ItemsFile read_items(const std::filesystem::path& path, const Model& model,
                      const std::string& encoding, const Context& context) {
-  return ItemFileReader(model, RequestEntries::Kind::list, path, encoding, context).entries().items();
+  return ItemFileReader(model, RequestEntries::Kind::list, path, encoding, context)
+      .entries()
+      .items();
 }
 
 }  // namespace sparserec

@@ -1,7 +1,9 @@
+#include <array>
 #include <utility>
 
 #include "base/fail.hpp"
 #include "base/memory.hpp"
+#include "data/lookalikes.hpp"
 #include "io/log_files.hpp"
 #include "io/sources/folder.hpp"
 #include "io/tables/layouts.hpp"
@@ -70,14 +72,12 @@ void add_entries(const Parsing& parsing, std::vector<Pair>& pairs) {
   }
 }
 
-}  // namespace
-
-std::vector<Pair> read_pairs(const std::filesystem::path& path, const ReadOptions& options,
-                             const Context& context) {
+std::vector<Pair> pairs_in(std::span<const TableSource> sources, const ReadOptions& options,
+                           const Context& context) {
   ReadOptions of_ids = options;
   of_ids.values = {.feedback = Feedback::implicit};  // So that no column need be the rating.
   std::vector<Pair> pairs;
-  for (const TableSource& source : find_data_files(path).ratings) {
+  for (const TableSource& source : sources) {
     LogBuilder builder(context);
     parse_source(source, builder, nullptr, of_ids, context, [&](const Parsing& parsing) {
       if (parsing.table.sample().empty()) return Parsed();
@@ -88,8 +88,26 @@ std::vector<Pair> read_pairs(const std::filesystem::path& path, const ReadOption
   }
   if (!pairs.empty()) {
     const auto& [user, item, time] = pairs.front();
-    context.notify("first row: " +
-                   FirstEvent{.user = user, .item = item, .time = time}.describe(ValueKind::none));
+    context.notify(Message::routine(
+        "first row: " +
+        FirstEvent{.user = user, .item = item, .time = time}.describe(ValueKind::none)));
+  }
+  return pairs;
+}
+
+}  // namespace
+
+std::vector<Pair> read_pairs(const std::filesystem::path& path, const ReadOptions& options,
+                             const Context& context) {
+  return pairs_in(find_data_files(path).ratings, options, context);
+}
+
+std::vector<Pair> read_pairs(ArrowArrayStream& stream, const Model& model,
+                             const ReadOptions& options, const Context& context) {
+  std::vector<Pair> pairs = pairs_in(std::array{TableSource(stream)}, options, context);
+  for (Pair& pair : pairs) {
+    pair.user = spelt_like(model.users(), pair.user);
+    pair.item = spelt_like(model.items(), pair.item);
   }
   return pairs;
 }

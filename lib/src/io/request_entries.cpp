@@ -157,8 +157,8 @@ void RequestEntries::refuse_titles_taken_for_ids() {
     const std::string_view id = model_.items()[item];
     const std::vector<Index> titled = names_.titled(id);
     if (titled.empty() || std::ranges::count(titled, item) > 0) continue;
-    fail(ErrorCode::bad_data, "{}, line {}: {} may be {} or {}. Give the whole title", source_, line,
-         excerpt(id), names_.describe(item), names_.describe(titled.front()));
+    fail(ErrorCode::bad_data, "{}, line {}: {} may be {} or {}. Give the whole title", source_,
+         line, excerpt(id), names_.describe(item), names_.describe(titled.front()));
   }
 }
 

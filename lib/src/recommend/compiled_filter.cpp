@@ -14,7 +14,8 @@ namespace {
 void keep_where(std::string_view condition, const StoredLabels& stored, ItemSet& allowed) {
   const std::size_t sign = condition.find('=');
   if (sign == npos || sign == 0 || condition[sign - 1] == '<' || condition[sign - 1] == '>') {
-    fail(ErrorCode::invalid_argument, "⟦where⟧ takes FIELD=LABEL, as in genres=Horror, and compares no numbers; got '{}'",
+    fail(ErrorCode::invalid_argument,
+         "⟦where⟧ takes FIELD=LABEL, as in genres=Horror, and compares no numbers; got '{}'",
          condition);
   }
   const bool is_negated = condition[sign - 1] == '!';

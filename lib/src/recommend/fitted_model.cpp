@@ -205,7 +205,8 @@ std::vector<std::vector<Ranked>> FittedModel::recommend(std::span<const ListRequ
     if (lists[r].size() == count) continue;
     const std::vector<Ranked> rest = fillers(requests[r], among, count, lists[r]);
     // A filler scores no higher than any item that the model lists, filtered out or not.
-    const float ceiling = is_narrowed && !rest.empty() ? find_lowest_score(requests[r]) : lowest_offered;
+    const float ceiling =
+        is_narrowed && !rest.empty() ? find_lowest_score(requests[r]) : lowest_offered;
     for (const Ranked& filler : rest)
       lists[r].push_back({filler.item, std::min(filler.score, ceiling), true});
   }

@@ -58,8 +58,9 @@ const FieldLabels& StoredLabels::field(std::string_view name) const {
   const auto found = std::ranges::find(fields_, ascii_lower(name), &Field::name);
   if (found == fields_.end()) {
     const std::vector<std::string> names = mapped(fields_, &Field::name);
-    fail(ErrorCode::bad_data, "the items have no field '{}'.{} Those with labels are {}; titles and prose have none.", name,
-         did_you_mean(name, names), join(names, ", "));
+    fail(ErrorCode::bad_data,
+         "the items have no field '{}'.{} Those with labels are {}; titles and prose have none.",
+         name, did_you_mean(name, names), join(names, ", "));
   }
   return found->labels.get([&] { return labels_in(found->values); });
 }

@@ -16,9 +16,11 @@ std::string describe(const Interpretation& interpretation) {
 
 std::vector<Message> reading_notices(const Ratings& ratings) {
   const Provenance& provenance = ratings.provenance();
-  std::vector<Message> notices{fmt::format("read {} as {}", provenance.source, provenance.format)};
-  if (!provenance.first_row.empty()) notices.emplace_back("first row: " + provenance.first_row);
-  notices.emplace_back("taken as " + describe(ratings.interpretation()));
+  std::vector<Message> notices{
+      Message::routine(fmt::format("read {} as {}", provenance.source, provenance.format))};
+  if (!provenance.first_row.empty())
+    notices.push_back(Message::routine("first row: " + provenance.first_row));
+  notices.push_back(Message::routine("taken as " + describe(ratings.interpretation())));
   if (provenance.duplicates > 0) {
     notices.push_back(fmt::format(
         "duplicates merged: {} ({}){}", provenance.duplicates,

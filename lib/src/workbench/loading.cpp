@@ -74,33 +74,54 @@ std::vector<std::filesystem::path> DataNames::locate(const Context& context) con
 }
 
 Ratings load_ratings(const DataNames& data, const ReadOptions& options, const Context& context) {
-  Ratings ratings = read_ratings(data.locate(context), options, context);
+  return load_ratings(data, {.items = options.item_stream}, options, context);
+}
+
+Ratings load_ratings(const DataNames& data, const InMemory& held, ReadOptions options,
+                     const Context& context) {
+  options.item_stream = held.items;
+  Ratings ratings = held.matrix ? Ratings::borrow_csr(*held.matrix, options.values, context)
+                    : held.data != nullptr ? read_ratings(*held.data, options, context)
+                                           : read_ratings(data.locate(context), options, context);
   for (const Message& notice : reading_notices(ratings)) context.notify(notice);
   return ratings;
 }
 
 Split load_split(const DataNames& data, const OptionValues& given, const Context& context) {
-  given.at_most_one_of({"split", "test"});
+  return load_split(data, {}, given, context);
+}
+
+Split load_split(const DataNames& data, const InMemory& held, const OptionValues& given,
+                 const Context& context) {
+  const std::optional<std::string> test = given.text("test");
+  if (given.has("split") && (test || held.test != nullptr))
+    fail(ErrorCode::invalid_argument, "⟦split⟧ and ⟦test⟧ exclude each other");
   ReadOptions options = to_read_options(given);
   const auto notices = std::make_shared<FoldNotices>(context);
-  if (const std::optional<std::string> test = given.text("test")) {
+  if (test || held.test != nullptr) {
+    options.item_stream = held.items;
     const std::vector<std::filesystem::path> train = data.locate(context);
-    return Split(notices->about(train.size() == 1
-                                    ? given_fold(train.front(), *test, options, context)
-                                    : read_fold(train, *test, options, context)));
+    if (test && train.size() == 1)
+      return Split(notices->about(given_fold(train.front(), *test, options, context)));
+    if (test && !train.empty())
+      return Split(notices->about(read_fold(train, *test, options, context)));
+    return Split(
+        notices->about(read_fold(TableInput{train, held.data},
+                                 TableInput{{test.value_or("")}, held.test}, options, context)));
   }
   if (!given.has("split")) {
     options.keep_unrated_items_of_logs = true;
-    const Ratings ratings = load_ratings(data, options, context);
+    const Ratings ratings = load_ratings(data, held, options, context);
     return split(ratings, default_split(ratings, context), context);
   }
   const std::string spec = given.required("split");
   if (split_kind(spec).name != "given") {
     // Models that rank new items then get all of the table, and not those that the future chose.
     options.keep_unrated_items = is_chronological(spec);
-    return split(load_ratings(data, options, context), spec, context);
+    return split(load_ratings(data, held, options, context), spec, context);
   }
-  if (data.size() != 1) fail(ErrorCode::invalid_argument, "⟦split=given⟧ takes one folder");
+  if (data.size() != 1 || held.items != nullptr)
+    fail(ErrorCode::invalid_argument, "⟦split=given⟧ takes one folder, and any ⟦items⟧ as a file");
   const Split folds = given_split(data.locate(context).front(), spec, options);
   const auto read = [=](std::size_t number, const Context& of_fold) {
     return notices->about(folds.fold(number, of_fold));

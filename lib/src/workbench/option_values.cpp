@@ -11,11 +11,13 @@
 namespace sparserec::workbench {
 namespace {
 
-/// The option as a Message marks it.
-std::string mention(std::string option) {
+std::string as_keyword(std::string option) {
   std::ranges::replace(option, '-', '_');
-  return "⟦" + option + "⟧";
+  return option;
 }
+
+/// The option as a Message marks it.
+std::string mention(const std::string& option) { return "⟦" + as_keyword(option) + "⟧"; }
 
 [[noreturn]] void refuse_value(const std::string& option, std::string_view rule,
                                std::string_view value) {
@@ -104,7 +106,7 @@ const Option& OptionValues::declaration(const std::string& option) const {
   const auto found = std::ranges::find(known_, option, &Option::name);
   if (found != known_.end()) return *found;
   fail(ErrorCode::invalid_argument, "unknown option '{}'.{}", mention(option),
-       did_you_mean(option, names_of(known_)));
+       did_you_mean(as_keyword(option), mapped(names_of(known_), as_keyword)));
 }
 
 std::size_t OptionValues::place_of_choice(const std::string& option) const {

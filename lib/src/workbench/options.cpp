@@ -2,6 +2,9 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+#include <cctype>
+#include <charconv>
 #include <cmath>
 #include <limits>
 #include <sstream>
@@ -24,6 +27,25 @@ Scale parse_scale(std::string_view text) {
   }
   fail(ErrorCode::invalid_argument,
        "⟦scale⟧ must be the lowest and the highest rating, as in 1,5; got '{}'", text);
+}
+
+std::uint64_t parse_bytes(const std::string& text) {
+  const std::size_t digits = std::min(text.find_first_not_of("0123456789."), text.size());
+  std::string unit;
+  for (const unsigned char c : text.substr(digits)) {
+    if (c != ' ') unit += static_cast<char>(std::toupper(c));
+  }
+  double number = 0;
+  const char* const end = text.data() + digits;
+  if (std::from_chars(text.data(), end, number).ptr != end) number = 0;
+  int power = 0;
+  for (const std::string prefix : {"", "K", "M", "G", "T"}) {
+    const double base = unit == prefix + "IB" ? 1024 : 1000;
+    const double bytes = number * std::pow(base, power++);
+    const bool matches = unit == prefix || unit == prefix + "B" || unit == prefix + "IB";
+    if (matches && bytes >= 1 && bytes <= 1e18) return static_cast<std::uint64_t>(bytes);
+  }
+  fail(ErrorCode::invalid_argument, "⟦memory⟧ must be a size such as 500M or 8G; got '{}'", text);
 }
 
 /// "holdout:test=0.2 (ratings drawn at random)"
@@ -58,6 +80,18 @@ std::filesystem::path default_journal(const Context& context) {
 }
 
 }  // namespace
+
+std::vector<Option> options_of_running() {
+  return {{"threads", "N", "threads to use (default: all); results do not depend on it"},
+          {"seed", "N", "seed of every random choice (default: 0)"},
+          {"memory", "SIZE", "refuse work that needs more, such as 8G (default: what there is)"}};
+}
+
+Context to_context(const OptionValues& given) {
+  return {.threads = static_cast<int>(given.integer("threads", 1, 4096).value_or(0)),
+          .seed = given.integer("seed", 0, std::numeric_limits<std::uint64_t>::max()).value_or(0),
+          .memory_limit = given.has("memory") ? parse_bytes(given.required("memory")) : 0};
+}
 
 std::vector<Option> options_of_reading() {
   return {
@@ -184,8 +218,9 @@ TuningOptions to_tuning_options(const OptionValues& given, const Context& contex
                                          : default_journal(context);
   options.on_trial = [context](std::size_t number, const Trial& trial) {
     context.notify(trial.value
-                       ? fmt::format("trial {}: {:.4f} {}", number, trial.value->value, trial.model)
-                       : fmt::format("trial {} failed: {}", number, trial.error.marked()));
+                       ? Message::routine(fmt::format("trial {}: {:.4f} {}", number,
+                                                      trial.value->value, trial.model))
+                       : Message(fmt::format("trial {} failed: {}", number, trial.error.marked())));
   };
   return options;
 }

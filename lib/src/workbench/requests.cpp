@@ -55,12 +55,34 @@ std::vector<UserEvents> as_new_users(std::vector<UserEvents> users, const Model&
                                      const Context& context) {
   for (UserEvents& one : users) one.is_new_user = true;
   if (const std::size_t known = count_known(users, model); known > 0 && users.size() > 1) {
-    context.notify(fmt::format(
-        "users in ⟦history⟧ who count as new, though the model knows them: {}. To add their rows to "
-        "what it has stored, name them in ⟦users⟧ too",
-        known));
+    context.notify(
+        fmt::format("users in ⟦history⟧ who count as new, though the model knows them: {}. To add "
+                    "their rows to "
+                    "what it has stored, name them in ⟦users⟧ too",
+                    known));
   }
   return users;
+}
+
+void require_reasons(const Recommendations& list) {
+  if (list.empty() || list[0].fallback || list[0].reasons) return;
+  fail(ErrorCode::unsupported,
+       "this model cannot explain this list: its scores are not a sum over the history. Leave out "
+       "⟦explain⟧, or train a model such as ease, item-knn or pure-svd");
+}
+
+std::vector<Prediction> predict_or_score(const Model& model, std::span<const Pair> pairs,
+                                         const Context& context) {
+  if (!model.predicts_ratings())
+    context.notify("this model only ranks: these are the scores of its lists, not ratings");
+  std::vector<Prediction> predictions =
+      model.predicts_ratings() ? model.predict(pairs, context) : model.score(pairs, context);
+  if (const auto count = std::ranges::count_if(predictions, &Prediction::fallback); count > 0) {
+    context.notify(fmt::format(
+        "fallbacks, where the model knows too little of the user or the item: {} of {} pairs",
+        count, pairs.size()));
+  }
+  return predictions;
 }
 
 void ListNotices::add(const Recommendations& list) {
@@ -70,8 +92,9 @@ void ListNotices::add(const Recommendations& list) {
 
 void ListNotices::give(const Context& context) const {
   for (const auto& [notice, count] : counts_) {
-    context.notify(lists_ > 1 ? fmt::format("for {} of {} users, {}", count, lists_, notice.marked())
-                              : notice.marked());
+    context.notify(lists_ > 1
+                       ? fmt::format("for {} of {} users, {}", count, lists_, notice.marked())
+                       : notice.marked());
   }
 }
 

@@ -18,18 +18,13 @@
 namespace sparserec::cli {
 namespace {
 
-std::unique_ptr<OutputFile> open_report(const Call& call, const Readers& readers) {
+std::unique_ptr<OutputFile> open_report(const Call& call, const Evaluation& evaluation) {
   const std::optional<std::string> path = call.text("report");
   if (!path) return nullptr;
   if (job_cluster() != nullptr) {
     throw Error(ErrorCode::unsupported, "--report runs on one machine. Run it without mpirun");
   }
-  // The extension keeps a slip from overwriting data.
-  if (!path->ends_with(".html") && !path->ends_with(".htm")) {
-    bad_call(fmt::format("--report must name a file that ends in .html; got '{}'", *path));
-  }
-  return std::make_unique<OutputFile>(
-      *path, OutputOptions{"a sparserec report", is_report_page, call.context().force, readers});
+  return std::make_unique<OutputFile>(*path, report_output(*path, evaluation, call.context()));
 }
 
 std::string metric_cell(const MetricResult* metric, bool is_compared) {
@@ -149,9 +144,7 @@ void run_evaluate(const Call& call) {
   const Evaluation evaluation = evaluate(split, options, context);
   for (const std::string& note : evaluation.notes) call.notice(note);
   print_results(call, evaluation, result_labels(evaluation, options.models));
-  // The page may show some users' histories.
-  const auto report =
-      open_report(call, evaluation.examples.empty() ? Readers() : evaluation.data.readers);
+  const auto report = open_report(call, evaluation);
   if (!report) return;
   report->write(report_page(data, split, options, evaluation, context, with_flags));
   report->commit();

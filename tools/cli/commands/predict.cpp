@@ -1,12 +1,9 @@
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <filesystem>
 #include <system_error>
 
 #include "command.hpp"
-#include "sparserec/requests.hpp"
 #include "sparserec/workbench/options.hpp"
+#include "sparserec/workbench/requests.hpp"
 
 namespace sparserec::cli {
 namespace {
@@ -19,23 +16,13 @@ void run_predict(const Call& call) {
   if (std::error_code error; std::filesystem::is_regular_file(call.arguments()[0], error))
     reading.memory_held += std::filesystem::file_size(call.arguments()[0]);
   const std::vector<Pair> pairs = read_pairs(call.arguments()[1], options, reading);
-  if (!model.predicts_ratings()) {
-    call.notice("this model only ranks: these are the scores of its lists, not ratings");
-  }
-  const std::vector<Prediction> predictions =
-      model.predicts_ratings() ? model.predict(pairs, context) : model.score(pairs, context);
+  const std::vector<Prediction> predictions = predict_or_score(model, pairs, context);
 
   RowPrinter rows(call.format(), {{"user"}, {"item"}, {"score"}, {"fallback"}});
   for (std::size_t i = 0; i < pairs.size(); ++i) {
     rows.add({pairs[i].user, pairs[i].item, predictions[i].score, predictions[i].fallback});
   }
   rows.finish();
-  if (const auto count = std::ranges::count_if(predictions, &Prediction::fallback); count > 0) {
-    call.notice(
-        fmt::format("fallbacks, where the model knows too little of the user or the item: "
-                    "{} of {} pairs",
-                    count, pairs.size()));
-  }
 }
 
 /// Those that find the ids. The values are not read.

@@ -118,13 +118,6 @@ class ListPrinter {
   std::optional<RowPrinter> rows_;  // Made late, so that a refusal comes before any output.
 };
 
-void require_reasons(const Recommendations& list) {
-  if (list.empty() || list[0].fallback || list[0].reasons) return;
-  throw Error(ErrorCode::unsupported,
-              "this model cannot explain this list: its scores are not a sum over the history. "
-              "Leave out --explain, or train a model such as ease, item-knn or pure-svd");
-}
-
 std::vector<std::string> named_users(const Call& call, const Model& model) {
   if (call.has("users")) {
     return read_users(call.required("users"), model, call.text("encoding").value_or(""),

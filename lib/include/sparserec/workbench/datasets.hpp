@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -50,6 +51,14 @@ const Dataset* find_dataset(std::string_view name);
 std::optional<std::filesystem::path> cache_folder();
 
 bool is_cached(const Dataset& dataset);
+
+/// Saves what an https, http or file URL holds, and returns its MD5 in lower-case hexadecimal. A
+/// fault of the source, or more than `max_bytes`, throws ErrorCode::bad_data.
+using Downloader = std::function<std::string(const std::string& url, const std::filesystem::path&,
+                                             std::uint64_t max_bytes, const Context&)>;
+/// In place of libcurl, for a host that has its own way to the network. Call it before any
+/// download.
+void set_downloader(Downloader downloader);
 
 /// The set's folder in the cache, downloaded first if it is not there.
 std::filesystem::path fetch_once(const Dataset& dataset, const Context& context = {});

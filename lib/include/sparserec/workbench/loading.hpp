@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -34,6 +35,20 @@ Ratings load_ratings(const DataNames& data, const ReadOptions& options = {},
 /// notice is given once. Those of a folder's own folds come as the folds are read, so the split
 /// keeps a copy of `context`.
 Split load_split(const DataNames& data, const OptionValues& given, const Context& context = {});
+
+/// What a front end holds, in place of DATA and of the options `test` and `items`. The streams are
+/// taken over when they are read.
+struct InMemory {
+  ArrowArrayStream* data = nullptr;
+  std::optional<CsrArrays> matrix;  ///< In place of `data`, with no test and no items.
+  ArrowArrayStream* test = nullptr;
+  ArrowArrayStream* items = nullptr;
+};
+
+Ratings load_ratings(const DataNames& data, const InMemory& held, ReadOptions options,
+                     const Context& context);
+Split load_split(const DataNames& data, const InMemory& held, const OptionValues& given,
+                 const Context& context);
 
 }  // namespace sparserec::workbench
 #pragma GCC visibility pop

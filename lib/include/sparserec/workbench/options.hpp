@@ -11,6 +11,9 @@
 #pragma GCC visibility push(default)
 namespace sparserec::workbench {
 
+std::vector<Option> options_of_running();
+Context to_context(const OptionValues& given);
+
 std::vector<Option> options_of_reading();
 ReadOptions to_read_options(const OptionValues& given);
 

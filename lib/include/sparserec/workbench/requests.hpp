@@ -24,6 +24,14 @@ void add_recent_events(std::vector<UserEvents>& users, std::vector<UserEvents> r
 std::vector<UserEvents> as_new_users(std::vector<UserEvents> users, const Model& model,
                                      const Context& context);
 
+/// Throws ErrorCode::unsupported if the model could not explain the list.
+void require_reasons(const Recommendations& list);
+
+/// Ratings, or from a model that only ranks the scores of its lists. It tells of that, and of
+/// fallbacks.
+std::vector<Prediction> predict_or_score(const Model& model, std::span<const Pair> pairs,
+                                         const Context& context);
+
 /// Gathers why lists are short or hold popular items, to say each cause once.
 class ListNotices {
  public:

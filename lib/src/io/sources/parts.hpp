@@ -16,7 +16,7 @@ struct TableSource {
   TableSource(const Location& file) : name(file.name()), parts{file} {}
   TableSource(std::string whole, std::vector<Location> files)
       : name(std::move(whole)), parts(std::move(files)) {}
-  explicit TableSource(ArrowArrayStream& batches) : name("the Arrow stream"), stream(&batches) {}
+  explicit TableSource(ArrowArrayStream& batches) : name("the table"), stream(&batches) {}
 
   /// Not so for a pipe or a stream.
   bool can_be_read_again() const;

@@ -18,7 +18,7 @@ std::optional<ItemHeader> ItemHeader::parse(const Record& row, Separator separat
                      find_role(row, Role::rating),
                      find_role(row, Role::user),
                      find_role(row, Role::time),
- find_role(row, Role::event)};
+                     find_role(row, Role::event)};
   if (!columns.rating) columns.rating = find_role(row, Role::count);
   for (std::size_t field = 0; field < row.width(); ++field) {
     const std::string plain = plain_column_name(row[field]);

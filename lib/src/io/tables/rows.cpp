@@ -290,7 +290,8 @@ Parsed parse_rows(const Parsing& parsing) {
   const std::string_view heading = header == nullptr  ? ", with no header"
                                    : header->line > 0 ? ", with a header"
                                                       : "";
-  if (!EventWeights(options.events).named().empty()) parsed.provenance.event_weights = options.events;
+  if (const std::string& events = parsing.options.events; !EventWeights(events).named().empty())
+    parsed.provenance.event_weights = events;
   parsed.provenance.user_type = table.type_of(*columns.user);
   parsed.provenance.item_type = table.type_of(*columns.item);
   parsed.provenance.format =

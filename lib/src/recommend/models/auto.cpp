@@ -215,7 +215,7 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
   const auto train_part = [&](std::size_t k) { return recipes[k].train(data, context); };
   Arrays arrays = assemble(recipes, train_part, signals, lessons.weights, data);
   arrays.put_folder("check", lessons.check);
-  context.notify(account_of(recipes, arrays, lessons, settings, data));
+  context.notify(Message::routine(account_of(recipes, arrays, lessons, settings, data)));
   return arrays;
 }
 

@@ -68,14 +68,15 @@ class BprFoldIn final : public FoldIn {
         schedule_(settings),
         decay_(decay),
         steps_for_item_(settings.is_auto("fold_in_steps") ? most_fold_in_steps
-                                                  : settings.integer("fold_in_steps")) {}
+                                                          : settings.integer("fold_in_steps")) {}
   explicit BprFoldIn(const StoredModel& model)
       : BprFoldIn(ItemFactors::open(model).vectors, model.settings, model.decay()) {}
 
   float fold_in(const Query& query, std::span<float> vector) const override {
     const SparseRow liked = query.positive;
     if (liked.empty()) return 0;
-    const std::size_t steps = steps_for_item_ * std::clamp<std::size_t>(liked.size(), short_history, 500);
+    const std::size_t steps =
+        steps_for_item_ * std::clamp<std::size_t>(liked.size(), short_history, 500);
     const std::vector<float> decays = decay_.weights(query);
     Random random(0, "fold-in");
     for (std::size_t step = 0; step < steps; ++step) {

@@ -284,7 +284,7 @@ SequenceRules settle_rules(const Settings& settings, const TrainingData& data, S
   };
   context.notify(learnt.empty()
                      ? "sequence takes its usual values, since too few users have two events"
-                     : fmt::format("sequence learnt {}", join(mapped(learnt, spelt), ",")));
+                     : Message::routine("sequence learnt " + join(mapped(learnt, spelt), ",")));
   return rules;
 }
 

@@ -33,17 +33,20 @@ Matrix solve_locally(const Bipartite& graph, std::span<const float> diagonal,
   const Bipartite local = subgraph(graph, around, context);
   const std::size_t items = around.items.size();
   const std::size_t width = around.members.size();
-  const auto inverse_diagonal = mapped(around.members, [&](Index member) { return 1 / diagonal[member]; });
+  const auto inverse_diagonal =
+      mapped(around.members, [&](Index member) { return 1 / diagonal[member]; });
   std::vector<float> whole(items);
   std::vector<float> outside(items);
   Matrix residual(items, width);
   for (Index at = 0; at < items; ++at) {
     whole[at] = diagonal[around.items[at]];
     outside[at] = std::max(whole[at] - squared_norm(local.by_item.row(at)), 1.0F);
-    for (std::size_t m = 0; m < width; ++m) residual(at, m) = -inverse_diagonal[m] * around.products(at, m);
+    for (std::size_t m = 0; m < width; ++m)
+      residual(at, m) = -inverse_diagonal[m] * around.products(at, m);
   }
   Matrix columns(items, width);
-  for (std::size_t m = 0; m < width; ++m) columns(around.places[around.members[m]], m) = inverse_diagonal[m];
+  for (std::size_t m = 0; m < width; ++m)
+    columns(around.places[around.members[m]], m) = inverse_diagonal[m];
 
   Matrix direction(items, width);
   Matrix image(items, width);

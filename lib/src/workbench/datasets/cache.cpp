@@ -24,6 +24,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
+Downloader& downloader_in_use() {
+  static Downloader downloader = download_by_curl;
+  return downloader;
+}
+
 [[noreturn]] void fail_to_use_cache(const fs::path& cache, std::error_code cause) {
   fail(ErrorCode::io, "cannot write to the cache {}: {}. XDG_CACHE_HOME moves it.", cache.string(),
        cause.message());
@@ -172,7 +177,7 @@ void fetch_part_from(const std::string& url, const Dataset& dataset, const Downl
   const StagingFolder attempt(staging.attempt());
   const fs::path path =
       part.is_archive ? attempt.archive(part) : attempt.files() / part.file_name();
-  const std::string md5 = download(url, path, dataset.max_bytes, context);
+  const std::string md5 = downloader_in_use()(url, path, dataset.max_bytes, context);
   if (!part.md5.empty() && md5 != part.md5) {
     fail(ErrorCode::bad_data, "its MD5 checksum is {}, where the catalogue has {}", md5, part.md5);
   }
@@ -190,7 +195,7 @@ void fetch_part(const Dataset& dataset, const Download& part, const fs::path& ca
   std::vector<std::string> failures;
   for (const PartSource& source : sources_of(dataset, part, cache)) {
     if (!failures.empty()) context.notify("failed " + failures.back());
-    context.notify("downloading " + source.shown);
+    context.notify(Message::routine("downloading " + source.shown));
     try {
       return fetch_part_from(source.url, dataset, part, staging, context);
     } catch (const Error& error) {
@@ -240,6 +245,8 @@ std::optional<fs::path> cache_folder() {
   const std::optional<std::string> home = environment("HOME");
   return home ? std::optional(fs::path(*home) / ".cache" / "sparserec") : std::nullopt;
 }
+
+void set_downloader(Downloader downloader) { downloader_in_use() = std::move(downloader); }
 
 bool is_cached(const Dataset& dataset) {
   const std::optional<fs::path> cache = cache_folder();

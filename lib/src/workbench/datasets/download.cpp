@@ -1,3 +1,8 @@
+#include "workbench/datasets/sources.hpp"
+
+#include "base/fail.hpp"
+
+#if SPARSEREC_CURL
 // The options that replace CURLOPT_PROTOCOLS are newer than the libcurl of Ubuntu 22.04.
 #define CURL_DISABLE_DEPRECATION
 #include <curl/curl.h>
@@ -11,11 +16,9 @@
 #include <new>
 #include <string_view>
 
-#include "base/fail.hpp"
 #include "base/parallel.hpp"
 #include "sparserec/build_info.hpp"
 #include "sparserec/output_file.hpp"
-#include "workbench/datasets/sources.hpp"
 
 namespace sparserec::workbench {
 namespace {
@@ -107,8 +110,8 @@ void configure(CURL* curl, const std::string& url, Transfer& transfer) {
 
 }  // namespace
 
-std::string download(const std::string& url, const std::filesystem::path& path,
-                     std::uint64_t max_bytes, const Context& context) {
+std::string download_by_curl(const std::string& url, const std::filesystem::path& path,
+                             std::uint64_t max_bytes, const Context& context) {
   Transfer transfer{context, "downloading " + path.filename().string(), max_bytes,
                     OutputFile(path)};
   std::array<char, CURL_ERROR_SIZE> cause{};
@@ -128,3 +131,14 @@ std::string download(const std::string& url, const std::filesystem::path& path,
 }
 
 }  // namespace sparserec::workbench
+
+#else
+
+std::string sparserec::workbench::download_by_curl(const std::string& /*url*/,
+                                                   const std::filesystem::path& /*path*/,
+                                                   std::uint64_t /*max_bytes*/,
+                                                   const Context& /*context*/) {
+  fail(ErrorCode::unsupported, "this build cannot download; configure with -DSPARSEREC_CURL=ON");
+}
+
+#endif

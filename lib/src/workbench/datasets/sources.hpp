@@ -17,10 +17,9 @@ inline std::optional<std::string> environment(const char* name) {
   return value == nullptr || *value == '\0' ? std::nullopt : std::optional<std::string>(value);
 }
 
-/// Saves what an https, http or file URL holds, and returns its MD5 in lower-case hexadecimal.
-/// A fault of the source, not of this machine, is ErrorCode::bad_data.
-std::string download(const std::string& url, const std::filesystem::path& path,
-                     std::uint64_t max_bytes, const Context& context);
+/// The Downloader of libcurl.
+std::string download_by_curl(const std::string& url, const std::filesystem::path& path,
+                             std::uint64_t max_bytes, const Context& context);
 
 /// Writes the files of a zip or tar archive under `folder`. It refuses, as ErrorCode::bad_data, an
 /// archive with anything but plain files and folders, or with a path that could lead outside.

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "base/fail.hpp"
 #include "base/loops.hpp"
 #include "base/settings.hpp"
 #include "base/strings.hpp"
@@ -226,7 +227,8 @@ std::string unless_refused(const Spelling& spelling, const Draw& draw) {
   }
 }
 
-std::string figures(const Split& split, const EvaluationOptions& options,
+/// Those that take more computing need the split.
+std::string figures(const Split* split, const EvaluationOptions& options,
                     const Evaluation& evaluation, const Labels& labels, const Context& context,
                     const Spelling& spelling) {
   const std::vector<std::string> metrics = leading_metrics(evaluation);
@@ -240,12 +242,13 @@ std::string figures(const Split& split, const EvaluationOptions& options,
                             "The models above that differ in this alone.");
     }
   }
+  if (split == nullptr) return html + lines;
   if (lines.empty()) {
     lines = unless_refused(
-        spelling, [&] { return sweep_figure(split, options, labels, metrics[0], context); });
+        spelling, [&] { return sweep_figure(*split, options, labels, metrics[0], context); });
   }
   return html + lines + unless_refused(spelling, [&] {
-           return spectrum_figure(split.fold(0, context).train, context);
+           return spectrum_figure(split->fold(0, context).train, context);
          });
 }
 
@@ -265,11 +268,9 @@ std::string provenance(const Evaluation& evaluation, const Context& context) {
   return html + "</dl>";
 }
 
-}  // namespace
-
-std::string report_page(const std::string& title, const Split& split,
-                        const EvaluationOptions& options, const Evaluation& evaluation,
-                        const Context& context, const Spelling& spelling) {
+std::string page_of(const std::string& title, const Split* split, const EvaluationOptions& options,
+                    const Evaluation& evaluation, const Context& context,
+                    const Spelling& spelling) {
   const Labels labels = result_labels(evaluation, options.models);
   const DataRecord& data = evaluation.data;
   std::string winners;
@@ -295,8 +296,32 @@ std::string report_page(const std::string& title, const Split& split,
       users_section(evaluation, labels) + examples_section(evaluation, labels));
 }
 
+}  // namespace
+
+std::string report_page(const std::string& title, const Split& split,
+                        const EvaluationOptions& options, const Evaluation& evaluation,
+                        const Context& context, const Spelling& spelling) {
+  return page_of(title, &split, options, evaluation, context, spelling);
+}
+
+std::string summary_page(const std::string& title, const EvaluationOptions& options,
+                         const Evaluation& evaluation, const Context& context) {
+  return page_of(title, nullptr, options, evaluation, context, with_keywords);
+}
+
 bool is_report_page(std::string_view start) {
   return start.find(" · sparserec</title>") != std::string_view::npos;
+}
+
+OutputOptions report_output(const std::filesystem::path& path, const Evaluation& evaluation,
+                            const Context& context) {
+  // The extension keeps a slip from overwriting data.
+  if (!path.string().ends_with(".html") && !path.string().ends_with(".htm")) {
+    fail(ErrorCode::invalid_argument, "⟦report⟧ must name a file that ends in .html; got '{}'",
+         path.string());
+  }
+  return {"a sparserec report", is_report_page, context.force,
+          evaluation.examples.empty() ? Readers() : evaluation.data.readers};
 }
 
 }  // namespace sparserec::workbench
