@@ -1,4 +1,4 @@
-"""python write_stubs.py PACKAGE: writes the type stubs that follow from the models' declarations."""
+"""python write_stubs.py PACKAGE: writes the type stubs of the models' parameters."""
 
 import importlib
 import sys

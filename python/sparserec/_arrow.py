@@ -158,7 +158,7 @@ def _column(name: str, values: np.ndarray | _Coded) -> Any:
             data = data.astype(np.int8 if kind == "b" else np.float64)
         format_ = FORMATS[data.dtype.name]
     else:
-        objects = np.where(is_valid, data.astype(object), None)  # type: ignore[call-overload]
+        objects = np.where(is_valid, data.astype(object), None)
         try:
             return _coded_column(name, _factorize(objects))
         except (TypeError, ValueError):  # Lists of labels cannot be hashed.

@@ -15,7 +15,7 @@ _STALLED_SECONDS = 60
 
 
 class _NoDowngrade(urllib.request.HTTPRedirectHandler):
-    def redirect_request(self, req: Any, *arguments: Any) -> Any:  # type: ignore[override]
+    def redirect_request(self, req: Any, *arguments: Any) -> Any:
         if urllib.parse.urlsplit(arguments[-1]).scheme not in ("https", req.type):
             raise OSError("it redirects to an address that is not https")
         return super().redirect_request(req, *arguments)

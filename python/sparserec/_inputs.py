@@ -135,7 +135,7 @@ def _is_parquet(path: Any) -> bool:
     return os.fsdecode(path).lower().rstrip("/").endswith(".parquet")
 
 
-def _parquet_table(paths: list[Any]) -> Any:
+def _parquet_table(paths: Sequence[Any]) -> Any:
     for path in paths:
         require_file(path)
     names = [os.fsdecode(path) for path in paths]

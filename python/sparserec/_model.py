@@ -17,9 +17,15 @@ from sparserec._ids import NO_INDEX, SINGLE_ID, Ids, listed
 from sparserec._inputs import require_file, source_of
 from sparserec._requests import histories_of, items_of, rules_of
 
-_NO_FILTER = _core.ItemFilter()
-# Model.compile returns one.
-Filter = _core.ItemFilter
+
+class Filter:
+    """What `Model.compile` returns. It belongs to that model, and threads may share it."""
+
+    def __init__(self, core: Any) -> None:
+        self._core = core
+
+
+_NO_FILTER = Filter(_core.ItemFilter())
 
 
 class Lists(NamedTuple):
@@ -93,7 +99,7 @@ class Model:
         lists = (items_of(given, self._users, self._items) for given in (only, exclude))
         with call({}) as running:
             rules = rules_of(where), rules_of(max_per)
-            return _core.compile(self._core, running, self._roles, *lists, *rules)
+            return Filter(_core.compile(self._core, running, self._roles, *lists, *rules))
 
     @documented()
     def recommend(
@@ -155,7 +161,7 @@ class Model:
         return make_frame(columns, choose_kind(frame) or self._frame)
 
     def explain(self, users: Any = None, count: int = 10, **options: Any) -> Frame:
-        """`recommend` with explain=True: the contributions of an item's rows add up to its score."""
+        """`recommend` with explain=True. An item's contributions add up to its score."""
         return self.recommend(users, count, explain=True, **options)
 
     def recommend_arrays(
@@ -174,7 +180,7 @@ class Model:
         """
         if not 0 < count <= len(self.items):
             count = min(whole_number("count", count), len(self.items))
-        compiled = filter or _NO_FILTER
+        compiled = (filter or _NO_FILTER)._core
         if isinstance(users, SINGLE_ID) and not options:
             indices = np.empty(count, np.uint32)
             scores = np.empty(count, np.float32)
@@ -281,7 +287,7 @@ class Model:
 
     @cached_property
     def user_factors(self) -> np.ndarray:
-        """A read-only view, users × rank. Of `auto` or `blend`, those of its first part with any."""
+        """A read-only view, users × rank. Of `auto` or `blend`, from its first part with any."""
         return self._factors("user.factors")
 
     @cached_property
@@ -321,11 +327,11 @@ class Model:
         }
         return {"python": json.dumps(notes)} if any(notes.values()) else {}
 
-    def _filter(self, compiled: Filter | None, **rules: Any) -> Filter:
+    def _filter(self, compiled: Filter | None, **rules: Any) -> Any:
         given = [name for name, rule in rules.items() if rule is not None]
         if given and compiled is not None:
             raise ArgumentError(f"filter and {given[0]} exclude each other. Give both to compile")
-        return self.compile(**rules) if given else compiled or _NO_FILTER
+        return (self.compile(**rules) if given else compiled or _NO_FILTER)._core
 
     def _list_columns(
         self, found: Any, owner: str, owners: Ids, entry: str, entries: Ids, has_titles: bool

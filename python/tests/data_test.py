@@ -205,6 +205,6 @@ def test_a_model_outlives_the_matrix_that_it_borrowed(spec, ratings):
 def test_only_numpy_is_needed(absent, program):
     start = (
         f"import sys; sys.modules.update(dict.fromkeys({absent})); import sparserec as sr\n"
-        "columns = {'user': ['al', 'al', 'bo', None, 'cy'], 'item': 'jam tea egg jam jam'.split()}\n"
+        "columns = {'user': ['al', 'al', None, 'cy'], 'item': 'jam tea egg jam'.split()}\n"
     )
     subprocess.run([sys.executable, "-c", start + program], check=True)

@@ -61,7 +61,7 @@ def test_movielens_gives_the_tools_digits(real_data, tool):
     assert figures(result.record) == figures(expected)
     table = sr.reproduce("med", real_data)
     assert (table.misses, len(table.table)) == (0, 5)
-    assert "matched" in repr(table)
+    assert "reached" in repr(table)
 
 
 @pytest.mark.parametrize("solver", ["block", "spectra"])

@@ -63,6 +63,7 @@ class Commands(ToolTest):
         self.environment |= {"PATH": f"{folder}:{os.environ['PATH']}", "OMP_NUM_THREADS": "1"}
         self.environment["HOME"] = str(self.scratch)
         self.downloads = {dataset["name"] for dataset in self.json("datasets", "list")}
+        self.downloads.add("online-retail")  # The tutorial's own test runs its commands.
         (self.scratch / "stand-ins/notes").mkdir(parents=True)
         for name, content in STAND_INS.items():
             self.write(f"stand-ins/{name}", content)

@@ -136,6 +136,19 @@ void dump_factors(const std::string& path, const std::string& /*argument*/) {
   write_factors(Model::load(path), path);
 }
 
+/// From two columns of integers in memory, as a data frame has them, to a model.
+void fit_columns(const std::string& path, const std::string& spec) {
+  const Ratings ratings = read_ratings(path);
+  std::vector<std::int64_t> users;
+  for (Index user = 0; user < ratings.users().size(); ++user)
+    users.insert(users.end(), ratings.matrix().row_size(user), user);
+  const std::vector<std::int64_t> items(ratings.matrix().indices.begin(),
+                                        ratings.matrix().indices.end());
+  std::optional<Model> model;
+  const double seconds = seconds_of([&] { model = fit(spec, Ratings::from_columns({users, items})); });
+  report(seconds, model.value().users().size());
+}
+
 /// The factors are left for the caller to judge, as it judges the peers'.
 void fit_implicit(const std::string& parts, const std::string& spec) {
   const std::string path = parts + "/train.csv";
@@ -161,6 +174,7 @@ int main(int argc, char** argv) try {
       {"open", bench::open},
       {"map", bench::map},
       {"read-bytes", bench::read_bytes},
+      {"fit-columns", bench::fit_columns},
       {"fit-implicit", bench::fit_implicit},
       {"dump-factors", bench::dump_factors}};
   if (argc < 3) return 2;

@@ -334,6 +334,35 @@ def next_item_list_one(inputs: Inputs) -> Job:
     return Job(driver("list-one", path, 2000), [], same)
 
 
+def frame_to_lists(inputs: Inputs) -> Job:
+    """As in ials_to_loss, the peers must come within 1% of where our third epoch ends."""
+    parts = inputs.parts("10m")
+    read = judged("loss", parts, 64, 0.17, 10.0)
+
+    def contender(name: str, epochs: Iterable[int], python: str = sys.executable) -> Contender:
+        call = [python, PEERS / "frames.py", f"{name.lower()}_lists", parts]
+        return Contender(name, [[*call, n] for n in epochs], read)
+
+    peers = [contender(name, range(4, 13)) for name in ("implicit", "irspack")]
+    peers.append(contender("RecTools", range(4, 13), os.environ["RECTOOLS_PYTHON"]))
+    return Job(contender("sparserec", [3]), peers, lambda theirs, own: theirs <= 1.01 * own)
+
+
+def python_fit(inputs: Inputs) -> Job:
+    parts, spec = inputs.parts("10m"), "ials:rank=64"
+    python = Contender("from Python", [peer("frames", "sparserec_fit", parts, spec)])
+    return Job(driver("fit-columns", parts / "train.csv", spec), [python], same)
+
+
+def python_list_one(inputs: Inputs) -> Job:
+    model = inputs.factor_model("ml-1m", 64)
+    calls = [
+        Contender(call, [peer("frames", "sparserec_list_one", model, 5000, call)])
+        for call in ("recommend_arrays", "recommend")
+    ]
+    return Job(driver("list-one", model, 5000), calls, same)
+
+
 def on_sets(job: str, make: Callable[[str, Inputs], Job], *more: str) -> dict[str, MakeJob]:
     """On MovieLens 1M, on any further sets, and on the generated ones."""
     others = {f"{job}-{name}": partial(make, name) for name in (*more, *GENERATED)}
@@ -374,6 +403,9 @@ JOBS: dict[str, MakeJob] = {
     **{f"filters-{spec}": partial(filtered, spec) for spec in ("ials", "rp3beta", "auto")},
     "million-items": million_items,
     "million-items-list-one": list_one_of_million,
+    "python-lists": frame_to_lists,
+    "python-fit": python_fit,
+    "python-list-one": python_list_one,
     "sequence-net": to_hit_rate,
     "sequence-list-one": next_item_list_one,
     **{f"sequence-{name}": partial(train_on_log, name, ["sequence"]) for name in GENERATED},
