@@ -40,6 +40,7 @@ nb::object to_numpy(std::vector<T> values) {
   return nb::ndarray<nb::numpy, T>(owned.data(), {owned.size()}, owner).cast();
 }
 
+void guard_exit();
 void bind_calls(nb::module_& module);
 void bind_columns(nb::module_& module);
 void bind_data(nb::module_& module);

@@ -103,6 +103,7 @@ Call::Call(const std::vector<std::string>& groups, const Given& given, nb::objec
   };
   context_.cancelled = [link = link_] {
     link->visit_python(link->last_signals, [] {
+      yield_to_exit();
       if (PyErr_CheckSignals() != 0) throw nb::python_error();
     });
     return link->is_stopped.load();

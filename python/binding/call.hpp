@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "binding.hpp"
+#include "gil.hpp"
 #include "sparserec/context.hpp"
 #include "sparserec/error.hpp"
 #include "sparserec/workbench/option_values.hpp"
@@ -30,7 +31,7 @@ class Call : public workbench::OptionValues {
   /// stops the work and is passed on.
   template <class Work>
   auto run(const Work& work) const try {
-    const nb::gil_scoped_release unlocked;
+    const Unlocked unlocked;
     return work(context_);
   } catch (const Error& error) {
     if (error.code() == ErrorCode::cancelled) rethrow_interruption();

@@ -108,6 +108,7 @@ void bind_data(nb::module_& module) {
                    [](const Ratings& ratings) { return ratings.interpretation().is_explicit(); })
       .def("events", events_of);
 
+  module.def("role_of", column_role);
   module.def("read", [](const Call& call, const Inputs& inputs) {
     return call.run([&](const Context& context) {
       const Ratings ratings = inputs.ratings(workbench::to_read_options(call), context);

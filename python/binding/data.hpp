@@ -18,6 +18,8 @@ struct Source {
   nb::object capsule;
   ArrowArrayStream* stream = nullptr;  ///< In the capsule.
   std::optional<CsrArrays> matrix;
+
+  TableInput input() const { return {{names.begin(), names.end()}, stream}; }
 };
 
 /// The data, with tables that stand for the options `test` and `items`.

@@ -24,9 +24,7 @@ class RequestReader {
 
   std::vector<UserEvents> histories(const GivenHistories& given) const {
     if (const auto* source = std::get_if<const Source*>(&given)) {
-      HistoriesFile file = (*source)->stream != nullptr
-                               ? read_histories(*(*source)->stream, model_, roles_, context_)
-                               : read_histories((*source)->names.at(0), model_, {}, context_);
+      HistoriesFile file = read_histories((*source)->input(), model_, roles_, context_);
       workbench::report_unknown_items(file.unknown, context_);
       return std::move(file.users);
     }
@@ -49,10 +47,7 @@ class RequestReader {
       report_unknown(*names);
       return {*names};
     }
-    const Source& source = *std::get<const Source*>(given);
-    ItemsFile file = source.stream != nullptr
-                         ? read_items(*source.stream, model_, roles_, context_)
-                         : read_items(source.names.at(0), model_, {}, context_);
+    ItemsFile file = read_items(std::get<const Source*>(given)->input(), model_, roles_, context_);
     workbench::report_unknown_items(file.unknown, context_);
     return file;
   }
@@ -215,7 +210,7 @@ std::size_t fill_list(const Model& model, std::string_view id, const ItemFilter&
                       bool keep_seen, const nb::ndarray<Index, nb::ndim<1>, nb::c_contig>& indices,
                       const nb::ndarray<float, nb::ndim<1>, nb::c_contig>& scores,
                       const nb::ndarray<bool, nb::ndim<1>, nb::c_contig>& fallbacks) {
-  const nb::gil_scoped_release unlocked;
+  const Unlocked unlocked;
   const Index user = model.users().find(id).value_or(no_index);
   const Results results{{indices.data(), indices.size()},
                         {scores.data(), scores.size()},
@@ -255,16 +250,15 @@ nb::dict similar_users(const Model& model, const Call& call, const Names& users,
   return std::move(columns).to_python();
 }
 
-nb::tuple predict(const Model& model, const Call& call, const Source& source) {
+nb::tuple predict(const Model& model, const Call& call, const ColumnRoles& roles,
+                  const Source& source) {
   IdCodes users(model.users());
   IdCodes items(model.items());
   std::vector<float> scores;
   std::vector<std::uint8_t> fallbacks;
   call.run([&](const Context& context) {
     const ReadOptions options = workbench::to_read_options(call);
-    const std::vector<Pair> pairs = source.stream != nullptr
-                                        ? read_pairs(*source.stream, model, options, context)
-                                        : read_pairs(source.names.at(0), options, context);
+    const std::vector<Pair> pairs = read_pairs(source.input(), model, roles, options, context);
     for (const auto& [score, fallback] : workbench::predict_or_score(model, pairs, context)) {
       users.add(pairs[scores.size()].user);
       items.add(pairs[scores.size()].item);

@@ -14,15 +14,16 @@ namespace {
 namespace fs = std::filesystem;
 using Attributes = std::map<std::string, std::string>;
 
-/// With the Arrow formats of the ids.
-std::tuple<Model, std::string, std::string> fit_inputs(const Call& call, const Inputs& inputs,
-                                                       const std::string& spec) {
+/// With the Arrow formats of the ids, and the columns' roles.
+std::tuple<Model, std::string, std::string, ColumnRoles> fit_inputs(const Call& call,
+                                                                    const Inputs& inputs,
+                                                                    const std::string& spec) {
   return call.run([&](const Context& context) {
     ReadOptions options = workbench::to_read_options(call);
     options.keep_unrated_items = scores_unrated_items(spec);
     const Ratings ratings = inputs.ratings(options, context);
     return std::tuple(fit(spec, ratings, context), ratings.provenance().user_type,
-                      ratings.provenance().item_type);
+                      ratings.provenance().item_type, ratings.provenance().column_roles);
   });
 }
 

@@ -5,6 +5,7 @@ NB_MODULE(_core, module) {
   using namespace sparserec::python;
   module.attr("version") = std::string(sparserec::version());
   module.def("instruction_set", sparserec::instruction_set);
+  guard_exit();
   bind_calls(module);
   bind_columns(module);
   bind_data(module);

@@ -36,7 +36,7 @@ def result_table(columns: Mapping[str, np.ndarray]) -> Any:
 
     def column(name: str, values: np.ndarray) -> Any:
         if values.dtype == object:
-            return _text_column(name, values.tolist())
+            return _text_column(name, [None if v is None else str(v) for v in values.tolist()])
         if values.dtype == bool:
             bits = np.packbits(values, bitorder="little")
             return _core.Column(name, "b", len(values), [None, bits], [], [])
@@ -98,9 +98,9 @@ def _factorize(objects: np.ndarray) -> _Coded:
     return _Coded(np.array(codes, np.int64), np.fromiter(places, object, len(places)))
 
 
-def _as_text(value: Any) -> str:
+def as_text(value: Any) -> str:
     if isinstance(value, list | tuple | set | np.ndarray):
-        return "|".join(map(_as_text, value))
+        return "|".join(map(as_text, value))
     if isinstance(value, bytes):
         return value.decode() if value.isascii() and value.decode().isprintable() else value.hex()
     if isinstance(value, datetime.date):
@@ -137,7 +137,7 @@ def _coded_column(name: str, coded: _Coded) -> Any:
     values = coded.values if coded.values.dtype.kind in "biufM" else _as_numbers(coded.values)
     if values is not None and len(values) > 0:
         return _column(name, np.ma.MaskedArray(values[coded.codes], coded.codes < 0))
-    dictionary = _text_column("", [_as_text(value) for value in coded.values])
+    dictionary = _text_column("", [as_text(value) for value in coded.values])
     buffers = [_validity(coded.codes >= 0), _bytes(coded.codes)]
     return _core.Column(
         name, FORMATS[coded.codes.dtype.name], len(coded), buffers, [], [dictionary]
@@ -162,5 +162,5 @@ def _column(name: str, values: np.ndarray | _Coded) -> Any:
         try:
             return _coded_column(name, _factorize(objects))
         except (TypeError, ValueError):  # Lists of labels cannot be hashed.
-            return _text_column(name, [_as_text(value) for value in objects])
+            return _text_column(name, [as_text(value) for value in objects])
     return _core.Column(name, format_, len(values), [_validity(is_valid), _bytes(data)], [], [])

@@ -54,24 +54,17 @@ def take_parameters(keywords: dict[str, Any], *groups: str) -> dict[str, Any]:
     return {name: keywords.pop(name) for name in list(keywords) if name not in known}
 
 
-def column_names(keywords: Mapping[str, Any]) -> dict[str, str]:
-    """By role, for the columns that are named."""
-    columns = keywords.get("columns")
-    if isinstance(columns, str):
-        columns = dict(term.split("=", 1) for term in columns.split(",") if "=" in term)
-    named = (dict(columns) if isinstance(columns, Mapping) else {}) | dict(keywords)
-    return {role: str(named[role]) for role in COLUMN_ROLES if named.get(role) is not None}
-
-
 def _as_options(keywords: dict[str, Any], groups: tuple[str, ...]) -> list[tuple[str, str]]:
     if "reading" in groups and any(keywords.get(role) is not None for role in COLUMN_ROLES):
         if keywords.get("columns") is not None:
             raise ArgumentError("name the columns either with columns or with user, item and so on")
-        keywords["columns"] = column_names(keywords)
+        keywords["columns"] = {r: keywords[r] for r in COLUMN_ROLES if keywords.get(r) is not None}
     given = []
     for name, value in keywords.items():
         if value is None or (name in COLUMN_ROLES and "reading" in groups):
             continue
+        if hasattr(value, "columns"):
+            raise ArgumentError(f"{name} takes no frame. Save it, and give its path")
         option = options(*groups).get(name)
         if option and option.value == "yes|no" and isinstance(value, bool):
             value = "yes" if value else "no"

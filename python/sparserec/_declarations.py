@@ -3,6 +3,7 @@
 The build runs this module too, to write the stubs, so it imports only the extension.
 """
 
+import json
 import keyword
 from functools import cache
 from typing import NamedTuple
@@ -26,6 +27,14 @@ class Parameter(NamedTuple):
     rule: str
     default: str
     help: str
+
+    @property
+    def default_value(self) -> object:
+        """Numbers, true and false as Python has them."""
+        try:
+            return json.loads(self.default)
+        except ValueError:
+            return self.default
 
     @property
     def annotation(self) -> str:
@@ -72,7 +81,10 @@ def model_kinds() -> list[ModelKind]:
 
 
 def describe_options(*groups: str) -> str:
-    lines = [f"{name}: {option.help}" for name, option in options(*groups).items()]
+    lines = [
+        f"{name}{f' ({option.value})' if '|' in option.value else ''}: {option.help}"
+        for name, option in options(*groups).items()
+    ]
     if "reading" in groups:
         lines.append(f"{', '.join(COLUMN_ROLES)}: the name of the column with that role")
     if "running" in groups:

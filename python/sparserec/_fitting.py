@@ -3,8 +3,8 @@
 from typing import Any
 
 import sparserec._core as _core
-from sparserec._calls import call, column_names, documented, spec_of, take_parameters
-from sparserec._declarations import model_kinds
+from sparserec._calls import call, documented, spec_of, take_parameters
+from sparserec._declarations import COLUMN_ROLES, model_kinds
 from sparserec._frames import choose_kind
 from sparserec._ids import type_of_format
 from sparserec._inputs import inputs_of
@@ -25,11 +25,11 @@ def fit(data: Any, model: str = "auto", *, frame: str | None = None, **options: 
     spec = spec_of(model, take_parameters(options, "reading"))
     inputs = inputs_of(data, options)
     with call(options, "reading") as running:
-        core, user_format, item_format = _core.fit(running, inputs, spec)
+        core, user_format, item_format, roles = _core.fit(running, inputs, spec)
     notes = {
         "user_type": type_of_format(user_format),
         "item_type": type_of_format(item_format),
-        "columns": column_names(options),
+        "roles": roles if any(options.get(k) for k in ("columns", *COLUMN_ROLES)) else {},
     }
     return Model(core, notes, kind)
 

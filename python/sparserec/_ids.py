@@ -2,21 +2,23 @@
 
 import numbers
 import re
+import uuid
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from sparserec._arrow import FORMATS, is_null
+from sparserec._arrow import FORMATS, as_text, is_null
 from sparserec._errors import DataError
 
 NO_INDEX = 2**32 - 1
-SINGLE_ID = (str, numbers.Number, bytes)
+SINGLE_ID = (str, int, numbers.Number, bytes, uuid.UUID)
 
 _TYPES = {format_: name for name, format_ in FORMATS.items()} | dict.fromkeys(
     ("u", "U", "vu"), "str"
 )
+_INTEGER = re.compile(r"0|-?[1-9][0-9]*")
 _WHOLE_FLOAT = re.compile(r"-?(0|[1-9][0-9]{0,14})\.0")
 
 
@@ -30,6 +32,8 @@ def listed(ids: Any) -> list[Any]:
         return [ids]
     if hasattr(ids, "columns") or getattr(ids, "ndim", 1) > 1:
         raise TypeError("give the ids as a list, an array or one column, and not as a whole table")
+    if getattr(ids, "dtype", None) in ("float32", "float16"):
+        return list(np.asarray(ids))  # As Python's floats they would have other digits.
     for method in ("to_pylist", "to_list", "tolist"):
         if hasattr(ids, method):
             return list(getattr(ids, method)())
@@ -71,19 +75,17 @@ class Ids:
         return None if name == _type_name(self._natural) else name
 
     def text(self, id_: Any) -> str:
-        if type(id_) is int and self._kind != "f":
+        if type(id_) is int and self._kind == "i":
             return str(id_)
         if isinstance(id_, str):
             return id_.strip(" \t")
-        if isinstance(id_, bytes):
-            return id_.decode()
-        if is_null(id_):
-            raise DataError(f"an id cannot be {id_!r}")
+        if isinstance(id_, bool | np.bool_ | tuple | list | set | np.ndarray) or is_null(id_):
+            raise DataError(f"{id_!r} is no id")
         if not isinstance(id_, numbers.Real) or not float(id_).is_integer():
-            return str(id_)
-        whole = str(int(id_))  # type: ignore[call-overload]
-        is_float = self._kind == "f" or self.core.find(f"{whole}.0") is not None
-        return f"{whole}.0" if is_float else whole
+            return as_text(id_)
+        whole = str(int(id_))
+        is_real = self.core.find(whole) is None and self.core.find(f"{whole}.0") is not None
+        return f"{whole}.0" if is_real or self._kind == "f" else whole
 
     def texts(self, ids: Any) -> list[str]:
         return [self.text(id_) for id_ in listed(ids)]
@@ -97,16 +99,16 @@ class Ids:
         values = self.values
         if others:
             extra = _parsed(others, _type_name(values))
-            if extra.dtype == object:
-                values = np.array(self.core.texts(), object)
+            if extra.dtype == object and values.dtype.kind in "iu":
+                extra = np.array([int(t) if _INTEGER.fullmatch(t) else t for t in others], object)
             values = np.concatenate([values, extra])
-        is_null = codes == NO_INDEX
-        if not is_null.any():
+        is_none = codes == NO_INDEX
+        if not is_none.any():
             return values[codes]
-        taken = np.append(values, np.zeros(1, values.dtype))[np.where(is_null, len(values), codes)]
+        taken = np.append(values, np.zeros(1, values.dtype))[np.where(is_none, len(values), codes)]
         if values.dtype.kind in "iu":
-            return np.ma.MaskedArray(taken, is_null)
-        taken[is_null] = None
+            return np.ma.MaskedArray(taken, is_none)
+        taken[is_none] = None
         return taken
 
 

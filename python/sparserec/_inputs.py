@@ -4,6 +4,7 @@ import importlib.util
 import os
 import sys
 from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
@@ -16,9 +17,7 @@ from sparserec._frames import library_of
 
 # The columns of a table with no names, as of a file with no header.
 _USUAL_NAMES = ("user", "item", "rating", "time")
-_MATRIX_OPTIONS = {"feedback", "scale", "liked", "zero", "unrated", "returns", "ordered"}
-# With one of these, a matrix is read as a table of its entries.
-_TABLE_OPTIONS = {"missing", "items", "test"}
+_MATRIX_OPTIONS = {"feedback", "scale", "liked", "zero", "unrated", "returns", "ordered", "items"}
 
 
 def is_path(data: Any) -> bool:
@@ -35,36 +34,53 @@ def is_table(data: Any) -> bool:
     return hasattr(data, "columns") or hasattr(data, "read_next_batch") or is_sparse(data)
 
 
-def require_file(path: Any) -> None:
+def require_file(path: Any, names: Sequence[str] = ()) -> None:
+    """`names` are what else it may have meant."""
     if not os.path.lexists(path):
-        raise MissingFileError(f"there is no file or folder '{os.fsdecode(path)}'")
+        near = "".join(
+            f". Did you mean {n}?" for n in get_close_matches(os.fsdecode(path), names, 1)
+        )
+        raise MissingFileError(f"there is no file or folder '{os.fsdecode(path)}'{near}")
+
+
+def _check_structure(matrix: Any) -> None:
+    """SciPy's own routines trust a matrix's arrays, and would crash on wrong ones."""
+
+    def is_within(indices: np.ndarray, bound: int) -> bool:
+        return len(indices) == 0 or 0 <= indices.min() <= indices.max() < bound
+
+    is_sound = True
+    if matrix.format == "coo":
+        is_sound = len(matrix.row) == len(matrix.col) == len(matrix.data)
+        is_sound &= all(map(is_within, (matrix.row, matrix.col), matrix.shape))
+    elif matrix.format in ("csr", "csc", "bsr"):
+        shape = np.floor_divide(matrix.shape, getattr(matrix, "blocksize", 1))
+        lines, width = shape[::-1] if matrix.format == "csc" else shape
+        offsets = matrix.indptr
+        is_sound = (
+            len(offsets) == lines + 1
+            and offsets[0] == 0
+            and (offsets[:-1] <= offsets[1:]).all()
+            and offsets[-1] <= min(len(matrix.indices), len(matrix.data))
+            and is_within(matrix.indices[: offsets[-1]], width)
+        )
+    if not is_sound:
+        raise DataError("the matrix is malformed: its indices do not fit its shape")
 
 
 def csr_arrays(matrix: Any) -> tuple[int, np.ndarray, np.ndarray, np.ndarray]:
     """The width, offsets, indices and values. Entries in one place add, as they do in SciPy."""
-    if matrix.ndim != 2 or matrix.dtype.kind not in "biuf":
-        raise DataError("a matrix must have two dimensions, and hold real numbers")
+    if matrix.ndim != 2 or matrix.dtype.kind not in "biuf" or max(matrix.shape) >= 2**31:
+        raise DataError("a matrix must hold real numbers, in two dimensions that are below 2³¹")
     if not is_sparse(matrix):
         dense = np.asarray(matrix)
         rows, columns = np.nonzero(dense)
         offsets = np.searchsorted(rows, np.arange(len(dense) + 1))
-        return (
-            dense.shape[1],
-            offsets,
-            columns.astype(np.int32),
-            dense[rows, columns].astype(np.float32),
-        )
+        values = dense[rows, columns].astype(np.float32)
+        return dense.shape[1], offsets, columns.astype(np.int32), values
+    _check_structure(matrix)
     csr = matrix.tocsr()
-    # SciPy's own routines trust the arrays, and would crash on wrong ones.
-    offsets, indices = csr.indptr, csr.indices
-    if (
-        len(offsets) != csr.shape[0] + 1
-        or offsets[0] != 0
-        or (np.diff(offsets) < 0).any()
-        or offsets[-1] > min(len(indices), len(csr.data))
-    ):
-        raise DataError("the matrix is malformed: its indptr must rise from 0 to its entries")
-    csr = type(csr)((csr.data.astype(np.float32, copy=False), indices, offsets), csr.shape)
+    csr = type(csr)((csr.data.astype(np.float32, copy=False), csr.indices, csr.indptr), csr.shape)
     if not csr.has_canonical_format:
         csr = csr.copy()
         csr.sum_duplicates()
@@ -156,11 +172,26 @@ def source_of(data: Any) -> Any:
         return _core.Source.of_table(as_table(data))
     if all(map(_is_parquet, paths)):
         return _core.Source.of_table(_parquet_table(paths))
+    sets = [name for name, *_ in _core.datasets()]
     for path in paths:
-        # The library knows the names of data sets, and their misspellings.
-        if os.path.dirname(path) or os.path.splitext(path)[1]:
-            require_file(path)
+        if path not in ("-", *sets):
+            require_file(path, sets)
     return _core.Source.of_names(paths)
+
+
+def side_source(data: Any) -> Any:
+    """Of a table that is read beside another. A connection of DuckDB streams one at a time."""
+    return source_of(data.fetchnumpy() if library_of(data) == "duckdb" else data)
+
+
+def _of_sheet(frame: Any) -> dict[str, Any]:
+    cells = frame.to_numpy(float, na_value=np.nan)
+    rows, columns = np.nonzero(~np.isnan(cells))
+    return {
+        "user": frame.index[rows],
+        "item": frame.columns[columns],
+        "rating": cells[rows, columns],
+    }
 
 
 def _matrix_source(data: Any, is_kept: bool) -> Any:
@@ -170,24 +201,24 @@ def _matrix_source(data: Any, is_kept: bool) -> Any:
 
 def inputs_of(data: Any, keywords: dict[str, Any], is_kept: bool = False) -> Any:
     """Takes the tables out of the keywords. A matrix is borrowed, unless it outlasts the call."""
-    is_matrix = is_sparse(data)
-    if isinstance(data, np.ndarray) and keywords.get("layout") == "sheet":
-        del keywords["layout"]
-        data, is_matrix = np.nan_to_num(data, nan=0, posinf=np.inf, neginf=-np.inf), True
-    given = {name for name, value in keywords.items() if value is not None}
-    if is_matrix and not given & _TABLE_OPTIONS:
-        if wrong := sorted(given & (set(options("reading")) | set(COLUMN_ROLES)) - _MATRIX_OPTIONS):
-            raise ArgumentError(f"{wrong[0]} is for tables and files, and not for a matrix")
-        source = _matrix_source(data, is_kept)
-    elif is_matrix:
-        source = _core.Source.of_table(_entries_of(data))
-    else:
-        source = source_of(data)
 
     def table_for(name: str) -> Any:
         value = keywords.get(name)
         if value is None or (is_path(value) and not _is_parquet(value)):
             return None
-        return source_of(keywords.pop(name))
+        return side_source(keywords.pop(name))
 
-    return _core.Inputs(source, table_for("test"), table_for("items"))
+    has_test = keywords.get("test") is not None
+    beside = table_for("test"), table_for("items")
+    is_matrix = is_sparse(data)
+    if keywords.get("layout") == "sheet" and library_of(data) == "pandas":
+        data, keywords["layout"] = _of_sheet(data), None
+    elif keywords.get("layout") == "sheet" and isinstance(data, np.ndarray):
+        data, keywords["layout"], is_matrix = np.where(data == data, data, 0), None, True
+    if not is_matrix:
+        return _core.Inputs(source_of(data), *beside)
+    for name in {*options("reading"), *COLUMN_ROLES} - _MATRIX_OPTIONS:
+        if keywords.get(name) is not None:
+            raise ArgumentError(f"{name} is for tables and files, and not for a matrix")
+    source = source_of(_entries_of(data)) if has_test else _matrix_source(data, is_kept)
+    return _core.Inputs(source, *beside)

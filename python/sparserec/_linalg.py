@@ -6,7 +6,7 @@ import numpy as np
 
 import sparserec._core as _core
 from sparserec._calls import call, documented, whole_number
-from sparserec._errors import ArgumentError
+from sparserec._errors import ArgumentError, DataError
 from sparserec._frames import choose_kind, make_frame
 from sparserec._inputs import csr_arrays, inputs_of, is_sparse
 from sparserec._reading import ids_of
@@ -38,6 +38,8 @@ def svds(
         raise ArgumentError(f"solver must be auto, block or spectra; got {solver!r}")
     matrix = A if is_sparse(A) else np.asarray(A)
     width, offsets, indices, values = csr_arrays(matrix)
+    if not values.any() and abs(matrix).sum() > 0:
+        raise DataError("the matrix's values are too small for single precision. Scale them")
     unsigned = indices.view(np.uint32) if indices.dtype == np.int32 else indices.astype(np.uint32)
     with call({"seed": random_state} | options) as running:
         u, s, v = _core.svd(
@@ -85,6 +87,7 @@ def neighbors(
     """
     if between not in ("items", "users"):
         raise ArgumentError(f"between must be items or users; got {between!r}")
+    max_links = None if max_links is None else whole_number("max_links", max_links, 0)
     kind = choose_kind(frame, data)
     inputs = inputs_of(data, options)
     with call(options, "reading") as running:

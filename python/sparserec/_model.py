@@ -15,7 +15,7 @@ from sparserec._errors import ArgumentError, UnsupportedError
 from sparserec._frames import Frame, choose_kind, make_frame
 from sparserec._ids import NO_INDEX, SINGLE_ID, Ids, listed
 from sparserec._inputs import require_file, source_of
-from sparserec._requests import histories_of, items_of, rules_of
+from sparserec._requests import Requests, rules_of
 
 
 class Filter:
@@ -55,8 +55,8 @@ class Model:
         self._core = core
         self._users = Ids(core.users, notes.get("user_type"))
         self._items = Ids(core.items, notes.get("item_type"))
-        self._columns: dict[str, str] = notes.get("columns") or {}
-        self._roles = {name: role for role, name in self._columns.items()}
+        self._roles: dict[str, str] = notes.get("roles") or {}
+        self._requests = Requests(self._users, self._items, self._roles)
         self._frame = frame
 
     @property
@@ -96,7 +96,7 @@ class Model:
         self, *, only: Any = None, exclude: Any = None, where: Any = None, max_per: Any = None
     ) -> Filter:
         """Prepare the filters of `recommend` once, to give as `filter` in many calls."""
-        lists = (items_of(given, self._users, self._items) for given in (only, exclude))
+        lists = map(self._requests.item_lists, (only, exclude))
         with call({}) as running:
             rules = rules_of(where), rules_of(max_per)
             return Filter(_core.compile(self._core, running, self._roles, *lists, *rules))
@@ -136,17 +136,17 @@ class Model:
         titles: add a column of titles.
         frame: "pandas", "polars", "pyarrow", "duckdb", or "numpy" for a dict of arrays.
         """
-        if users is None and history is None and len(self._users.core) == 0:
-            raise UnsupportedError("this model was saved without its users. Give a history")
+        if users is None and history is None:
+            self._require_users()
         with call(options) as running:
             found = _core.recommend(
                 self._core,
                 running,
                 self._roles,
                 None if users is None else self._users.texts(users),
-                histories_of(history, self._users, self._items),
-                items_of(only, self._users, self._items),
-                items_of(exclude, self._users, self._items),
+                self._requests.histories(history),
+                self._requests.item_lists(only),
+                self._requests.item_lists(exclude),
                 self._filter(filter, where=where, max_per=max_per),
                 whole_number("count", count),
                 bool(keep_seen),
@@ -176,7 +176,7 @@ class Model:
         """The same lists as arrays, which is the quickest way. It gives no notices.
 
         For one user each array is as long as the list. For several, or by default for all, each is
-        users × count, and a short list ends in scores of NaN, with -1 or None as the item.
+        users × count, and a short list ends in scores of NaN, whose items mean nothing.
         """
         if not 0 < count <= len(self.items):
             count = min(whole_number("count", count), len(self.items))
@@ -186,14 +186,23 @@ class Model:
             scores = np.empty(count, np.float32)
             fallbacks = np.empty(count, bool)
             size = _core.fill_list(
-                self._core, self._users.text(users), compiled, keep_seen, indices, scores, fallbacks
+                self._core,
+                self._users.text(users),
+                compiled,
+                bool(keep_seen),
+                indices,
+                scores,
+                fallbacks,
             )
             if size < count:
                 indices, scores, fallbacks = indices[:size], scores[:size], fallbacks[:size]
             return Lists(self._items.values.take(indices), scores, fallbacks)
 
-        everyone = np.arange(len(self._users.core), dtype=np.uint32)
-        asked = everyone if users is None else self._users.indices(users)
+        if users is None:
+            self._require_users()
+            asked = np.arange(len(self._users.core), dtype=np.uint32)
+        else:
+            asked = self._users.indices(users)
         with call(options) as running:
             indices, scores, fallbacks = _core.recommend_arrays(
                 self._core, running, asked, compiled, count, bool(keep_seen)
@@ -219,17 +228,10 @@ class Model:
                 "user": users * len(others) if isinstance(pairs, SINGLE_ID) else users,
                 "item": others * len(users) if isinstance(items, SINGLE_ID) else others,
             }
-        elif not any(name in options for name in ("columns", "user", "item")):
-            names = [
-                str(name) for name in getattr(pairs, "column_names", getattr(pairs, "columns", []))
-            ]
-            options |= {
-                r: n
-                for r, n in self._columns.items()
-                if r in ("user", "item", "time") and n in names
-            }
         with call(options, "reading") as running:
-            users, items, scores, fallbacks = _core.predict(self._core, running, source_of(pairs))
+            users, items, scores, fallbacks = _core.predict(
+                self._core, running, self._roles, source_of(pairs)
+            )
         ids = {"user": self._users.take(*users), "item": self._items.take(*items)}
         return make_frame(ids | {"score": scores, "fallback": fallbacks.view(bool)}, kind)
 
@@ -319,11 +321,15 @@ class Model:
         with call({"progress": False}) as running:
             return _unpickle, (self._core.to_bytes(running, self._attributes()), self._frame)
 
+    def _require_users(self) -> None:
+        if len(self._users.core) == 0:
+            raise UnsupportedError("this model was saved without its users. Give a history")
+
     def _attributes(self) -> dict[str, str]:
         notes = {
             "user_type": self._users.unusual_type,
             "item_type": self._items.unusual_type,
-            "columns": self._columns,
+            "roles": self._roles,
         }
         return {"python": json.dumps(notes)} if any(notes.values()) else {}
 

@@ -50,7 +50,8 @@ def events_frame(ratings: Any, kind: str | None, ids: tuple[Ids, Ids] | None = N
 def read(data: Any, *, frame: str | None = None, **options: Any) -> Frame:
     """The events that `fit` would learn from: user, item, rating or count, and any time in UTC.
 
-    What would stop a fit is only a warning here.
+    What would stop a fit is only a warning here. An item that was seen and not rated has NaN,
+    which unrated="" reads again.
     """
     kind = choose_kind(frame, data)
     inputs = inputs_of(data, options)

@@ -17,7 +17,7 @@ NAMES = [kind.name for kind in model_kinds()]
 def _spec_function(kind: ModelKind) -> Callable[..., str]:
     signature = inspect.Signature(
         [
-            inspect.Parameter(p.name, inspect.Parameter.KEYWORD_ONLY, default=p.default)
+            inspect.Parameter(p.name, inspect.Parameter.KEYWORD_ONLY, default=p.default_value)
             for p in kind.parameters
         ]
     )

@@ -141,6 +141,12 @@ def test_columns_are_named_by_keyword_and_the_model_remembers(ratings):
     sr.fit(german, "als", user="kunde", item="ware", rating="note", time="wann").save("m.srec")
     model, plain = sr.load("m.srec"), sr.fit(ratings, "als")
     assert model.predict(german[:50]).equals(plain.predict(ratings[:50]))
+    german[:50].to_csv("german.csv", index=False)
+    german[50:60].to_csv("more.csv", index=False)
+    assert model.predict(["german.csv", "more.csv"]).equals(plain.predict(ratings[:60]))
+    assert model.recommend(history=Path("german.csv")).equals(plain.recommend(history=ratings[:50]))
+    titles = {"nr": range(1, 121), "ware": range(120, 0, -1), "title": list(map(str, range(120)))}
+    assert sr.fit(german, SPEC, columns="kunde,ware,note", items=titles).titles[0] == "119"
     assert model.recommend(history=german[:5]).equals(plain.recommend(history=ratings[:5]))
 
 
@@ -162,10 +168,36 @@ def test_any_matrix_is_its_canonical_csr(ratings):
     assert (unsorted[1] == matrix.indices[order]).all()
 
 
-@pytest.mark.parametrize("array", ["indptr", "indices"])
+def test_a_matrix_keeps_its_empty_columns_beside_a_table_of_items(ratings):
+    matrix = sp.hstack([sp.csr_matrix((200, 2)), matrix_of(ratings)])
+    items = {"item": range(122), "title": [f"Film {n}" for n in range(122)]}
+    model = sr.fit(matrix, SPEC, items=items)
+    assert model.titles.tolist() == items["title"]
+    assert (model.item_factors == sr.fit(matrix, SPEC).item_factors).all()
+
+
+def test_a_pivot_table_and_two_relations_of_one_connection(ratings):
+    plain = ratings.drop(columns="time")
+    assert saved(
+        plain.pivot(index="user", columns="item", values="rating"), layout="sheet"
+    ) == saved(plain)
+    items = duckdb.sql("select range + 1 as item, 'Film ' || range as title from range(120)")
+    assert sr.fit(duckdb.from_df(plain), SPEC, items=items).titles[3] == "Film 3"
+
+
+@pytest.mark.parametrize("split", ["holdout", "last", "time"])
+def test_the_parts_of_a_split_keep_the_types_of_the_ids(split, ratings):
+    frame = ratings.astype({"user": str, "item": "int16"})
+    for part in sr.split(frame, split)[0]:
+        assert (part.user.dtype, part.item.dtype) == (frame.user.dtype, "int16")
+
+
+@pytest.mark.parametrize(
+    ("form", "array"), [("csr", "indptr"), ("csr", "indices"), ("csc", "indices"), ("coo", "row")]
+)
 @pytest.mark.parametrize("value", [-5, 10**9])
-def test_a_malformed_matrix_is_an_error(array, value, ratings):
-    matrix = matrix_of(ratings)
+def test_a_malformed_matrix_is_an_error(form, array, value, ratings):
+    matrix = matrix_of(ratings).asformat(form)
     getattr(matrix, array)[3] = value
     for use in (sr.fit, sr.svds, sr.neighbors):
         with pytest.raises(sr.DataError):

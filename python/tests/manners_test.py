@@ -5,6 +5,8 @@ import inspect
 import logging
 import multiprocessing
 import signal
+import subprocess
+import sys
 import threading
 import types
 from pathlib import Path
@@ -51,6 +53,21 @@ def test_a_notebook_gets_a_bar_of_its_own(ratings, interrupt, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         sr.evaluate(ratings, ENDLESS)
     assert "<progress" in shown[0] and shown[-1] == ""
+
+
+@pytest.mark.parametrize("work", [f"sr.fit(ratings, {ENDLESS!r})", "model.recommend_arrays(1)"])
+def test_python_exits_cleanly_while_a_daemon_thread_works(work):
+    program = f"""
+import threading, time, sparserec as sr
+ratings = sr.datasets.generate(5000, frame="numpy")
+model = sr.fit(ratings, "als")
+def loop():
+    while True: {work}
+threading.Thread(target=loop, daemon=True).start()
+time.sleep(0.3)
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=120)
+    assert (done.returncode, done.stderr) == (0, b"")
 
 
 def refit(ratings):

@@ -68,6 +68,8 @@ def test_a_history_in_any_form(model, tool):
         [(8, 1, day), (7, 5, np.datetime64(day)), (9, 5, day.date()), (8, 5, 0)],
         pd.DataFrame({"movieId": [7.0, 8.0, 9.0], "stars": [5, 1, 5]}),
         pd.DataFrame({"title": ["Film 7", "Film 8", "Film 9"], "rating": [5, 1, 5]}),
+        {"item": [7, 8, 9], "rating": [5, 1, 5]},
+        pd.Series({7: 5, 8: 1, 9: np.nan}, name="rating"),
         Path("history.txt"),
     ):
         assert_same(model.recommend(history=history), expected)
@@ -77,12 +79,24 @@ def test_a_history_in_any_form(model, tool):
     )
 
 
+def test_what_could_be_read_in_two_ways_is_refused(model):
+    for request in (
+        {"history": pd.Series({5: 4, 9: 1})},
+        {"history": [[5, 4], [9, 1]]},
+        {"exclude": model.items > 5},
+        {"exclude": [(1, 5)]},
+    ):
+        with pytest.raises(sr.DataError):
+            model.recommend(1, **request)
+
+
 def test_many_histories_and_lists_for_each_user(model):
     today = pd.DataFrame({"user": [900, 901, 900], "item": [1, 2, 3]})
     lists = model.recommend(history=today, count=2)
     assert lists.user.tolist() == [900, 900, 901, 901]
     assert lists.equals(model.recommend(history={900: [1, 3], 901: [2]}, count=2))
-    for shown in (lists[:1][["user", "item"]], {900: [lists.item[0]]}):
+    first = lists[:1][["user", "item"]]
+    for shown in (first, dict(first), first.groupby("user").item.apply(list), {900: first.item}):
         others = model.recommend(history=today, count=1, exclude=shown)
         assert others.item.tolist() == [lists.item[1], lists.item[2]]
 
@@ -90,7 +104,7 @@ def test_many_histories_and_lists_for_each_user(model):
 def test_strangers_and_unknown_items_give_warnings(model):
     with pytest.warns(sr.Notice, match="1 of 2 users.*unknown"):
         lists = model.recommend([1, "guest"], 1)
-    assert (lists.user.tolist(), lists.fallback.tolist()) == (["1", "guest"], [False, True])
+    assert (lists.user.tolist(), lists.fallback.tolist()) == ([1, "guest"], [False, True])
     with pytest.warns(sr.Notice) as caught:
         model.recommend(history=[1, 999])
     assert "'999'" in str(caught[0].message)

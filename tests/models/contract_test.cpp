@@ -166,6 +166,11 @@ TEST_CASE("degenerate ratings give finite answers") {
     const bool has_rank = std::ranges::count(model.parameters, "rank", &Parameter::name) > 0;
     for (const auto& entry : cases) {
       CAPTURE(entry.first);
+      if (model.name == "sequence-net" && entry.first == "one rating") {
+        check_error([&] { fit_model(model.name, entry.second); }, ErrorCode::bad_data,
+                    {"two events"});
+        continue;
+      }
       check_answers_everyone(fit_model(model.name, entry.second));
       if (has_rank) check_answers_everyone(fit_model(model.name + ":rank=40", entry.second));
     }

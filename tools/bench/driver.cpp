@@ -145,7 +145,8 @@ void fit_columns(const std::string& path, const std::string& spec) {
   const std::vector<std::int64_t> items(ratings.matrix().indices.begin(),
                                         ratings.matrix().indices.end());
   std::optional<Model> model;
-  const double seconds = seconds_of([&] { model = fit(spec, Ratings::from_columns({users, items})); });
+  const double seconds =
+      seconds_of([&] { model = fit(spec, Ratings::from_columns({users, items})); });
   report(seconds, model.value().users().size());
 }
 

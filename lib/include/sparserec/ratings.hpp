@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -90,6 +91,9 @@ struct ItemMetadata {
   Texts titles() const;
 };
 
+/// Roles by the names of columns, as in {"kunde", "user"}.
+using ColumnRoles = std::map<std::string, std::string, std::less<>>;
+
 /// How the ratings were read, and what was assumed.
 struct Provenance {
   std::string source;
@@ -109,6 +113,7 @@ struct Provenance {
   /// none.
   std::string user_type;
   std::string item_type;
+  ColumnRoles column_roles;  ///< Of the header's columns that were read.
   bool is_borrowed = false;  ///< The matrix lies in the caller's arrays.
 };
 

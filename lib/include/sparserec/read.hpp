@@ -60,6 +60,9 @@ struct ReadOptions {
   ArrowArrayStream* item_stream = nullptr;
 };
 
+/// The role that a column's name tells, such as "user" for "CustomerID".
+std::optional<std::string> column_role(std::string_view name);
+
 /// Reads a file, a folder or, for "-", standard input. It may be compressed, or an archive.
 Ratings read_ratings(const std::filesystem::path& path, const ReadOptions& options = {},
                      const Context& context = {});
@@ -72,6 +75,10 @@ Ratings read_ratings(std::span<const std::filesystem::path> paths, const ReadOpt
 /// over, and releases it.
 Ratings read_ratings(ArrowArrayStream& stream, const ReadOptions& options = {},
                      const Context& context = {});
+
+/// The same ratings with the metadata that `options.items` or `options.item_stream` holds.
+Ratings describe_items(const Ratings& ratings, const ReadOptions& options,
+                       const Context& context = {});
 
 /// Puts both files under the union of their ids, and the training file's layout and interpretation.
 /// A pair that is in both is a repeat: see Fold::with_repeats.

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -59,14 +58,14 @@ std::vector<std::string> read_users(const std::filesystem::path& path, const Mod
 ItemsFile read_items(const std::filesystem::path& path, const Model& model,
                      const std::string& encoding = {}, const Context& context = {});
 
-// The same from tables of Arrow, which are taken over and released. A whole number matches an id
-// with or without ".0". `roles` gives columns their usual names, as in {"kunde", "user"}.
-using ColumnRoles = std::map<std::string, std::string, std::less<>>;
-std::vector<Pair> read_pairs(ArrowArrayStream& stream, const Model& model,
+// The same from files, or from a table of Arrow, which is taken over and released. In a table, a
+// whole number matches an id with or without ".0". `roles` are those of Provenance::column_roles,
+// for names that do not tell them.
+std::vector<Pair> read_pairs(const TableInput& input, const Model& model, const ColumnRoles& roles,
                              const ReadOptions& options = {}, const Context& context = {});
-HistoriesFile read_histories(ArrowArrayStream& stream, const Model& model,
-                             const ColumnRoles& roles = {}, const Context& context = {});
-ItemsFile read_items(ArrowArrayStream& stream, const Model& model, const ColumnRoles& roles = {},
+HistoriesFile read_histories(const TableInput& input, const Model& model, const ColumnRoles& roles,
+                             const Context& context = {});
+ItemsFile read_items(const TableInput& input, const Model& model, const ColumnRoles& roles,
                      const Context& context = {});
 
 /// The id of the one item with this id or title. Throws ErrorCode::bad_data, with the candidates.

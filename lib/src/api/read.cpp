@@ -7,6 +7,7 @@
 
 #include "base/fail.hpp"
 #include "base/settings.hpp"
+#include "data/events.hpp"
 #include "data/lookalikes.hpp"
 #include "data/reindex.hpp"
 #include "distributed/shard_reader.hpp"
@@ -14,6 +15,7 @@
 #include "io/metadata.hpp"
 #include "io/sources/folder.hpp"
 #include "io/split_folder.hpp"
+#include "io/tables/column_names.hpp"
 #include "sparserec/split.hpp"
 
 namespace sparserec {
@@ -172,6 +174,11 @@ Split all_folds(const fs::path& folder, const ReadOptions& options, const std::s
 
 }  // namespace
 
+std::optional<std::string> column_role(std::string_view name) {
+  const std::optional<NamedRole> named = role_of(name);
+  return named ? std::optional<std::string>(name_of(named->role)) : std::nullopt;
+}
+
 Ratings read_ratings(const fs::path& path, const ReadOptions& options, const Context& context) {
   return read_ratings(find_data_files(path), options, context);
 }
@@ -184,6 +191,19 @@ Ratings read_ratings(std::span<const fs::path> paths, const ReadOptions& options
 Ratings read_ratings(ArrowArrayStream& stream, const ReadOptions& options, const Context& context) {
   const StreamGuard ratings(&stream);
   return read_ratings(DataFiles{{TableSource(stream)}}, options, context);
+}
+
+Ratings describe_items(const Ratings& ratings, const ReadOptions& options, const Context& context) {
+  const StreamGuard items(options.item_stream);
+  const std::vector<std::uint8_t> all(ratings.events().size(), 1);
+  Log log{ratings.users(), ratings.items(), select_events(ratings.events(), all, context),
+          ratings.interpretation().feedback};
+  log.provenance = ratings.provenance();
+  log.provenance.is_borrowed = false;
+  log.provenance.notes.clear();
+  log.provenance.doubts.clear();
+  complete(log, {.readers = log.provenance.readers}, options, context);
+  return make_ratings(std::move(log), ratings.contents().options, context);
 }
 
 Fold read_fold(std::span<const fs::path> train, const fs::path& test, const ReadOptions& options,

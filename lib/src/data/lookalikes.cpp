@@ -57,7 +57,9 @@ std::string spelt_like(const Ids& ids, std::string_view id) {
   const bool is_whole =
       !digits.empty() && digits.find_first_not_of("-0123456789") == std::string_view::npos;
   if (!is_whole || ids.size() == 0 || ids.find(id)) return std::string(id);
-  return std::string(digits) + (ids[0].ends_with(".0") ? ".0" : "");
+  const std::string real = std::string(digits) + ".0";
+  const bool is_real = ids.find(real) || (!ids.find(digits) && ids[0].ends_with(".0"));
+  return is_real ? real : std::string(digits);
 }
 
 void refuse_lookalike(const Ids& ids, std::string_view id, std::string_view role) {

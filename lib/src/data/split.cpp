@@ -100,7 +100,10 @@ Fold cut_events(const Ratings& ratings, const Parts& parts, std::string_view spe
                 .doubts = whole.doubts,
                 .readers = whole.readers,
                 .is_feedback_inferred = whole.is_feedback_inferred,
-                .are_rows_in_doubt = whole.are_rows_in_doubt}};
+                .are_rows_in_doubt = whole.are_rows_in_doubt,
+                .event_weights = whole.event_weights,
+                .user_type = whole.user_type,
+                .item_type = whole.item_type}};
   };
   Log train = select(Part::train);
   Log test = select(Part::test);

@@ -30,8 +30,8 @@ std::string_view before_last_field(std::string_view line, const Record& row) {
 class ItemFileReader {
  public:
   ItemFileReader(const Model& model, RequestEntries::Kind kind, const Location& file,
-                 const std::string& encoding, const Context& context)
-      : model_(model.fitted()), entries_(model_, kind, file.name(), context) {
+                 const std::string& encoding, const ColumnRoles& roles, const Context& context)
+      : model_(model.fitted()), roles_(roles), entries_(model_, kind, file.name(), context) {
     TextTable table(file, {.encoding = encoding, .separator = Separator::none}, context);
     is_one_line_ = table.sample().size() == 1;
     table.for_each([&](const Record& line) {
@@ -91,9 +91,10 @@ class ItemFileReader {
 
   bool take_header() {
     if (!entries_.is_empty() || line_->line > most_title_rows) return false;
-    std::optional<ItemHeader> header = ItemHeader::parse(*line_, Separator::none);
+    std::optional<ItemHeader> header =
+        ItemHeader::parse(with_roles(*line_, roles_), Separator::none);
     any_split([&](const Record& row, Separator separator) {
-      const auto parsed = ItemHeader::parse(row, separator);
+      const auto parsed = ItemHeader::parse(with_roles(row, roles_), separator);
       if (parsed) header = parsed;
       return parsed.has_value();
     });
@@ -161,6 +162,7 @@ class ItemFileReader {
   }
 
   const FittedModel& model_;
+  const ColumnRoles& roles_;
   RequestEntries entries_;
   Records records_;
   const Record* line_ = nullptr;
@@ -170,27 +172,28 @@ class ItemFileReader {
 
 }  // namespace
 
+RequestEntries read_item_file(const std::filesystem::path& path, const Model& model,
+                              RequestEntries::Kind kind, const std::string& encoding,
+                              const ColumnRoles& roles, const Context& context) {
+  return ItemFileReader(model, kind, path, encoding, roles, context).entries();
+}
+
 HistoryFile read_history(const std::filesystem::path& path, const Model& model,
                          const std::string& encoding, const Context& context) {
   auto [users, unknown] =
-      ItemFileReader(model, RequestEntries::Kind::history, path, encoding, context)
-          .entries()
-          .histories();
+      read_item_file(path, model, RequestEntries::Kind::history, encoding, {}, context).histories();
   return {users.empty() ? History() : std::move(users.front().events), std::move(unknown)};
 }
 
 HistoriesFile read_histories(const std::filesystem::path& path, const Model& model,
                              const std::string& encoding, const Context& context) {
-  return ItemFileReader(model, RequestEntries::Kind::histories, path, encoding, context)
-      .entries()
+  return read_item_file(path, model, RequestEntries::Kind::histories, encoding, {}, context)
       .histories();
 }
 
 ItemsFile read_items(const std::filesystem::path& path, const Model& model,
                      const std::string& encoding, const Context& context) {
-  return ItemFileReader(model, RequestEntries::Kind::list, path, encoding, context)
-      .entries()
-      .items();
+  return read_item_file(path, model, RequestEntries::Kind::list, encoding, {}, context).items();
 }
 
 }  // namespace sparserec

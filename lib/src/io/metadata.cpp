@@ -99,11 +99,15 @@ class ItemTable {
 };
 
 /// The column whose name and values say that it holds the items' ids.
-std::size_t find_id_column(const Record& header, Sample rows, const Ids& rated) {
+std::size_t find_id_column(const Record& header, Sample rows, const Log& log) {
+  const Ids& rated = log.items;
+  const ColumnRoles& roles = log.provenance.column_roles;
   std::size_t best = 0;
   std::pair<bool, int> best_evidence{false, -2};
   for (std::size_t field = 0; field < header.width(); ++field) {
-    const std::optional<NamedRole> named = role_of(header[field]);
+    const auto as_in_log = roles.find(header[field]);
+    std::optional<NamedRole> named = role_of(header[field]);
+    if (!named && as_in_log != roles.end()) named = role_of(as_in_log->second);
     const bool names_item = named && named->role == Role::item;
     const bool is_id = plain_column_name(header[field]) == "id";
     if (!names_item && !is_id && field > 0) continue;
@@ -229,7 +233,8 @@ std::optional<std::size_t> find_item_header(const Table& table, const Ids& rated
   return has_header ? std::optional(place) : std::nullopt;
 }
 
-void read_item_table(Table& table, const TableSource& source, const Ids& rated, ItemTable& items) {
+void read_item_table(Table& table, const TableSource& source, const Log& log, ItemTable& items) {
+  const Ids& rated = log.items;
   const bool has_header = find_item_header(table, rated).has_value();
   table.drop_rows(below_titles(table, rated));
   const Record& top = table.sample().front();
@@ -238,7 +243,7 @@ void read_item_table(Table& table, const TableSource& source, const Ids& rated, 
   }
   const Record header = has_header ? top : usual_header(source.parts.front(), table.sample());
   table.drop_rows(has_header ? 1 : 0);
-  const std::size_t id = find_id_column(header, table.sample(), rated);
+  const std::size_t id = find_id_column(header, table.sample(), log);
   const std::vector<ItemColumn> columns =
       choose_item_columns(header, id, table.sample(), has_header, items);
   std::vector<FieldUse> uses(std::max(header.width(), id + 1), FieldUse::none);
@@ -279,7 +284,7 @@ void attach_metadata(Log& log, std::span<const TableSource> tables, const ReadOp
          .spaces_may_separate = false,
          .on_late_key = note_key},
         header_of, context);
-    if (!table->sample().empty()) read_item_table(*table, source, log.items, items);
+    if (!table->sample().empty()) read_item_table(*table, source, log, items);
   }
   if (!late_keys.empty()) {
     log.provenance.notes.emplace_back(fmt::format(

@@ -26,13 +26,26 @@ DateReader times_of_pairs(const Parsing& parsing, const ProfiledSample& sample,
   return DateReader();
 }
 
-void add_rows(const Parsing& parsing, std::vector<Pair>& pairs) {
+/// The options, or if they name no columns, with those of `roles` that the header has.
+ReadOptions with_known_columns(ReadOptions options, const Record* header,
+                               const ColumnRoles& roles) {
+  if (header == nullptr || !options.columns.empty()) return options;
+  for (std::size_t field = 0; field < header->width(); ++field) {
+    const auto found = roles.find((*header)[field]);
+    if (found == roles.end()) continue;
+    options.columns +=
+        fmt::format("{}{}={}", options.columns.empty() ? "" : ",", found->second, field + 1);
+  }
+  return options;
+}
+
+void add_rows(const Parsing& parsing, const ColumnRoles& roles, std::vector<Pair>& pairs) {
   Provenance unused;
   const Record* const header = parsing.take_header(Layout::rows, unused);
   const ProfiledSample sample(header, parsing.table.sample());
   if (sample.rows.empty()) return;
   if (sample.columns.size() < 2) sample.rows.front().fail("a row needs a user and an item");
-  RowColumns columns = choose_columns(sample, parsing.options);
+  RowColumns columns = choose_columns(sample, with_known_columns(parsing.options, header, roles));
   columns.value = columns.event = std::nullopt;
   for (const auto& [doubt, if_unique] : find_contradictions(columns, sample)) {
     if (!if_unique) sample.top().fail(doubt.marked());
@@ -72,8 +85,8 @@ void add_entries(const Parsing& parsing, std::vector<Pair>& pairs) {
   }
 }
 
-std::vector<Pair> pairs_in(std::span<const TableSource> sources, const ReadOptions& options,
-                           const Context& context) {
+std::vector<Pair> pairs_in(std::span<const TableSource> sources, const ColumnRoles& roles,
+                           const ReadOptions& options, const Context& context) {
   ReadOptions of_ids = options;
   of_ids.values = {.feedback = Feedback::implicit};  // So that no column need be the rating.
   std::vector<Pair> pairs;
@@ -81,8 +94,9 @@ std::vector<Pair> pairs_in(std::span<const TableSource> sources, const ReadOptio
     LogBuilder builder(context);
     parse_source(source, builder, nullptr, of_ids, context, [&](const Parsing& parsing) {
       if (parsing.table.sample().empty()) return Parsed();
-      const Layout layout = find_layout(parsing.table, options);
-      layout == Layout::rows ? add_rows(parsing, pairs) : add_entries(parsing, pairs);
+      const Layout layout = roles.empty() ? find_layout(parsing.table, options)
+                                          : options.layout.value_or(Layout::rows);
+      layout == Layout::rows ? add_rows(parsing, roles, pairs) : add_entries(parsing, pairs);
       return Parsed();
     });
   }
@@ -99,12 +113,15 @@ std::vector<Pair> pairs_in(std::span<const TableSource> sources, const ReadOptio
 
 std::vector<Pair> read_pairs(const std::filesystem::path& path, const ReadOptions& options,
                              const Context& context) {
-  return pairs_in(find_data_files(path).ratings, options, context);
+  return pairs_in(find_data_files(path).ratings, {}, options, context);
 }
 
-std::vector<Pair> read_pairs(ArrowArrayStream& stream, const Model& model,
+std::vector<Pair> read_pairs(const TableInput& input, const Model& model, const ColumnRoles& roles,
                              const ReadOptions& options, const Context& context) {
-  std::vector<Pair> pairs = pairs_in(std::array{TableSource(stream)}, options, context);
+  if (input.stream == nullptr)
+    return pairs_in(find_data_files(input.paths).ratings, roles, options, context);
+  std::vector<Pair> pairs =
+      pairs_in(std::array{TableSource(*input.stream)}, roles, options, context);
   for (Pair& pair : pairs) {
     pair.user = spelt_like(model.users(), pair.user);
     pair.item = spelt_like(model.items(), pair.item);

@@ -86,4 +86,9 @@ class RequestEntries {
   bool starts_with_row_numbers_ = true;
 };
 
+/// From lines, or a table of separated text.
+RequestEntries read_item_file(const std::filesystem::path& path, const Model& model,
+                              RequestEntries::Kind kind, const std::string& encoding,
+                              const ColumnRoles& roles, const Context& context);
+
 }  // namespace sparserec

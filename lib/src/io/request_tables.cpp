@@ -10,24 +10,14 @@
 namespace sparserec {
 namespace {
 
-/// The table's names, with roles in place of those that have one. No other column keeps that role.
-Record with_roles(Record names, const ColumnRoles& roles) {
-  for (const auto& [column, role] : roles) {
-    if (std::ranges::count(names.fields, column) == 0) continue;
-    for (std::string_view& name : names.fields) {
-      if (name != column && names_role(name, role_of(role).value().role)) name = "";
-    }
-    std::ranges::replace(names.fields, std::string_view(column), std::string_view(role));
-  }
-  return names;
-}
-
-RequestEntries entries_of(ArrowArrayStream& stream, const Model& model, RequestEntries::Kind kind,
+RequestEntries entries_of(const TableInput& input, const Model& model, RequestEntries::Kind kind,
                           const ColumnRoles& roles, const Context& context) {
-  const std::unique_ptr<Table> table = open_table(TableSource(stream), {}, {}, context);
-  for (const auto& [column, role] : roles) {
-    if (!role_of(role)) fail(ErrorCode::invalid_argument, "'{}' is no role of a column", role);
+  if (input.stream == nullptr) {
+    if (input.paths.size() != 1)
+      fail(ErrorCode::invalid_argument, "give one file; got {}", input.paths.size());
+    return read_item_file(input.paths.front(), model, kind, {}, roles, context);
   }
+  const std::unique_ptr<Table> table = open_table(TableSource(*input.stream), {}, {}, context);
   const Record& given_names = table->sample().front();
   Record names = with_roles(given_names, roles);
   if (names.fields.size() == 1) names.fields = {names_role(names[0], Role::user) ? "" : "item"};
@@ -61,14 +51,14 @@ RequestEntries entries_of(ArrowArrayStream& stream, const Model& model, RequestE
 
 }  // namespace
 
-HistoriesFile read_histories(ArrowArrayStream& stream, const Model& model, const ColumnRoles& roles,
+HistoriesFile read_histories(const TableInput& input, const Model& model, const ColumnRoles& roles,
                              const Context& context) {
-  return entries_of(stream, model, RequestEntries::Kind::histories, roles, context).histories();
+  return entries_of(input, model, RequestEntries::Kind::histories, roles, context).histories();
 }
 
-ItemsFile read_items(ArrowArrayStream& stream, const Model& model, const ColumnRoles& roles,
+ItemsFile read_items(const TableInput& input, const Model& model, const ColumnRoles& roles,
                      const Context& context) {
-  return entries_of(stream, model, RequestEntries::Kind::list, roles, context).items();
+  return entries_of(input, model, RequestEntries::Kind::list, roles, context).items();
 }
 
 }  // namespace sparserec

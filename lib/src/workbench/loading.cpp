@@ -83,6 +83,8 @@ Ratings load_ratings(const DataNames& data, const InMemory& held, ReadOptions op
   Ratings ratings = held.matrix ? Ratings::borrow_csr(*held.matrix, options.values, context)
                     : held.data != nullptr ? read_ratings(*held.data, options, context)
                                            : read_ratings(data.locate(context), options, context);
+  if (held.matrix && (held.items != nullptr || !options.items.empty()))
+    ratings = describe_items(ratings, options, context);
   for (const Message& notice : reading_notices(ratings)) context.notify(notice);
   return ratings;
 }

@@ -40,7 +40,7 @@ Split load_split(const DataNames& data, const OptionValues& given, const Context
 /// taken over when they are read.
 struct InMemory {
   ArrowArrayStream* data = nullptr;
-  std::optional<CsrArrays> matrix;  ///< In place of `data`, with no test and no items.
+  std::optional<CsrArrays> matrix;  ///< In place of `data`, with no test.
   ArrowArrayStream* test = nullptr;
   ArrowArrayStream* items = nullptr;
 };

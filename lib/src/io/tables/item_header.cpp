@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/loops.hpp"
 #include "io/tables/column_names.hpp"
 #include "io/tables/fields.hpp"
 
@@ -37,6 +38,21 @@ std::optional<ItemHeader> ItemHeader::parse(const Record& row, Separator separat
     return std::nullopt;
   }
   return columns;
+}
+
+Record with_roles(Record names, const ColumnRoles& roles) {
+  const auto is_taken = [&](std::string_view name) {
+    return std::ranges::any_of(roles, [&](const auto& entry) {
+      const std::optional<NamedRole> taken = role_of(entry.second);
+      return taken && names_role(name, taken->role) &&
+             std::ranges::count(names.fields, entry.first) > 0;
+    });
+  };
+  names.fields = mapped(names.fields, [&](std::string_view name) -> std::string_view {
+    if (const auto found = roles.find(name); found != roles.end()) return found->second;
+    return is_taken(name) ? "" : name;
+  });
+  return names;
 }
 
 }  // namespace sparserec

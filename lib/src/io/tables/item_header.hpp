@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "io/tables/records.hpp"
+#include "sparserec/ratings.hpp"
 
 namespace sparserec {
 
@@ -23,5 +24,8 @@ struct ItemHeader {
   std::optional<std::size_t> year;
   std::vector<std::size_t> unexplained;
 };
+
+/// The names, with roles in place of those that have one. No other column keeps such a role.
+Record with_roles(Record names, const ColumnRoles& roles);
 
 }  // namespace sparserec

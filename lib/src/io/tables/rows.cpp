@@ -292,6 +292,14 @@ Parsed parse_rows(const Parsing& parsing) {
                                                       : "";
   if (const std::string& events = parsing.options.events; !EventWeights(events).named().empty())
     parsed.provenance.event_weights = events;
+  for (const auto& [field, role] : {std::pair(columns.user, Role::user),
+                                    {columns.item, Role::item},
+                                    {columns.value, columns.value_role()},
+                                    {columns.time, Role::time},
+                                    {columns.event, Role::event}}) {
+    if (field && header != nullptr)
+      parsed.provenance.column_roles.emplace((*header)[*field], name_of(role));
+  }
   parsed.provenance.user_type = table.type_of(*columns.user);
   parsed.provenance.item_type = table.type_of(*columns.item);
   parsed.provenance.format =

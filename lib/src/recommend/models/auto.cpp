@@ -335,13 +335,13 @@ ModelDefinition definition() {
           .task = Task::lists,
           .explains = Explains::in_words,
           .scores_unrated_items = true,
-          .parameters =
-              with_validation_parameters({parts_parameter(),
-                                          {.name = "days",
-                                           .domain = reals(0, 50'000),
-                                           .default_value = "auto",
-                                           .help = "the log's pace: the length of a window, and "
-                                                   "the unit of its half-lives; 0 ignores times"}}),
+          .parameters = with_validation_parameters(
+              {parts_parameter(),
+               {.name = "days",
+                .domain = reals(0, 50'000),
+                .default_value = "auto",
+                .help = "the length of a validation window, and the unit of half-lives; at 0 times "
+                        "only give the order"}}),
           .uses_counts = [](const Settings& /*settings*/) { return true; },
           .resolve = resolve,
           .memory = memory,
