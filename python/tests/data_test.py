@@ -144,7 +144,8 @@ def test_columns_are_named_by_keyword_and_the_model_remembers(ratings):
     german[:50].to_csv("german.csv", index=False)
     german[50:60].to_csv("more.csv", index=False)
     assert model.predict(["german.csv", "more.csv"]).equals(plain.predict(ratings[:60]))
-    assert model.recommend(history=Path("german.csv")).equals(plain.recommend(history=ratings[:50]))
+    today = model.recommend([1, 2], history=Path("german.csv"))
+    assert today.equals(plain.recommend([1, 2], history=ratings[:50]))
     titles = {"nr": range(1, 121), "ware": range(120, 0, -1), "title": list(map(str, range(120)))}
     assert sr.fit(german, SPEC, columns="kunde,ware,note", items=titles).titles[0] == "119"
     assert model.recommend(history=german[:5]).equals(plain.recommend(history=ratings[:5]))

@@ -343,8 +343,8 @@ def frame_to_lists(inputs: Inputs) -> Job:
         call = [python, PEERS / "frames.py", f"{name.lower()}_lists", parts]
         return Contender(name, [[*call, n] for n in epochs], read)
 
-    peers = [contender(name, range(4, 13)) for name in ("implicit", "irspack")]
-    peers.append(contender("RecTools", range(4, 13), os.environ["RECTOOLS_PYTHON"]))
+    peers = [contender(name, range(3, 13)) for name in ("implicit", "irspack")]
+    peers.append(contender("RecTools", range(3, 13), os.environ["RECTOOLS_PYTHON"]))
     return Job(contender("sparserec", [3]), peers, lambda theirs, own: theirs <= 1.01 * own)
 
 

@@ -72,18 +72,20 @@ Catalogue open_catalogue(const Arrays& arrays, Index users, Index items) {
   const double neighbor_support =
       arrays.contains("neighbor_support") ? arrays.number("neighbor_support") : 0;
   if (neighbor_support < 0 || neighbor_support > no_index) fail_malformed_array("neighbor_support");
+  const std::span<const Index> support = arrays.vector<Index>("item.support", items);
   const SparseView seen = arrays.sparse("user.seen", users, items);
   return {users,
           items,
           meaning,
           seen,
-          arrays.vector<Index>("item.support", items),
+          support,
           arrays.vector<Index>("item.ratings", items),
           arrays.vector<Index>("item.popularity", items),
           arrays.indices("by_popularity", items, items),
           open_events(arrays, seen),
           arrays.number("training_users"),
-          static_cast<Index>(neighbor_support)};
+          static_cast<Index>(neighbor_support),
+          std::ranges::count(support, 0U) > 0};
 }
 
 }  // namespace sparserec

@@ -22,6 +22,7 @@ struct Catalogue {
   Events events;  ///< Each user's history: `seen` with its times, or the log if that says more.
   double training_users = 0;   ///< Those with an interaction.
   Index neighbor_support = 0;  ///< The users that a similar item must have, by default.
+  bool has_unrated = true;     ///< Whether some item has no interaction.
 
   /// Empty for `no_index`, and for a user who has no history.
   Query query(Index user, QueryStorage& storage) const;

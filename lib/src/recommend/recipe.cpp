@@ -171,7 +171,7 @@ Recipe::Evidence Recipe::evidence(const Catalogue& catalogue) const {
   if (definition_->task == Task::ratings) {
     return {catalogue.ratings, static_cast<Index>(settings_.integer("min_support"))};
   }
-  return {catalogue.support, definition_->scores_unrated_items ? 0U : 1U};
+  return {catalogue.support, catalogue.has_unrated && !definition_->scores_unrated_items ? 1U : 0U};
 }
 
 }  // namespace sparserec

@@ -47,10 +47,10 @@ class EnsembleScorer final : public Scorer {
   EnsembleScorer(std::vector<WeightedPart> parts, const std::optional<SignalWeights>& signals,
                  const Baseline& baseline, const Catalogue& catalogue)
       : parts_(std::move(parts)), signals_(signals), baseline_(baseline), catalogue_(catalogue) {
-    const bool has_unrated = std::ranges::count(catalogue.support, 0U) > 0;
     for (const WeightedPart& one : parts_) {
       by_preference_.push_back(&one);
-      const bool is_needed = has_unrated && one.part.recipe.definition().scores_unrated_items;
+      const bool is_needed =
+          catalogue.has_unrated && one.part.recipe.definition().scores_unrated_items;
       if (strength({one.list_weights[0]}) <= 0 && strength({one.list_weights[1]}) <= 0 &&
           !is_needed)
         continue;

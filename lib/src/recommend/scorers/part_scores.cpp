@@ -85,9 +85,11 @@ void give_places(std::span<const Index> items, PartScores& scores) {
 float put_on_scale(const Offers& offers, Recipe::Evidence evidence, std::size_t seen,
                    std::span<const Index> places, std::span<float> row) {
   std::ranges::fill(row, no_estimate);
-  for (std::size_t i = 0; i < offers.items.size(); ++i) {
-    const Index item = offers.items[i];
-    if (evidence.counts[item] >= evidence.minimum) row[places[item] - 1] = offers.scores[i];
+  const SparseRow offered{offers.items, offers.scores};
+  for (std::size_t i = 0; i < offered.size(); ++i) {
+    const Index item = offered.indices[i];
+    if (evidence.minimum == 0 || evidence.counts[item] >= evidence.minimum)
+      row[places[item] - 1] = offered.values[i];
   }
   const auto [count, sum, low, high] = kernels::range_of(row.subspan(seen));
   if (count == 0) return 0;
