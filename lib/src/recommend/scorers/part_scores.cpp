@@ -12,7 +12,7 @@ namespace sparserec {
 namespace {
 
 constexpr std::size_t very_large_catalogue = 100'000;
-constexpr std::size_t most_nominees = 6000;
+constexpr std::size_t most_nominees = 4000;
 
 /// Keeps what it is offered: the `most` best of each offer, and any that tie with those.
 struct Offers final : ScoreSink {
