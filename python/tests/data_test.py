@@ -147,7 +147,7 @@ def test_columns_are_named_by_keyword_and_the_model_remembers(ratings):
     today = model.recommend([1, 2], history=Path("german.csv"))
     assert today.equals(plain.recommend([1, 2], history=ratings[:50]))
     titles = {"nr": range(1, 121), "ware": range(120, 0, -1), "title": list(map(str, range(120)))}
-    assert sr.fit(german, SPEC, columns="kunde,ware,note", items=titles).titles[0] == "119"
+    assert sr.fit(german, SPEC, columns="kunde,ware,note,wann", items=titles).titles[0] == "119"
     assert model.recommend(history=german[:5]).equals(plain.recommend(history=ratings[:5]))
 
 

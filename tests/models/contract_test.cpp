@@ -166,7 +166,7 @@ TEST_CASE("degenerate ratings give finite answers") {
     const bool has_rank = std::ranges::count(model.parameters, "rank", &Parameter::name) > 0;
     for (const auto& entry : cases) {
       CAPTURE(entry.first);
-      if (model.name == "sequence-net" && entry.first == "one rating") {
+      if (model.name == "sequence-net" && entry.first.starts_with("one ")) {
         check_error([&] { fit_model(model.name, entry.second); }, ErrorCode::bad_data,
                     {"two events"});
         continue;

@@ -40,7 +40,6 @@ RULES = (
     Rule("item-knn", "neighbors", "c", "rmse", is_whole=True),
     Rule("user-knn", "neighbors", "c", "rmse", is_whole=True),
     Rule("pure-svd", "rank", "c √(shorter side)", "ndcg@10", is_whole=True),
-    Rule("ease", "reg", "c", "ndcg@10"),
     Rule("rp3beta", "beta", "c log(n / 3.5)", "ndcg@10"),
     Rule("ials", "unobserved", "c √density", "ndcg@10"),
     Rule("ials", "reg", "c n^⅓, per unit of a row's weight", "ndcg@10"),

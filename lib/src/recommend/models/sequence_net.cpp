@@ -149,7 +149,8 @@ std::pair<NetworkWeights, std::size_t> learn(const Settings& settings, const Tra
   const std::size_t patience = settings.integer("patience");
   const std::size_t users = sequences.with_transitions().size();
   if (users == 0)
-    fail(ErrorCode::bad_data, "sequence-net has nothing to learn from: no user has two events");
+    fail(ErrorCode::bad_data,
+         "sequence-net has nothing to learn from: no user has two events, dislikes aside");
   const std::size_t affordable = std::min({most_cases, sequences.steps.size() / 40, users});
   const NextItemCases cases(sequences, patience > 0 && affordable >= least_cases ? affordable : 0,
                             context);
