@@ -6,7 +6,7 @@ jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
 # Of "a|b" either will do, and a is installed if neither is.
 build_packages=(
-  ca-certificates cmake g++ ninja-build pkg-config python3-venv
+  ca-certificates cmake g++ ninja-build pkg-config python3-dev python3-venv
   libarchive-dev
   libboost-program-options-dev
   libcctz-dev
@@ -29,7 +29,7 @@ build_packages=(
   nlohmann-json3-dev
   zlib1g-dev
 )
-test_packages=(doctest-dev dpkg-dev file groff-base python3-dev)
+test_packages=(doctest-dev dpkg-dev file groff-base)
 test_wheels=(duckdb ipython 'nanobind==3.*' numpy pandas polars pytest scipy)
 # The report is tested in a browser. Ubuntu's is a snap, so there that test is skipped.
 if grep -qsx ID=debian /etc/os-release; then test_packages+=(chromium); fi
