@@ -106,8 +106,8 @@ TEST_CASE("sequence gives the scores of its formula") {
 TEST_CASE("the network's first step goes down the slope of its loss") {
   const TrainingData data(log_of(random_walks(150)), {}, {});
   const Sequences sequences(data, {});
-  std::vector<NetworkTrainer::Example> examples;
-  for (Index user = 0; user < 150; ++user) examples.push_back({user, 0});
+  std::vector<NetworkTrainer::Example> examples(150);
+  for (Index user = 0; user < examples.size(); ++user) examples[user] = {user, 0};
   const Context context;
   NetworkOptions options{.rank = 16,
                          .hidden = 32,

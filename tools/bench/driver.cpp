@@ -79,8 +79,8 @@ void list_one(const std::string& path, const std::string& users) {
 /// "deny" leaves out 100,000 random items, "allow" keeps a random hundredth, and "none" all.
 void list_filtered(const std::string& path, const std::string& kind) {
   const Model model = Model::load(path);
-  std::vector<std::string> items;
-  for (Index item = 0; item < model.items().size(); ++item) items.emplace_back(model.items()[item]);
+  std::vector<std::string> items(model.items().size());
+  for (Index item = 0; item < items.size(); ++item) items[item] = model.items()[item];
   Random(0, "filter").shuffle(std::span(items));
   items.resize(kind == "deny" ? 100'000 : items.size() / 100);
   ListOptions options;

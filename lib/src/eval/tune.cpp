@@ -43,7 +43,7 @@ Ratings isolate(const Ratings& train, ValueOptions options, bool keeps_described
 
 /// A split that asks of a training part what `test_split` asks of the whole.
 std::string validation_split(std::string_view test_split, const Ratings& train) {
-  const std::string name = spec_name(test_split);
+  std::string name = spec_name(test_split);
   if (name == "last" || name == "users" || name == "items") return std::string(test_split);
   if (name == "backtest") return spec_without(test_split, "from");
   if (name == "time") return name;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/matrix.hpp"
+#include "linalg/csr.hpp"
 #include "linalg/top_k.hpp"
 
 namespace sparserec {
