@@ -208,12 +208,7 @@ Ratings describe_items(const Ratings& ratings, const ReadOptions& options, const
 
 Fold read_fold(std::span<const fs::path> train, const fs::path& test, const ReadOptions& options,
                const Context& context) {
-  if (std::ranges::count(train, "-") > 0 && test == "-") {
-    fail(ErrorCode::invalid_argument,
-         "standard input cannot be both the training and the test file");
-  }
-  return read_fold(find_data_files(train), find_data_files(test).ratings, Writer::anyone, options,
-                   context);
+  return read_fold(TableInput{{train.begin(), train.end()}}, TableInput{{test}}, options, context);
 }
 
 Fold read_fold(const fs::path& train, const fs::path& test, const ReadOptions& options,
@@ -225,6 +220,10 @@ Fold read_fold(const TableInput& train, const TableInput& test, const ReadOption
                const Context& context) {
   const StreamGuard train_stream(train.stream);
   const StreamGuard test_stream(test.stream);
+  if (std::ranges::count(train.paths, "-") > 0 && std::ranges::count(test.paths, "-") > 0) {
+    fail(ErrorCode::invalid_argument,
+         "standard input cannot be both the training and the test file");
+  }
   const auto files_of = [](const TableInput& input) {
     return input.stream != nullptr ? DataFiles{{TableSource(*input.stream)}}
                                    : find_data_files(input.paths);

@@ -45,8 +45,9 @@ void RequestEntries::check_spelling(const Record& line, std::string_view item) c
 }
 
 void RequestEntries::add(const Record& line, std::string_view name, std::optional<float> rating) {
+  const bool is_an_id = is_id(name);
   const std::vector<Index> items =
-      takes_titles_ || is_id(name) ? names_.named(name) : std::vector<Index>();
+      takes_titles_ || is_an_id ? names_.named(name) : std::vector<Index>();
   if (items.size() > 1) line.fail(names_.ambiguous_message(name, items));
   if (items.empty()) {
     if (is_list() || users_.size() > 1) check_spelling(line, name);
@@ -58,7 +59,7 @@ void RequestEntries::add(const Record& line, std::string_view name, std::optiona
   }
   on_line(line, [&] { model_.history_value(name, rating); });
   history_.push_back({std::string(model_.items()[items.front()]), rating});
-  if (is_id(name)) {
+  if (is_an_id) {
     lines_of_ids_.emplace_back(line.line, items.front());
   } else {
     has_titles_ = true;
@@ -67,7 +68,7 @@ void RequestEntries::add(const Record& line, std::string_view name, std::optiona
 
 void RequestEntries::start_table(const ItemHeader& header) {
   unknown_.clear();
-  header_ = header;
+  has_user_column_ = header.user.has_value();
   if (header.event && !is_list() && event_weights_.named().empty())
     context_.notify("every row of " + source_ + " counts, whatever its type of event");
 }
@@ -205,7 +206,7 @@ HistoriesFile RequestEntries::histories() && {
     context_.notify(source_ +
                     " is taken as one history. If its first column holds users, name it 'user'");
   }
-  if (!header_ || !header_->user) return {{{"", std::move(history_)}}, std::move(unknown_)};
+  if (!has_user_column_) return {{{"", std::move(history_)}}, std::move(unknown_)};
 
   for (std::size_t i = 0; i < history_.size(); ++i)
     users_[owners_[i]].events.push_back(std::move(history_[i]));

@@ -64,7 +64,7 @@ class RequestEntries {
   ItemNames names_;
   EventWeights event_weights_;
   bool takes_titles_ = true;
-  std::optional<ItemHeader> header_;
+  bool has_user_column_ = false;
 
   History history_;
   std::vector<std::string> unknown_;

@@ -105,8 +105,6 @@ Split load_split(const DataNames& data, const InMemory& held, const OptionValues
     const std::vector<std::filesystem::path> train = data.locate(context);
     if (test && train.size() == 1)
       return Split(notices->about(given_fold(train.front(), *test, options, context)));
-    if (test && !train.empty())
-      return Split(notices->about(read_fold(train, *test, options, context)));
     return Split(
         notices->about(read_fold(TableInput{train, held.data},
                                  TableInput{{test.value_or("")}, held.test}, options, context)));

@@ -42,8 +42,12 @@ void add_recent_events(std::vector<UserEvents>& users, std::vector<UserEvents> r
   for (UserEvents& one : recent) {
     const auto [first, last] = places.equal_range(one.user);
     for (auto place = first; place != last; ++place) users[place->second].events = one.events;
-    if (first == last && takes_others) users.push_back(std::move(one));
-    others += first == last && !takes_others ? 1 : 0;
+    if (first != last) continue;
+    if (takes_others) {
+      users.push_back(std::move(one));
+    } else {
+      ++others;
+    }
   }
   if (others > 0)
     context.notify(fmt::format("users in ⟦history⟧ who were not asked for: {}", others));
@@ -57,8 +61,7 @@ std::vector<UserEvents> as_new_users(std::vector<UserEvents> users, const Model&
   if (const std::size_t known = count_known(users, model); known > 0 && users.size() > 1) {
     context.notify(
         fmt::format("users in ⟦history⟧ who count as new, though the model knows them: {}. To add "
-                    "their rows to "
-                    "what it has stored, name them in ⟦users⟧ too",
+                    "their rows to what it has stored, name them in ⟦users⟧ too",
                     known));
   }
   return users;
