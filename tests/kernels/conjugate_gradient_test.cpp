@@ -30,7 +30,7 @@ std::vector<double> plain_first_step(const kernels::Observations& seen, double r
 }  // namespace
 
 TEST_CASE("conjugate gradients take the plain first step, and end at the dense solve") {
-  for (const std::size_t rank : {1, 3, 4, 7, 8, 15, 16, 17, 32, 49}) {
+  for (const std::size_t rank : {1, 3, 4, 7, 8, 15, 16, 17, 32, 49, 64, 128}) {
     for (const std::size_t count : {1, 8, 21}) {
       CAPTURE(rank);
       CAPTURE(count);

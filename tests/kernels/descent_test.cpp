@@ -3,6 +3,7 @@
 #include "kernels/descent.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -118,7 +119,7 @@ double plain_step(const kernels::RatingDescent& descent, Index begin, Index end,
 
 TEST_CASE("a run of ratings goes down the gradient of its loss, in every form") {
   const SparseMatrix ratings = to_sparse({{5, 1, 4, 2, 3, 5, 1}});
-  for (const std::size_t rank : {1, 16, 19, 33}) {
+  for (const std::size_t rank : {1, 16, 19, 33, 64}) {
     const Packed anchors(random_point(rank));
     for (const int form : {0, 1, 2, 3}) {
       CAPTURE(rank);
@@ -129,7 +130,7 @@ TEST_CASE("a run of ratings goes down the gradient of its loss, in every form") 
 
       Dense expected = random_point(rank);
       double squares = 0;
-      for (const auto& [begin, end] : {std::pair(0, 4), {4, 7}, {1, 3}, {6, 7}}) {
+      for (const auto& [begin, end] : {std::pair(0, 4), {6, 7}, {4, 7}, {1, 3}}) {
         squares += plain_step(descent, begin, end, expected);
       }
       kernels::for_each_instruction_set([&] {
@@ -142,6 +143,25 @@ TEST_CASE("a run of ratings goes down the gradient of its loss, in every form") 
       });
     }
   }
+}
+
+TEST_CASE("two users who take turns end as each would alone") {
+  const SparseMatrix ratings = to_sparse({{5, 1, 4, 2, 3, 0, 0}, {0, 0, 0, 0, 0, 1, 5}});
+  const std::vector<kernels::Run> runs{{0, 5, 0}, {5, 2, 1}};
+  kernels::for_each_instruction_set([&] {
+    std::array<Packed, 2> users{Packed(random_point(20)), Packed(random_point(20))};
+    std::array<Packed, 2> others = users;
+    const auto descend = [&](std::size_t i, std::span<const kernels::Run> some) {
+      return kernels::descend({ratings, mean, users.at(i).side(0, 2), others.at(i).side(1, items)},
+                              some);
+    };
+    const double apart = descend(0, std::span(runs).first(1)) + descend(0, std::span(runs).last(1));
+    CHECK(descend(1, runs) == doctest::Approx(apart));
+    for (std::array<Packed, 2>* side : {&users, &others}) {
+      CHECK((*side)[0].biases == (*side)[1].biases);
+      CHECK(std::move((*side)[0].vectors).release() == std::move((*side)[1].vectors).release());
+    }
+  });
 }
 
 TEST_CASE("the limit on errors does not hide a factor that has become NaN") {

@@ -5,7 +5,9 @@
 
 #include "base/random.hpp"
 #include "kernels/instruction_sets.hpp"
+#include "linalg/csr.hpp"
 #include "linalg/products.hpp"
+#include "linalg/tall.hpp"
 #include "support/testing.hpp"
 
 namespace sparserec::testing {
@@ -76,6 +78,7 @@ void check_kernels(const Example& example) {
     example.check<T>(2, [&](auto c) { kernels::multiply(a, b, c, Update::add); });
     example.check<T>(0, [&](auto c) { kernels::multiply_transposed(at, b, c, Update::subtract); });
     example.check<T>(1, [&](auto c) { kernels::multiply(sparse, 0, b, c); });
+    example.check<T>(1, [&](auto c) { multiply_transposed<T>(transpose(sparse, {}), b, c, {}); });
     if constexpr (std::is_same_v<T, float>) {
       example.check<T>(1, [&](auto c) { kernels::multiply_by_transposed(a, bt, c); });
     }
@@ -87,7 +90,8 @@ void check_kernels(const Example& example) {
 TEST_CASE("product kernels equal plain loops at sizes around every tile") {
   for (const Example& example :
        {Example(1, 1, 1), Example(5, 3, 15), Example(16, 16, 16), Example(23, 9, 17),
-        Example(13, 7, 48), Example(2, 6, 241), Example(197, 2, 33), Example(7, 390, 20)}) {
+        Example(13, 7, 48), Example(2, 6, 241), Example(197, 2, 33), Example(7, 390, 20),
+        Example(43, 16, 9), Example(16, 150, 16), Example(9, 5, 112)}) {
     check_kernels<float>(example);
     check_kernels<double>(example);
   }

@@ -43,6 +43,24 @@ TEST_CASE("a tall matrix is transposed in stripes, whose products add up to the 
     CHECK(y(c, 0) == doctest::Approx(expected[c]).epsilon(1e-12));
 }
 
+TEST_CASE(
+    "a matrix with very full columns multiplies as its transpose would, at any thread count") {
+  const SparseMatrix matrix = random_sparse(40'000, 20, 0.8, 3);
+  REQUIRE(is_tall(matrix.columns, matrix.entries()));
+  const SparseMatrix transposed = transpose(matrix, {});
+  Matrix x(matrix.columns, 18);
+  for (std::size_t r = 0; r < x.rows(); ++r) x(r, r % 18) = r % 2 == 0 ? 1 : -1;
+  const auto product = [&](const LinearOperator& a, int threads) {
+    Matrix image;
+    Matrix z(x.rows(), x.columns());
+    a.apply_gram(Transpose::no, x, image, z, {.threads = threads});
+    return std::move(z).release();
+  };
+  const Buffer<float> expected = product(SparseOperator(matrix, transposed), 1);
+  for (const int threads : {1, 3})
+    CHECK(product(SparseOperator(matrix, Context()), threads) == expected);
+}
+
 TEST_CASE("components join across the stripes that threads take") {
   // Each third of the rows links one pair of columns, and the last column stands alone.
   SparseMatrix matrix{300'000, 5};

@@ -366,6 +366,22 @@ TEST_CASE("vectors stay orthogonal among many values that differ by rounding alo
   }
 }
 
+TEST_CASE("a long basis, of which only parts are reorthogonalised, loses and repeats no value") {
+  constexpr std::size_t rank = 112;
+  for (const Values& values :
+       {sequence(1200, [](double k) { return std::pow(k + 1, -0.5); }),
+        sequence(1200, [](double k) { return k < 2 ? 200 - k : 2 - k / 1200; }),
+        sequence(1200, [](double k) { return 1 / std::sqrt(1 + std::floor(k / 20)); })}) {
+    for (const double tolerance : {1e-6, 1e-9}) {
+      const Svd svd = truncated_svd(
+          diagonal(values), {.rank = rank, .tolerance = tolerance, .solver = SvdSolver::block});
+      check_values(svd.singular_values, values);
+      check_orthonormal(svd.u, rank);
+      check_orthonormal(svd.v, rank);
+    }
+  }
+}
+
 TEST_CASE("a full basis restarts, and too little memory is refused") {
   const Values values = sequence(2000, [](double k) { return 1 - k / 2000; });
   check_svd(diagonal(values), 5, values, {.memory_limit = 2'000'000});

@@ -2,6 +2,8 @@
 // still in the first cache, their weighted sum.
 #include "kernels/conjugate_gradient.hpp"
 
+#include <algorithm>
+#include <cstring>
 #include <limits>
 
 #undef HWY_TARGET_INCLUDE
@@ -10,50 +12,70 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "kernels/lanes-inl.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace sparserec::kernels::HWY_NAMESPACE {
 namespace {
-
-namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr hn::ScalableTag<float> d;
 using Vector = hn::Vec<decltype(d)>;
 constexpr std::size_t lanes = hn::MaxLanes(d);
 constexpr float tiny = std::numeric_limits<float>::min();
 
-/// Returns the sum of the group's coefficients or, for the curvature, of its terms.
-template <Pass Kind, std::size_t Count>
-HWY_INLINE Vector pass_group(const Observations& seen, std::size_t first, const float* x,
-                             float intercept, float* y) {
-  const std::size_t columns = seen.vectors.columns;
-  const float* v[Count];
-  Vector s[Count];
-#pragma GCC unroll 8
-  for (std::size_t j = 0; j < Count; ++j) {
-    v[j] = &seen.vectors(seen.rows[first + j], 0);
-    s[j] = hn::IfThenElseZero(hn::FirstN(d, 1), hn::Set(d, intercept));
+constexpr std::size_t group_size = 8;
+
+/// Four of a group's values, from its j-th on. A short group repeats its last observation.
+template <bool IsFull>
+HWY_INLINE Quad quad_of(const float* values, std::size_t j, std::size_t count) {
+  Quad quad;
+  if constexpr (IsFull) {
+    std::memcpy(&quad, values + j, sizeof quad);
+  } else {
+    for (std::size_t i = 0; i < 4; ++i) quad[i] = values[std::min(j + i, count - 1)];
   }
-  for (std::size_t c = 0; c < columns; c += lanes) {
+  return quad;
+}
+
+/// Returns sums of the group's coefficients or, for the curvature, of its terms. `Columns` is 0, or
+/// the vectors' width if that is known, so that the loops unroll.
+template <Pass Kind, std::size_t Columns, bool IsFull>
+HWY_INLINE Quad pass_group(const Observations& seen, std::size_t first, std::size_t count,
+                           const float* HWY_RESTRICT x, float intercept, float* HWY_RESTRICT y) {
+  const std::size_t columns = Columns > 0 ? Columns : seen.vectors.columns;
+  const float* v[group_size];
+  Vector s[group_size];
+#pragma GCC unroll 8
+  for (std::size_t j = 0; j < group_size; ++j) {
+    v[j] = &seen.vectors(seen.rows[first + (IsFull ? j : std::min(j, count - 1))], 0);
+    s[j] = hn::Mul(hn::LoadU(d, v[j]), hn::LoadU(d, x));
+  }
+  for (std::size_t c = lanes; c < columns; c += lanes) {
     const Vector part = hn::LoadU(d, x + c);
 #pragma GCC unroll 8
-    for (std::size_t j = 0; j < Count; ++j) s[j] = hn::MulAdd(hn::LoadU(d, v[j] + c), part, s[j]);
+    for (std::size_t j = 0; j < group_size; ++j)
+      s[j] = hn::MulAdd(hn::LoadU(d, v[j] + c), part, s[j]);
   }
 
-  Vector total = hn::Zero(d);
-#pragma GCC unroll 8
-  for (std::size_t j = 0; j < Count; ++j) {
-    const Vector product = hn::SumOfLanes(d, s[j]);
-    s[j] = seen.weights.empty() ? product : hn::Mul(hn::Set(d, seen.weights[first + j]), product);
-    if (Kind == Pass::residual) s[j] = hn::Sub(hn::Set(d, seen.targets[first + j]), s[j]);
-    total = Kind == Pass::curvature ? hn::MulAdd(s[j], product, total) : hn::Add(total, s[j]);
+  Quad total{};
+#pragma GCC unroll 2
+  for (std::size_t j = 0; j < group_size; j += 4) {
+    const Quad products = sums_of_lanes(s + j) + intercept;
+    Quad gains = products;
+    if (!seen.weights.empty()) gains *= quad_of<IsFull>(&seen.weights[first], j, count);
+    if (Kind == Pass::residual) gains = quad_of<IsFull>(&seen.targets[first], j, count) - gains;
+    if (!IsFull) gains = first_of(gains, static_cast<int>(count) - static_cast<int>(j));
+    total += Kind == Pass::curvature ? gains * products : gains;
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < 4; ++i) s[j + i] = hn::Set(d, gains[i]);
   }
   if (Kind == Pass::curvature) return total;
 
   for (std::size_t c = 0; c < columns; c += lanes) {
-    Vector sums[2] = {hn::LoadU(d, y + c), hn::Zero(d)};
+    Vector sums[2] = {hn::LoadU(d, y + c), hn::Mul(s[0], hn::LoadU(d, v[0] + c))};
 #pragma GCC unroll 8
-    for (std::size_t j = 0; j < Count; ++j) {
-      sums[j % 2] = hn::MulAdd(s[j], hn::LoadU(d, v[j] + c), sums[j % 2]);
+    for (std::size_t j = 1; j < group_size; ++j) {
+      sums[j / 5] = hn::MulAdd(s[j], hn::LoadU(d, v[j] + c), sums[j / 5]);
     }
     hn::StoreU(hn::Add(sums[0], sums[1]), d, y + c);
   }
@@ -61,29 +83,34 @@ HWY_INLINE Vector pass_group(const Observations& seen, std::size_t first, const 
 }
 
 // `seen` is a copy, which no store to y can alias.
-template <Pass Kind>
-HWY_NOINLINE float pass(const Observations seen, const float* x, float* y) {
+template <Pass Kind, std::size_t Columns>
+HWY_NOINLINE float pass_groups(const Observations seen, const float* HWY_RESTRICT x,
+                               float* HWY_RESTRICT y) {
   const float intercept = seen.has_intercept ? x[seen.vectors.columns] : 0;
-  const std::size_t count = seen.rows.size();
-  Vector total = hn::Zero(d);
-  const std::size_t groups = count / 8;
+  const std::size_t groups = seen.rows.size() / group_size;
   // A product runs backwards, to start among the rows that the pass before left in the caches.
-  const auto first_of = [&](std::size_t g) {
-    return 8 * (Kind == Pass::product ? groups - 1 - g : g);
+  const auto start_of = [&](std::size_t g) {
+    return group_size * (Kind == Pass::product ? groups - 1 - g : g);
   };
+  Quad total{};
   for (std::size_t g = 0; g < groups; ++g) {
     if (Kind == Pass::residual && g + 1 < groups) {
-      for (const Index row : seen.rows.subspan(first_of(g + 1), 8))
+      for (const Index row : seen.rows.subspan(start_of(g + 1), group_size))
         hwy::Prefetch(&seen.vectors(row, 0));
     }
-    total = hn::Add(total, pass_group<Kind, 8>(seen, first_of(g), x, intercept, y));
+    total += pass_group<Kind, Columns, true>(seen, start_of(g), group_size, x, intercept, y);
   }
-  std::size_t j = 8 * groups;
-  for (; j + 2 <= count; j += 2)
-    total = hn::Add(total, pass_group<Kind, 2>(seen, j, x, intercept, y));
-  if (j < count) total = hn::Add(total, pass_group<Kind, 1>(seen, j, x, intercept, y));
-  if (Kind != Pass::curvature && seen.has_intercept) y[seen.vectors.columns] += hn::GetLane(total);
-  return hn::GetLane(total);
+  if (const std::size_t rest = seen.rows.size() % group_size; rest > 0)
+    total += pass_group<Kind, Columns, false>(seen, group_size * groups, rest, x, intercept, y);
+  if (Kind != Pass::curvature && seen.has_intercept) y[seen.vectors.columns] += sum_of(total);
+  return sum_of(total);
+}
+
+template <Pass Kind>
+HWY_INLINE float pass(const Observations& seen, const float* x, float* y) {
+  if (seen.vectors.columns == 4 * lanes) return pass_groups<Kind, 4 * lanes>(seen, x, y);
+  if (seen.vectors.columns == 8 * lanes) return pass_groups<Kind, 8 * lanes>(seen, x, y);
+  return pass_groups<Kind, 0>(seen, x, y);
 }
 
 /// z = a x ∘ y

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
+#include <type_traits>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/descent.cpp"
@@ -9,10 +11,10 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "kernels/lanes-inl.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace sparserec::kernels::HWY_NAMESPACE {
-
-namespace hn = hwy::HWY_NAMESPACE;
 
 using Floats = hn::ScalableTag<float>;
 using Vector = hn::Vec<Floats>;
@@ -40,162 +42,186 @@ HWY_INLINE void prefetch(std::span<const float> row) {
 
 enum class Form { free, anchored, non_negative };
 
-/// Takes one user through a run.
 template <Form form>
-class RunDescent {
- public:
-  HWY_INLINE RunDescent(const RatingDescent& descent, Index user)
-      : items_(descent.items),
-        p_(descent.users.vectors.row(user)),
-        anchor_(form == Form::anchored ? descent.anchors.row(user).data() : nullptr),
-        pace_(descent.users.rates[user]),
-        mean_(descent.mean),
-        error_limit_(descent.error_limit),
-        bias_(descent.users.biases[user]) {}
+HWY_INLINE void store(Vector x, float* to) {
+  const Floats d;
+  hn::Store(form == Form::non_negative ? hn::Max(hn::Zero(d), x) : x, d, to);
+}
 
-  float bias() const { return bias_; }
-  float squared_errors() const { return squared_errors_; }
+/// Calls `visit` with a batch's size as a constant.
+template <class Visit>
+HWY_INLINE void with_size(Index size, const Visit& visit) {
+  static_assert(descent_batch == 4);
+  if (size == 4) return visit(std::integral_constant<std::size_t, 4>());
+  if (size == 3) return visit(std::integral_constant<std::size_t, 3>());
+  if (size == 2) return visit(std::integral_constant<std::size_t, 2>());
+  visit(std::integral_constant<std::size_t, 1>());
+}
+
+/// The two halves of a step on a batch of `Count` ratings. `Columns` is 0, or the padded rank if
+/// that is known, so that the loops unroll.
+template <Form form, std::size_t Columns>
+struct BatchDescent : RatingDescent {
+  HWY_INLINE std::size_t columns() const {
+    return Columns > 0 ? Columns : padded(items.vectors.columns);
+  }
 
   template <std::size_t Count>
-  HWY_INLINE void step(const Index* items, const float* ratings) {
+  HWY_INLINE Quad errors_of(Run batch) const {
     const Floats d;
-    float* q[Count];
-    Vector products[Count];
+    const float* const vector = &users.vectors(batch.user, 0);
+    const float* q[Count];
+    Vector products[descent_batch] = {hn::Zero(d), hn::Zero(d), hn::Zero(d), hn::Zero(d)};
+    Quad given{};
+    Quad biases{};
+    std::memcpy(&given, &ratings.values[batch.begin], Count * sizeof(float));
 #pragma GCC unroll 4
     for (std::size_t j = 0; j < Count; ++j) {
-      q[j] = &items_.vectors(items[j], 0);
-      products[j] = hn::Zero(d);
+      const Index item = ratings.indices[batch.begin + j];
+      q[j] = &items.vectors(item, 0);
+      biases[j] = items.biases[item];
     }
-    for (std::size_t k = 0; k < p_.size(); k += lanes) {
-      const Vector p = hn::Load(d, &p_[k]);
+    for (std::size_t k = 0; k < columns(); k += lanes) {
+      const Vector p = hn::Load(d, vector + k);
 #pragma GCC unroll 4
-      for (std::size_t j = 0; j < Count; ++j) {
+      for (std::size_t j = 0; j < Count; ++j)
         products[j] = hn::MulAdd(p, hn::Load(d, q[j] + k), products[j]);
-      }
     }
+    Quad errors = given - biases - (mean + users.biases[batch.user]) - sums_of_lanes(products);
+    // Written so that a NaN passes the limits, and shows the divergence.
+    const Quad limit{error_limit, error_limit, error_limit, error_limit};
+    errors = errors > limit ? limit : errors;
+    errors = errors < -limit ? -limit : errors;
+    return first_of(errors, Count);
+  }
 
-    Move moves[Count];
-    const float offset = mean_ + bias_;
-    float errors = 0;
+  template <std::size_t Count>
+  HWY_INLINE void move(Run batch, const float* errors) const {
+    const Floats d;
+    float* const vector = &users.vectors(batch.user, 0);
+    const LearningRate pace = users.rates[batch.user];
+    float* q[Count];
+    Vector user_gains[Count];
+    Vector item_gains[Count];
+    Vector item_keeps[Count];
     float keep = 1;
     float bias_keep = 1;
+    float total = 0;
 #pragma GCC unroll 4
     for (std::size_t j = 0; j < Count; ++j) {
-      const LearningRate& rate = items_.rates[items[j]];
-      float& item_bias = items_.biases[items[j]];
-      const Vector target = hn::Set(d, ratings[j] - item_bias - offset);
-      const Vector miss = hn::Sub(target, hn::SumOfLanes(d, products[j]));
-      const Vector error = limited(miss);
-      moves[j] = {hn::Mul(error, hn::Set(d, pace_.step)), hn::Mul(error, hn::Set(d, rate.step)),
-                  hn::Set(d, rate.keep)};
-      const float e = hn::GetLane(error);
-      item_bias = rate.bias_keep * item_bias + rate.bias_step * e;
-      errors += e;
-      // Not e², for Arm's Min and Max turn a NaN into the limit, and would hide a divergence.
-      const float size = std::min(std::abs(hn::GetLane(miss)), error_limit_);
-      squared_errors_ += size * size;
-      keep *= pace_.keep;
-      bias_keep *= pace_.bias_keep;
+      const Index item = ratings.indices[batch.begin + j];
+      const LearningRate& rate = items.rates[item];
+      q[j] = &items.vectors(item, 0);
+      user_gains[j] = hn::Set(d, errors[j]);
+      item_gains[j] = hn::Mul(user_gains[j], hn::Set(d, rate.step));
+      item_keeps[j] = hn::Set(d, rate.keep);
+      const float error = hn::GetLane(user_gains[j]);
+      items.biases[item] = rate.bias_keep * items.biases[item] + rate.bias_step * error;
+      total = j == 0 ? error : total + error;
+      keep *= pace.keep;
+      bias_keep *= pace.bias_keep;
     }
-    bias_ = bias_keep * bias_ + pace_.bias_step * errors;
-    move_vectors<Count>(q, moves, keep);
-  }
+    users.biases[batch.user] = bias_keep * users.biases[batch.user] + pace.bias_step * total;
 
- private:
-  struct Move {
-    Vector user_gain;
-    Vector item_gain;
-    Vector item_keep;
-  };
-
-  HWY_INLINE Vector limited(Vector error) const {
-    const Floats d;
-    return hn::Max(hn::Set(d, -error_limit_), hn::Min(hn::Set(d, error_limit_), error));
-  }
-
-  static HWY_INLINE void store(Vector x, float* to) {
-    const Floats d;
-    hn::Store(form == Form::non_negative ? hn::Max(hn::Zero(d), x) : x, d, to);
-  }
-
-  template <std::size_t Count>
-  HWY_INLINE void move_vectors(float* const* q, const Move* moves, float keep) {
-    const Floats d;
-    float* const vector = p_.data();
-    const std::size_t size = p_.size();
-    for (std::size_t k = 0; k < size; k += lanes) {
+    for (std::size_t k = 0; k < columns(); k += lanes) {
       const Vector p = hn::Load(d, vector + k);
-      Vector next = hn::Mul(hn::Set(d, keep), p);
-      if constexpr (form == Form::anchored) {
-        next = hn::MulAdd(hn::Set(d, 1 - keep), hn::Load(d, anchor_ + k), next);
-      }
+      Vector slope = p;
 #pragma GCC unroll 4
       for (std::size_t j = 0; j < Count; ++j) {
         const Vector item = hn::Load(d, q[j] + k);
-        next = hn::MulAdd(moves[j].user_gain, item, next);
-        store(hn::MulAdd(moves[j].item_gain, p, hn::Mul(moves[j].item_keep, item)), q[j] + k);
+        slope = j == 0 ? hn::Mul(user_gains[j], item) : hn::MulAdd(user_gains[j], item, slope);
+        store<form>(hn::MulAdd(item_gains[j], p, hn::Mul(item_keeps[j], item)), q[j] + k);
       }
-      store(next, vector + k);
+      Vector kept = hn::Mul(hn::Set(d, keep), p);
+      if constexpr (form == Form::anchored)
+        kept = hn::MulAdd(hn::Set(d, 1 - keep), hn::Load(d, &anchors(batch.user, k)), kept);
+      store<form>(hn::MulAdd(hn::Set(d, pace.step), slope, kept), vector + k);
     }
   }
-
-  Side items_;
-  std::span<float> p_;
-  const float* anchor_;
-  LearningRate pace_;
-  float mean_;
-  float error_limit_;
-  float bias_;
-  float squared_errors_ = 0;
 };
 
-/// The ratings stay where they are, in their rows, so each run starts at a new place in memory.
-HWY_INLINE void prefetch_run(const RatingDescent& descent, const Run& run) {
-  const Offset last = run.begin + run.size - 1;
-  for (const Offset at : {run.begin, last}) {
-    hwy::Prefetch(&descent.ratings.indices[at]);
-    hwy::Prefetch(&descent.ratings.values[at]);
-  }
-  prefetch(descent.users.vectors.row(run.user));
-}
+/// Cuts runs into batches.
+class Batches {
+ public:
+  explicit Batches(std::span<const Run> runs) : next_(runs.data()), end_(next_ + runs.size()) {}
 
-/// The items of the batch that starts `first` entries into the run, if there is one.
-HWY_INLINE void prefetch_batch(const RatingDescent& descent, const Run& run, std::size_t first) {
-  for (std::size_t j = first; j < std::min<std::size_t>(first + descent_batch, run.size); ++j) {
-    prefetch(descent.items.vectors.row(descent.ratings.indices[run.begin + j]));
+  bool empty() const { return rest_.size == 0 && next_ == end_; }
+
+  HWY_INLINE Run take(const RatingDescent& descent) {
+    if (rest_.size == 0) {
+      prefetch_run(descent, next_[std::min<std::size_t>(lookahead, end_ - next_ - 1)]);
+      rest_ = *next_++;
+    }
+    const Run batch{rest_.begin, std::min<Index>(rest_.size, descent_batch), rest_.user};
+    rest_.begin += batch.size;
+    rest_.size -= batch.size;
+    return batch;
   }
+
+ private:
+  /// The ratings stay where they are, in their rows, so each run starts at a new place in memory.
+  static HWY_INLINE void prefetch_run(const RatingDescent& descent, const Run& run) {
+    for (const Offset at : {run.begin, run.begin + run.size / 2, run.begin + run.size - 1}) {
+      hwy::Prefetch(&descent.ratings.indices[at]);
+      hwy::Prefetch(&descent.ratings.values[at]);
+    }
+    prefetch(descent.users.vectors.row(run.user));
+    hwy::Prefetch(&descent.users.rates[run.user]);
+  }
+
+  const Run* next_;
+  const Run* end_;
+  Run rest_;
+};
+
+// A batch's errors take long to sum, and meanwhile the batch before it moves.
+template <Form form, std::size_t Columns>
+HWY_NOINLINE HWY_FLATTEN double descend_runs(const RatingDescent& given,
+                                             std::span<const Run> runs) {
+  const BatchDescent<form, Columns> descent{given};
+  Batches first(runs.first((runs.size() + 1) / 2));
+  Batches second(runs.last(runs.size() / 2));
+  Quad squared_errors{};
+  Run waiting;
+  float waiting_errors[descent_batch];
+  const auto move_waiting = [&]() {
+    if (waiting.size == 0) return;
+    with_size(waiting.size,
+              [&](auto size) { descent.template move<size()>(waiting, waiting_errors); });
+    waiting.size = 0;
+  };
+  const auto step = [&](Batches& batches) {
+    if (batches.empty()) return;
+    const Run batch = batches.take(descent);
+    if (batch.user == waiting.user) move_waiting();
+    Quad errors;
+    with_size(batch.size, [&](auto size) { errors = descent.template errors_of<size()>(batch); });
+    move_waiting();
+    waiting = batch;
+    std::memcpy(waiting_errors, &errors, sizeof errors);
+    squared_errors += errors * errors;
+  };
+  while (!first.empty() || !second.empty()) {
+    step(first);
+    step(second);
+  }
+  move_waiting();
+  return sum_of(squared_errors);
 }
 
 template <Form form>
-HWY_NOINLINE double descend_runs(const RatingDescent& descent, std::span<const Run> runs) {
-  static_assert(descent_batch == 4);
-  double squared_errors = 0;
-  for (std::size_t r = 0; r < runs.size(); ++r) {
-    prefetch_run(descent, runs[std::min(r + lookahead, runs.size() - 1)]);
-    prefetch_batch(descent, runs[std::min(r + 1, runs.size() - 1)], 0);
-    const Run run = runs[r];
-    const Index* items = &descent.ratings.indices[run.begin];
-    const float* ratings = &descent.ratings.values[run.begin];
-    RunDescent<form> user(descent, run.user);
-    std::size_t j = 0;
-    for (; j + 4 <= run.size; j += 4) {
-      prefetch_batch(descent, run, j + 4);
-      user.template step<4>(items + j, ratings + j);
-    }
-    if (run.size - j == 3) user.template step<3>(items + j, ratings + j);
-    if (run.size - j == 2) user.template step<2>(items + j, ratings + j);
-    if (run.size - j == 1) user.template step<1>(items + j, ratings + j);
-    descent.users.biases[run.user] = user.bias();
-    squared_errors += user.squared_errors();
-  }
-  return squared_errors;
+double descend_as(const RatingDescent& descent, std::span<const Run> runs) {
+  const std::size_t columns = padded(descent.items.vectors.columns);
+  if (form == Form::free && columns == 48) return descend_runs<Form::free, 48>(descent, runs);
+  return columns == 64 ? descend_runs<form, 64>(descent, runs)
+                       : descend_runs<form, 0>(descent, runs);
 }
 
 double descend(const RatingDescent& descent, std::span<const Run> runs) {
   [[maybe_unused]] const FlushDenormals flush;
-  if (descent.non_negative) return descend_runs<Form::non_negative>(descent, runs);
-  if (descent.anchors.rows > 0) return descend_runs<Form::anchored>(descent, runs);
-  return descend_runs<Form::free>(descent, runs);
+  if (descent.non_negative) return descend_as<Form::non_negative>(descent, runs);
+  if (descent.anchors.rows > 0) return descend_as<Form::anchored>(descent, runs);
+  return descend_as<Form::free>(descent, runs);
 }
 
 /// Returns σ(−x).

@@ -52,7 +52,8 @@ struct RatingDescent {
 /// waits for the one before. The last batch may be short.
 inline constexpr std::size_t descent_batch = 4;
 
-/// Returns Σ e², with each e as it was limited.
+/// The first half of the runs and the second take turns, a batch each, so that the processor can
+/// work on two users at once. No run is empty. Returns Σ e², with each e as it was limited.
 double descend(const RatingDescent& descent, std::span<const Run> runs);
 
 /// A user, an item that they have, and one that they have not.

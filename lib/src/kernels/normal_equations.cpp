@@ -1,4 +1,4 @@
-// Forming A and factorising it are the same work: four rows of the upper triangle, held in
+// Forming A and factorising it are the same work: a few rows of the upper triangle, held in
 // registers, gain or lose the outer products of some other rows.
 #include "kernels/normal_equations.hpp"
 
@@ -20,7 +20,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr hn::ScalableTag<float> d;
 constexpr std::size_t lanes = hn::MaxLanes(d);
-constexpr std::size_t band_rows = 4;
+constexpr std::size_t band_rows = lanes == line_floats ? 8 : 4;  // AVX-512 has twice the registers.
 
 constexpr std::size_t vector_start(std::size_t column) { return column / lanes * lanes; }
 
@@ -28,16 +28,16 @@ template <std::size_t Vectors>
 HWY_INLINE void update_tile(MatrixView terms, float sign, std::size_t row, std::size_t column,
                             MatrixRef a) {
   hn::Vec<decltype(d)> sums[band_rows * Vectors];
-#pragma GCC unroll 12
+#pragma GCC unroll 24
   for (std::size_t i = 0; i < band_rows * Vectors; ++i) sums[i] = hn::Zero(d);
   for (std::size_t k = 0; k < terms.rows; ++k) {
-#pragma GCC unroll 12
+#pragma GCC unroll 24
     for (std::size_t i = 0; i < band_rows * Vectors; ++i) {
       const auto across = hn::Load(d, &terms(k, column + i % Vectors * lanes));
       sums[i] = hn::MulAdd(hn::Set(d, terms(k, row + i / Vectors)), across, sums[i]);
     }
   }
-#pragma GCC unroll 12
+#pragma GCC unroll 24
   for (std::size_t i = 0; i < band_rows * Vectors; ++i) {
     float* to = &a(row + i / Vectors, column + i % Vectors * lanes);
     hn::Store(hn::MulAdd(hn::Set(d, sign), sums[i], hn::Load(d, to)), d, to);

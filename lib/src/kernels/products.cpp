@@ -3,9 +3,11 @@
 #include "kernels/products.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/products.cpp"
+#include <hwy/cache_control.h>
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -17,8 +19,12 @@ namespace hn = hwy::HWY_NAMESPACE;
 template <class T>
 constexpr std::size_t lanes = hn::MaxLanes(hn::ScalableTag<T>());
 
+/// AVX-512 has 32 registers, and the others are taken to have 16.
+constexpr bool has_many_registers = lanes<float> == line_floats;
+constexpr std::size_t widest_tile = has_many_registers ? 4 : 2;
+
 constexpr std::size_t stripe_rows = 192;
-constexpr std::size_t panel_depth = 192;
+constexpr std::size_t panel_depth = has_many_registers ? 128 : 192;
 
 /// A matrix or its transpose.
 template <class T>
@@ -50,16 +56,20 @@ HWY_INLINE void store(hn::Vec<hn::ScalableTag<T>> product, Update update, T* to)
              to);
 }
 
-template <std::size_t Rows, std::size_t Vectors, class T>
+/// A `RowStep` other than 0 is A's own, which is then 16 wide: a block of a Krylov basis, or its
+/// transpose. Those come from memory in one stream, and need only one pointer.
+template <std::size_t Rows, std::size_t Vectors, std::size_t RowStep, class T>
 HWY_INLINE void multiply_tile(const PanelProduct<T>& product, std::size_t first_row) {
   const hn::ScalableTag<T> d;
   hn::Vec<decltype(d)> sums[Rows * Vectors];
-#pragma GCC unroll 16
+#pragma GCC unroll 24
   for (std::size_t i = 0; i < Rows * Vectors; ++i) sums[i] = hn::Zero(d);
 
-  const Strided<T> a = product.a.from(first_row, 0);
+  Strided<T> a = product.a.from(first_row, 0);
+  if constexpr (RowStep > 0) a = {a.data, RowStep, line_floats / RowStep};
   for (std::size_t k = 0; k < product.depth; ++k) {
-#pragma GCC unroll 16
+    if constexpr (RowStep > 0) hwy::Prefetch(a.data + (k + 48) * line_floats);
+#pragma GCC unroll 24
     for (std::size_t i = 0; i < Rows * Vectors; ++i) {
       const auto b = hn::LoadU(d, product.panel + (k * Vectors + i % Vectors) * lanes<T>);
       sums[i] = hn::MulAdd(hn::Set(d, *a.from(i / Vectors, k).data), b, sums[i]);
@@ -68,21 +78,34 @@ HWY_INLINE void multiply_tile(const PanelProduct<T>& product, std::size_t first_
 
   const MatrixSpan<T> c = product.c;
   const Update update = product.update;
-#pragma GCC unroll 16
+#pragma GCC unroll 24
   for (std::size_t i = 0; i < Rows * Vectors; ++i) {
     store(sums[i], update, &c(first_row + i / Vectors, i % Vectors * lanes<T>));
   }
 }
 
-/// Twelve sums, two vectors of B and one of A fit the sixteen registers of AVX2.
-template <std::size_t Vectors, class T>
-HWY_NOINLINE void multiply_panel(const PanelProduct<T>& product) {
-  constexpr std::size_t tall = 12 / Vectors;
+/// The sums take three quarters of the registers, beside B's vectors and one of A.
+template <std::size_t Vectors, std::size_t RowStep, class T>
+HWY_NOINLINE void multiply_rows(const PanelProduct<T>& product) {
+  constexpr std::size_t tall = Vectors == widest_tile ? 6 : RowStep > 0 ? 16 / Vectors : 8;
   const std::size_t rows = product.c.rows;
   std::size_t row = 0;
-  for (; row + tall <= rows; row += tall) multiply_tile<tall, Vectors>(product, row);
-  for (; row + 4 <= rows; row += 4) multiply_tile<4, Vectors>(product, row);
-  for (; row < rows; ++row) multiply_tile<1, Vectors>(product, row);
+  for (; row + tall <= rows; row += tall) multiply_tile<tall, Vectors, RowStep>(product, row);
+  for (; row + 4 <= rows; row += 4) multiply_tile<4, Vectors, RowStep>(product, row);
+  for (; row < rows; ++row) multiply_tile<1, Vectors, RowStep>(product, row);
+}
+
+template <std::size_t Vectors, class T>
+void multiply_panel(const PanelProduct<T>& product) {
+  if constexpr (Vectors * lanes<T> > line_floats) {
+    if (product.c.columns < Vectors * lanes<T>) return multiply_panel<Vectors / 2>(product);
+  } else if constexpr (Vectors * lanes<T> == line_floats) {
+    if (product.a.row_step * product.a.column_step == line_floats) {
+      return product.a.row_step == 1 ? multiply_rows<Vectors, 1>(product)
+                                     : multiply_rows<Vectors, line_floats>(product);
+    }
+  }
+  multiply_rows<Vectors, 0>(product);
 }
 
 /// B's first `depth` rows and `width` columns, end to end. Only `columns` of a transpose exist.
@@ -111,26 +134,20 @@ void multiply_dense(Strided<T> a, Strided<T> b, std::size_t depth, MatrixSpan<T>
   if (depth == 0 && update == Update::assign) {
     for (std::size_t row = 0; row < c.rows; ++row) std::ranges::fill(c.row(row), 0);
   }
-  HWY_ALIGN T panel[panel_depth * 2 * lanes<T>];
+  constexpr std::size_t widest = widest_tile * lanes<T>;
+  HWY_ALIGN T panel[panel_depth * widest];
   for (std::size_t row = 0; row < c.rows; row += stripe_rows) {
     for (std::size_t k = 0; k < depth; k += panel_depth) {
       const std::size_t steps = std::min(panel_depth, depth - k);
-      for (std::size_t column = 0; column < padded(c.columns); column += 2 * lanes<T>) {
-        const std::size_t width = std::min(2 * lanes<T>, padded(c.columns) - column);
+      for (std::size_t column = 0, width = 0; column < padded(c.columns); column += width) {
+        width = std::min(widest, std::bit_floor(padded(c.columns) - column));
         const std::size_t present = c.columns - std::min(column, c.columns);
-        const PanelProduct<T> product{
-            a.from(row, k),
-            pack(b.from(k, column), steps, width, present, panel),
-            steps,
-            {&c(row, column), std::min(stripe_rows, c.rows - row), width, c.stride},
-            k > 0 && update == Update::assign ? Update::add : update};
-        if constexpr (lanes<T> == line_floats) {
-          if (width == lanes<T>) {
-            multiply_panel<1>(product);
-            continue;
-          }
-        }
-        multiply_panel<2>(product);
+        multiply_panel<widest_tile, T>(
+            {a.from(row, k),
+             pack(b.from(k, column), steps, width, present, panel),
+             steps,
+             {&c(row, column), std::min(stripe_rows, c.rows - row), width, c.stride},
+             k > 0 && update == Update::assign ? Update::add : update});
       }
     }
   }
@@ -175,13 +192,45 @@ void multiply_sparse(SparseView a, Index first_row, MatrixSpan<const T> b, Matri
                      std::size_t column, Update update) {
   for (; column + Vectors * lanes<T> <= padded(c.columns); column += Vectors * lanes<T>) {
     for (std::size_t row = 0; row < c.rows; ++row) {
-      combine_rows<Vectors>(a.row(first_row + row), b.data + column, b.stride, &c(row, column),
-                            update);
+      const SparseRow entries = a.row(first_row + row);
+      // As a constant, the commonest stride saves a multiplication for each entry.
+      if (Vectors * lanes<T> == line_floats && b.stride == line_floats) {
+        combine_rows<Vectors>(entries, b.data, line_floats, &c(row, column), update);
+      } else {
+        combine_rows<Vectors>(entries, b.data + column, b.stride, &c(row, column), update);
+      }
     }
   }
   if constexpr (Vectors * lanes<T> > line_floats) {
     multiply_sparse<Vectors / 2>(a, first_row, b, c, column, update);
   }
+}
+
+template <class T>
+void scatter_rows(SparseView a, Index first_row, MatrixSpan<const T> b, T* c) {
+  const hn::ScalableTag<T> d;
+  constexpr std::size_t vectors = line_floats / lanes<T>;
+  for (std::size_t row = 0; row < b.rows; ++row) {
+    hn::Vec<decltype(d)> own[vectors];
+    for (std::size_t i = 0; i < vectors; ++i) own[i] = hn::LoadU(d, &b(row, i * lanes<T>));
+    const SparseRow entries = a.row(first_row + row);
+    const std::size_t size = entries.size();
+#pragma GCC unroll 4
+    for (std::size_t at = 0; at < size; ++at) {
+      T* const to = c + entries.indices[at] * line_floats;
+      const auto value = hn::Set(d, entries.values[at]);
+      for (std::size_t i = 0; i < vectors; ++i)
+        hn::Store(hn::MulAdd(value, own[i], hn::Load(d, to + i * lanes<T>)), d, to + i * lanes<T>);
+    }
+  }
+}
+
+void scatter_floats(SparseView a, Index first_row, MatrixView b, float* c) {
+  scatter_rows(a, first_row, b, c);
+}
+
+void scatter_doubles(SparseView a, Index first_row, MatrixSpan<const double> b, double* c) {
+  scatter_rows(a, first_row, b, c);
 }
 
 void dense_floats(MatrixView a, bool transpose_a, MatrixView b, bool transpose_b, MatrixRef c,
@@ -216,6 +265,8 @@ HWY_EXPORT(dense_floats);
 HWY_EXPORT(dense_doubles);
 HWY_EXPORT(sparse_floats);
 HWY_EXPORT(sparse_doubles);
+HWY_EXPORT(scatter_floats);
+HWY_EXPORT(scatter_doubles);
 
 void multiply(MatrixView a, MatrixView b, MatrixRef c, Update update) {
   HWY_DYNAMIC_DISPATCH(dense_floats)(a, false, b, false, c, update);
@@ -246,6 +297,15 @@ void multiply(SparseView a, Index first_row, MatrixView b, MatrixRef c, Update u
 void multiply(SparseView a, Index first_row, MatrixSpan<const double> b, MatrixSpan<double> c,
               Update update) {
   HWY_DYNAMIC_DISPATCH(sparse_doubles)(a, first_row, b, c, update);
+}
+
+void add_transposed_product(SparseView a, Index first_row, MatrixView b, Matrix& c) {
+  HWY_DYNAMIC_DISPATCH(scatter_floats)(a, first_row, b, c.ref().data);
+}
+
+void add_transposed_product(SparseView a, Index first_row, MatrixSpan<const double> b,
+                            BasicMatrix<double>& c) {
+  HWY_DYNAMIC_DISPATCH(scatter_doubles)(a, first_row, b, c.ref().data);
 }
 
 }  // namespace sparserec::kernels

@@ -33,5 +33,10 @@ void multiply(SparseView a, Index first_row, MatrixView b, MatrixRef c,
 void multiply(SparseView a, Index first_row, MatrixSpan<const double> b, MatrixSpan<double> c,
               Update update = Update::assign);
 
+/// C += Aᵀ B, over the rows of A from `first_row` on, as many as B has. B has at most 16 columns.
+void add_transposed_product(SparseView a, Index first_row, MatrixView b, Matrix& c);
+void add_transposed_product(SparseView a, Index first_row, MatrixSpan<const double> b,
+                            BasicMatrix<double>& c);
+
 }  // namespace kernels
 }  // namespace sparserec

@@ -70,9 +70,9 @@ std::size_t Basis<T>::size(std::size_t first) const {
 }
 
 template <class T>
-void Basis<T>::append(BasicMatrix<T> w) {
+void Basis<T>::append(BasicMatrix<T> w, Blocks skipped) {
   constexpr int max_passes = 12;
-  for (int pass = 1; !orthonormalize(w); ++pass) {
+  for (int pass = 1; !orthonormalize(w, pass == 1 ? skipped : Blocks{}); ++pass) {
     if (pass == max_passes) fail(ErrorCode::numerical, "the SVD's basis lost its orthogonality");
   }
   blocks_.push_back(std::move(w));
@@ -84,8 +84,8 @@ void Basis<T>::extend_to(std::size_t count) {
 }
 
 template <class T>
-bool Basis<T>::orthonormalize(BasicMatrix<T>& w) {
-  const BasicMatrix<T> removed = project_out(0, w);
+bool Basis<T>::orthonormalize(BasicMatrix<T>& w, Blocks skipped) {
+  const BasicMatrix<T> removed = project_out(skipped, w);
   BasicMatrix<T> gram(w.columns(), w.columns());
   multiply_transposed(w, w, gram, context_);
   complete_sums(gram, context_);
@@ -125,18 +125,20 @@ void Basis<T>::replace(std::size_t first, BasicMatrix<T> vectors) {
 }
 
 template <class T>
-BasicMatrix<T> Basis<T>::project_out(std::size_t first, MatrixSpan<T> w) const {
-  const std::size_t count = blocks_.size() - first;
-  BasicMatrix<T> weights(size(first), w.columns);
+BasicMatrix<T> Basis<T>::project_out(Blocks skipped, MatrixSpan<T> w) const {
+  BasicMatrix<T> weights(size() - size(skipped.begin) + size(skipped.end), w.columns);
+  std::vector<MatrixSpan<const T>> chosen;
   std::vector<MatrixSpan<T>> shares;
-  for (std::size_t b = first, row = 0; b < blocks_.size(); row += blocks_[b++].columns()) {
+  for (std::size_t b = 0, row = 0; b < blocks_.size(); ++b) {
+    if (b >= skipped.begin && b < skipped.end) continue;
+    chosen.push_back(blocks_[b]);
     shares.push_back(weights.ref().row_range(row, row + blocks_[b].columns()));
+    row += blocks_[b].columns();
   }
+  const std::size_t count = chosen.size();
 
   // The threads share out the blocks, or each block's rows. The sums are the same either way.
-  const auto weigh = [&](std::size_t b) {
-    multiply_transposed(blocks_[first + b], w, shares[b], context_);
-  };
+  const auto weigh = [&](std::size_t b) { multiply_transposed(chosen[b], w, shares[b], context_); };
   if (count >= 4 * worker_count(context_)) {
     parallel_for(context_, count, 1, [&](Block block) { weigh(block.number); });
   } else {
@@ -146,7 +148,7 @@ BasicMatrix<T> Basis<T>::project_out(std::size_t first, MatrixSpan<T> w) const {
 
   parallel_for(context_, length_, basis_stripe, [&](Block rows) {
     for (std::size_t b = 0; b < count; ++b) {
-      kernels::multiply(blocks_[first + b].view().row_range(rows.begin, rows.end), shares[b],
+      kernels::multiply(chosen[b].row_range(rows.begin, rows.end), shares[b],
                         w.row_range(rows.begin, rows.end), Update::subtract);
     }
   });

@@ -24,6 +24,7 @@
 #include "linalg/band.hpp"
 #include "linalg/basis.hpp"
 #include "linalg/convergence.hpp"
+#include "linalg/drift.hpp"
 #include "linalg/products.hpp"
 #include "linalg/rows.hpp"
 
@@ -161,18 +162,20 @@ class BlockLanczos {
     // Given vectors get a little noise too, lest they lack a direction altogether.
     for (std::size_t j = 0; j < width; ++j) basis_.perturb(block, j, 1e-3);
     locked_blocks_ = basis_.blocks().size();
+    probes_.reset();
     basis_.append(std::move(block));
     band_ = SymmetricBand(width);
+    // The probes cost as much as three blocks, and spare about half of them.
+    constexpr std::size_t least_blocks = 24;
+    const std::size_t expected = 4 * (request_.rank - values_.size()) / width_;
+    if (expected >= least_blocks && !request_.energy)
+      probes_.emplace(basis_.length(), expected, local_);
   }
 
   /// Valid until the next call.
   MatrixSpan<T> apply_gram(const BasicMatrix<T>& q) {
-    if (image_.columns() != q.columns()) {
-      image_ = {image_length(), q.columns(), context_};
-      product_ = {q.rows(), q.columns(), context_};
-    }
-    a_.apply(side_, q, image_, context_);
-    a_.apply(opposite(side_), image_, product_, context_);
+    if (product_.columns() != q.columns()) product_ = {q.rows(), q.columns(), context_};
+    a_.apply_gram(side_, q, image_, product_, context_);
     complete_sums(product_, context_);
     return product_;
   }
@@ -182,7 +185,8 @@ class BlockLanczos {
     const MatrixSpan<T> w = apply_gram(basis_.blocks().back());
     const std::size_t width = w.columns;
     const std::size_t at = band_.size();
-    const BasicMatrix<T> local = basis_.project_out(basis_.blocks().size() - (at == 0 ? 1 : 2), w);
+    const std::size_t recent = basis_.blocks().size() - (at == 0 ? 1 : 2);
+    const BasicMatrix<T> local = basis_.project_out({0, recent}, w);
     const auto d = local.view().row_range(local.rows() - width, local.rows());
     band_.add_columns(width);
     for (std::size_t j = 0; j < width; ++j) {
@@ -193,7 +197,12 @@ class BlockLanczos {
 
     const std::size_t next = std::min(width, basis_.length() - basis_.size());
     if (next == 0) return true;
-    basis_.append(with_columns<T>(w, w.rows, next, local_));
+    std::size_t drifting = recent;
+    if (probes_ && at > width) {
+      probes_->add(basis_.blocks()[recent - 1]);
+      drifting = locked_blocks_ + probes_->blocks_to_project(w);
+    }
+    basis_.append(with_columns<T>(w, w.rows, next, local_), {drifting, recent});
     BasicMatrix<T> r(next, width);
     multiply_transposed(basis_.blocks().back(), w, r, context_);
     for (std::size_t j = 0; j < width; ++j) {
@@ -245,6 +254,7 @@ class BlockLanczos {
   std::size_t locked_blocks_ = 0;
   bool is_in_copies_ = false;
   SymmetricBand band_{0};
+  std::optional<DriftProbes<T>> probes_;  // Of the run's blocks but the last two.
   BasicMatrix<T> image_;
   BasicMatrix<T> product_;
 };

@@ -7,6 +7,7 @@
 
 #include "linalg/csr.hpp"
 #include "linalg/products.hpp"
+#include "linalg/tall.hpp"
 
 namespace sparserec {
 
@@ -28,11 +29,30 @@ class LinearOperator {
   virtual void apply(Transpose side, MatrixView x, MatrixRef y, const Context& context) const = 0;
   virtual void apply(Transpose side, MatrixSpan<const double> x, MatrixSpan<double> y,
                      const Context& context) const = 0;
+  /// Z = AᵀA X, or A Aᵀ X. `image` is scratch space, which a caller keeps between calls.
+  virtual void apply_gram(Transpose side, MatrixView x, Matrix& image, MatrixRef z,
+                          const Context& context) const {
+    apply_twice(side, x, image, z, context);
+  }
+  void apply_gram(Transpose side, MatrixSpan<const double> x, BasicMatrix<double>& image,
+                  MatrixSpan<double> z, const Context& context) const {
+    apply_twice(side, x, image, z, context);
+  }
   /// y = A x, or Aᵀ x. Unless overridden, it costs as much as a block of 16.
   virtual void apply_to_vector(Transpose side, std::span<const double> x, std::span<double> y,
                                const Context& context) const;
   /// About how many multiplications a product takes for each vector.
   virtual double entries() const { return 1.0 * rows() * columns(); }
+
+ protected:
+  template <class T>
+  void apply_twice(Transpose side, MatrixSpan<const T> x, BasicMatrix<T>& image, MatrixSpan<T> z,
+                   const Context& context) const {
+    if (image.columns() != x.columns)
+      image = {side == Transpose::no ? rows() : columns(), x.columns, context};
+    apply(side, x, image, context);
+    apply(opposite(side), image, z, context);
+  }
 };
 
 /// An operator whose template `Derived::product` serves both precisions.
@@ -55,20 +75,23 @@ class OperatorOf : public LinearOperator {
 /// Borrows a sparse matrix.
 class SparseOperator final : public OperatorOf<SparseOperator> {
  public:
-  /// Makes and keeps the transpose.
-  SparseOperator(SparseView matrix, const Context& context)
-      : matrix_(matrix),
-        storage_(transpose_in_stripes(matrix, line_floats * sizeof(float), context)),
-        stripes_(storage_.begin(), storage_.end()) {}
+  /// Makes and keeps the transpose, unless the matrix is_tall.
+  SparseOperator(SparseView matrix, const Context& context);
   /// Borrows the transpose too.
   SparseOperator(SparseView matrix, SparseView transposed)
       : matrix_(matrix), stripes_{transposed} {}
   SparseOperator(const SparseOperator&) = delete;
   SparseOperator& operator=(const SparseOperator&) = delete;
 
+  /// What it holds beside the matrix.
+  static double memory(double columns, double entries);
+
   std::size_t rows() const override { return matrix_.rows; }
   std::size_t columns() const override { return matrix_.columns; }
   double entries() const override { return matrix_.entries(); }
+  using LinearOperator::apply_gram;
+  void apply_gram(Transpose side, MatrixView x, Matrix& image, MatrixRef z,
+                  const Context& context) const override;
   void apply_to_vector(Transpose side, std::span<const double> x, std::span<double> y,
                        const Context& context) const override;
 
@@ -76,6 +99,7 @@ class SparseOperator final : public OperatorOf<SparseOperator> {
   void product(Transpose side, MatrixSpan<const T> x, MatrixSpan<T> y,
                const Context& context) const {
     if (side == Transpose::no) return multiply(matrix_, x, y, context);
+    if (stripes_.empty()) return multiply_transposed(matrix_, x, y, context);
     std::size_t first = 0;
     Update update = Update::assign;
     for (const SparseView stripe : stripes_) {
@@ -88,7 +112,7 @@ class SparseOperator final : public OperatorOf<SparseOperator> {
  private:
   SparseView matrix_;
   std::vector<SparseMatrix> storage_;
-  std::vector<SparseView> stripes_;  // Aᵀ = [S₁ S₂ …]
+  std::vector<SparseView> stripes_;  // Aᵀ = [S₁ S₂ …], or none.
 };
 
 /// A + L Rᵀ, never formed. It borrows all three.

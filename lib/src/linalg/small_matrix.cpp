@@ -1,9 +1,5 @@
 #include "linalg/small_matrix.hpp"
 
-#include <algorithm>
-#include <cmath>
-
-#include "linalg/dense.hpp"
 #include "linalg/products.hpp"
 
 namespace sparserec {
@@ -51,26 +47,6 @@ Matrix product(MatrixView a, const SmallMatrix& b, const Context& context) {
 
 SmallMatrix scatter_matrix(MatrixView a, const Context& context) {
   return converted<double>(gram(a, context).view());
-}
-
-Spectrum::Spectrum(const SmallMatrix& symmetric) : vectors(symmetric.rows(), symmetric.rows()) {
-  const std::size_t n = symmetric.rows();
-  std::vector<double> packed(n * n);
-  for (std::size_t i = 0; i < n; ++i) std::copy_n(symmetric.row(i).begin(), n, &packed[i * n]);
-  values = symmetric_eigen(packed, n);
-  for (std::size_t k = 0; k < n; ++k) {
-    values[k] = std::max(values[k], 0.0);
-    for (std::size_t i = 0; i < n; ++i) vectors(i, k) = packed[k * n + i];
-  }
-}
-
-SmallMatrix Spectrum::power(double exponent) const {
-  SmallMatrix scaled = transposed(vectors);
-  for (std::size_t k = 0; k < values.size(); ++k) {
-    const double factor = std::pow(values[k], exponent);
-    for (double& value : scaled.row(k)) value *= factor;
-  }
-  return vectors * scaled;
 }
 
 }  // namespace sparserec

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <vector>
 
 #include "base/matrix.hpp"
 #include "sparserec/context.hpp"
@@ -24,16 +23,5 @@ SmallMatrix plus_identity(SmallMatrix a, double value);
 Matrix product(MatrixView a, const SmallMatrix& b, const Context& context);
 /// AᵀA, for a tall A.
 SmallMatrix scatter_matrix(MatrixView a, const Context& context);
-
-/// S = V diag(values) Vᵀ, for a symmetric S with no eigenvalue below 0 but by rounding.
-struct Spectrum {
-  explicit Spectrum(const SmallMatrix& symmetric);
-
-  /// S to this power.
-  SmallMatrix power(double exponent) const;
-
-  std::vector<double> values;  ///< Largest first.
-  SmallMatrix vectors;         ///< V
-};
 
 }  // namespace sparserec

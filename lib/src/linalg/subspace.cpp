@@ -97,8 +97,8 @@ SvdFactors SvdMemo::leading(SparseView matrix, std::size_t rank, SvdSolver solve
 
 SvdFactors row_space(SparseView matrix, const SvdRequest& request, const Context& context,
                      SvdMemo* memo) {
-  const Context inner =
-      holding(context, sparse_bytes(1.0 * matrix.rows + matrix.columns, 2.0 * matrix.entries()));
+  const Context inner = holding(context, SparseOperator::memory(matrix.columns, matrix.entries()) +
+                                             sparse_bytes(matrix.rows, matrix.entries()));
   SvdFactors factors = memo != nullptr && !request.energy
                            ? memo->leading(matrix, request.rank, request.solver, inner)
                            : truncated_svd(SparseOperator(matrix, context), request, inner);
@@ -131,7 +131,7 @@ double svd_memory(double rows, double columns, double entries, double rank) {
   // U and V, and in double precision a block of each and perhaps all of the shorter.
   const double refining =
       dense_bytes(rows + columns, rank + 2 * line_floats) + dense_bytes(2 * shorter, rank);
-  return sparse_bytes(columns, entries) + std::max(iterating, refining);
+  return SparseOperator::memory(columns, entries) + std::max(iterating, refining);
 }
 
 }  // namespace sparserec

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <span>
 #include <utility>
 
@@ -43,10 +44,9 @@ void validate(const SvdOptions& options, std::size_t rows, std::size_t columns) 
 
 double sum_of_squares(SparseView matrix, const Context& context) {
   auto sum = parallel_sum<double>(context, matrix.entries(), 16384, [&](Block block) {
-    double part = 0;
-    for (const double value : matrix.values.subspan(block.begin, block.size()))
-      part += value * value;
-    return part;
+    const std::span<const float> values = matrix.values.subspan(block.begin, block.size());
+    return std::transform_reduce(values.begin(), values.end(), 0.0, std::plus(),
+                                 [](double value) { return value * value; });
   });
   all_reduce(context, {&sum, 1});
   if (!std::isfinite(sum)) {
@@ -122,10 +122,12 @@ Svd truncated_svd(SparseView matrix, const SvdOptions& options, const Context& c
   const double all_rows = sum_over_ranks(context, matrix.rows);
   validate(options, all_rows, matrix.columns);
   const double energy = sum_of_squares(matrix, context);
-  // The matrix and its transpose. Centering adds its two factors, in both precisions.
+  // The matrix and its operator. Centering adds its two factors, in both precisions.
   const double sides = 1.0 * matrix.rows + matrix.columns;
-  const Context solving = holding(context, sparse_bytes(sides, 2.0 * matrix.entries()) +
-                                               (options.center ? 3 * dense_bytes(sides, 2) : 0));
+  const Context solving =
+      holding(context, sparse_bytes(matrix.rows, matrix.entries()) +
+                           SparseOperator::memory(matrix.columns, matrix.entries()) +
+                           (options.center ? 3 * dense_bytes(sides, 2) : 0));
   require_room_for_vectors(matrix.rows, matrix.columns, options.rank.value_or(1), solving);
 
   const SparseOperator sparse(matrix, context);

@@ -12,6 +12,7 @@
 #include "kernels/normal_equations.hpp"
 #include "kernels/vector.hpp"
 #include "linalg/products.hpp"
+#include "linalg/spectrum.hpp"
 #include "recommend/scorers/factors.hpp"
 #include "recommend/scorers/time_biases.hpp"
 #include "recommend/training/epochs.hpp"

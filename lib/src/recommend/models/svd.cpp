@@ -31,8 +31,8 @@ void resolve(Settings& settings, const TrainingData& data) {
 double memory(const Settings& settings, const TrainingData& data) {
   const Sizes n(data);
   const double rank = is_by_energy(settings) ? 1 : settings.real("rank");
-  return n.by_user() + std::max(svd_memory(n.users, n.items, n.entries, rank),
-                                n.factors(std::min({rank, n.users, n.items})));
+  return sizeof(float) * n.entries + std::max(svd_memory(n.users, n.items, n.entries, rank),
+                                              n.factors(std::min({rank, n.users, n.items})));
 }
 
 Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {

@@ -8,7 +8,7 @@
 #include "kernels/vector.hpp"
 #include "linalg/csr.hpp"
 #include "linalg/products.hpp"
-#include "linalg/small_matrix.hpp"
+#include "linalg/spectrum.hpp"
 #include "recommend/sizes.hpp"
 #include "recommend/training/lockstep.hpp"
 
@@ -116,10 +116,11 @@ FixedSide AlternatingLeastSquares::fix(const Side& side, const Side& other) {
   const bool is_users = &side == &users_;
   Matrix products = gram(side.vectors, context_);
   if (is_users) complete_sums(products, context_);
-  const Spectrum spectrum(converted<double>(products.view()));
+  const Spectrum spectrum(converted<double>(products.view()), context_);
   const Matrix basis = converted<float>(spectrum.vectors.view());
   rotate(side.vectors, basis, context_);
-  rotate(other.vectors, basis, context_);
+  // The users start at 0.
+  if (is_users || has_started_) rotate(other.vectors, basis, context_);
   eigenvalues_.assign(spectrum.values.begin(), spectrum.values.end());
 
   Squares squares = sum_squares(side.vectors, side.weights, context_);

@@ -1,5 +1,7 @@
 #include "recommend/training/gibbs/distributions.hpp"
 
+#include "linalg/spectrum.hpp"
+
 #include <cstddef>
 #include <cstdint>
 

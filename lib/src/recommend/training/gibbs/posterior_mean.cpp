@@ -5,6 +5,7 @@
 
 #include "linalg/products.hpp"
 #include "linalg/rows.hpp"
+#include "linalg/spectrum.hpp"
 
 namespace sparserec::gibbs {
 namespace {

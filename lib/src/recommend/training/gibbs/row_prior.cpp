@@ -10,6 +10,7 @@
 #include "linalg/csr.hpp"
 #include "linalg/products.hpp"
 #include "linalg/rows.hpp"
+#include "linalg/spectrum.hpp"
 
 namespace sparserec::gibbs {
 namespace {

@@ -5,6 +5,7 @@
 
 #include "linalg/csr.hpp"
 #include "linalg/rows.hpp"
+#include "linalg/spectrum.hpp"
 
 namespace sparserec::gibbs {
 namespace {
