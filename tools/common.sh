@@ -29,7 +29,7 @@ build_packages=(
   nlohmann-json3-dev
   zlib1g-dev
 )
-test_packages=(doctest-dev dpkg-dev file groff-base)
+test_packages=(doctest-dev dpkg-dev file groff-base iproute2)
 test_wheels=(duckdb ipython 'nanobind==3.*' numpy pandas polars pytest scipy)
 # The report is tested in a browser. Ubuntu's is a snap, so there that test is skipped.
 if grep -qsx ID=debian /etc/os-release; then test_packages+=(chromium); fi

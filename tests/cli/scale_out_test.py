@@ -5,13 +5,12 @@ import gzip
 import json
 import os
 import random
-import shutil
 import signal
 import subprocess
-import sys
 import unittest
 from pathlib import Path
 
+from mpi import require_mpi
 from tool import SPARSEREC, ToolTest
 
 MPIRUN = (
@@ -115,6 +114,44 @@ class ScaleOutTest(ToolTest):
         self.assert_as_alone(
             [1, 2, 4], "evaluate", self.data, metrics, *(f"--model={m}" for m in models)
         )
+
+    def test_neighbors(self):
+        measures = ("cosine", "pearson,center=mean", "spearman", "jaccard", "bm25,damping=0.5")
+        models = [f"item-knn:stored=9,similarity={measure}" for measure in measures]
+        models += ["item-knn:max_history=20", "rp3beta:stored=9", "rp3beta:incoming=5,half_life=1"]
+        self.assert_as_alone([2, 3], "evaluate", self.data, *(f"--model={m}" for m in models))
+
+    def shop_parts(self):
+        """A folder of compressed parts of a log, with repeats and returns."""
+        self.run_tool("datasets", "generate", "--ratings=12000", "--log", "--output=log.csv")
+        header, *lines = (self.scratch / "log.csv").read_text().splitlines()
+        rows = [f"{line},{-1 if n % 37 == 0 else 1}" for n, line in enumerate(lines)]
+        (self.scratch / "shop").mkdir()
+        for part in range(5):
+            text = "\n".join([f"{header},quantity", *rows[part::5]])
+            self.write(f"shop/{part}.csv.gz", gzip.compress(text.encode()))
+        return "shop"
+
+    def test_a_backtest_of_the_models_for_logs(self):
+        models = ["trending", "repeat", "item-knn:half_life=30", "auto"]
+        call = ["evaluate", self.shop_parts(), "--split=backtest:windows=2", "--keep-seen"]
+        self.assert_as_alone([3], *call, *(f"--model={m}" for m in models))
+
+    def test_train_needs_no_model(self):
+        call = ("train", self.shop_parts(), "--output=model.srec")
+        self.run_tool(*call)
+        alone = self.json("recommend", "model.srec", "--user=1", "--user=150", "--count=3")
+        self.assert_as_alone([2], *call)
+        shared = self.json("recommend", "model.srec", "--user=1", "--user=150", "--count=3")
+        self.assert_close(shared, alone)
+
+    def test_defaults_keep_to_what_runs_here(self):
+        report = json.loads(self.launch(2, "evaluate", self.data, "--format=json").stdout)
+        specs = {result["model"].split(":")[0]: result["model"] for result in report["results"]}
+        self.assertLessEqual({"baseline", "als", "item-knn", "rp3beta", "auto"}, set(specs))
+        self.assertNotIn("ease", specs["auto"])
+        alone = self.measure(self.data, specs["auto"], "ndcg@10")
+        self.assertAlmostEqual(report["results"][-1]["metrics"]["ndcg@10"]["value"], alone, 4)
 
     def test_counts(self):
         model = f"--model={SMALL_IALS},confidence=2"
@@ -247,7 +284,8 @@ class ScaleOutTest(ToolTest):
         packed = self.write("ratings.csv.gz", gzip.compress(self.data.read_bytes()))
         for arguments in (
             ("inspect", self.data),
-            ("evaluate", self.data, "--model=item-knn"),
+            ("evaluate", self.data, "--model=user-knn"),
+            ("evaluate", self.data, "--model=auto:parts=[ease;ials]"),
             ("evaluate", self.data, "--model=baseline:solver=sgd"),
             ("evaluate", self.data, "--report=page.html"),
             ("svd", packed, "--rank=2"),
@@ -260,8 +298,5 @@ class ScaleOutTest(ToolTest):
 
 
 if __name__ == "__main__":
-    has_component = any(Path(os.environ["SPARSEREC_BUILD"]).glob("lib*/**/libsparserec_mpi.so"))
-    if not has_component or not shutil.which("mpirun"):
-        print("skipped: this build has no MPI")
-        sys.exit(77)
+    require_mpi()
     unittest.main()

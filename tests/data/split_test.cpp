@@ -51,6 +51,23 @@ std::span<const Time> times_of(const Ratings& ratings, Index user) {
   return ratings.times().subspan(ratings.matrix().offsets[user], ratings.matrix().row_size(user));
 }
 
+TEST_CASE("a split frees the only copy of the ratings, and leaves a shared one whole") {
+  const auto make = [] {
+    return Ratings::from_triples(
+        grid(20, 9, [](int user, int item) { return 1000 + user * item; }));
+  };
+  for (const char* spec : {"holdout", "time", "users"}) {
+    const Ratings shared = make();
+    const Fold of_shared = first_fold(shared, spec);
+    const Fold of_only = split(make(), spec).fold(0);
+    CHECK(entries(shared) == entries(make()));
+    CHECK_FALSE(of_shared.source.expired());
+    CHECK(of_only.source.expired());
+    CHECK(entries(of_only.train) == entries(of_shared.train));
+    CHECK(entries(of_only.test) == entries(of_shared.test));
+  }
+}
+
 TEST_CASE("a permutation visits every place, and shuffles evenly") {
   for (const std::uint64_t size : {1, 2, 255, 256, 257, 1000}) {
     const Permutation shuffle(size, Random(size, "test"));

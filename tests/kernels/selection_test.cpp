@@ -1,6 +1,7 @@
 #include "kernels/selection.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 
 #include "base/random.hpp"
@@ -34,7 +35,35 @@ TEST_CASE("selection kernels equal a sort and a plain loop at sizes around every
       std::vector<Index> positions(size + kernels::tile_rows);
       positions.resize(kernels::positions_at_least(values, threshold, positions.data()));
       CHECK(positions == expected);
+
+      positions.resize(size);
+      std::vector<float> kept = values;
+      positions.resize(kernels::keep_at_least({kept}, threshold, kept.data(), positions.data()));
+      CHECK(positions == expected);
+      for (std::size_t i = 0; i < expected.size(); ++i) CHECK(kept[i] == values[expected[i]]);
     }
+  });
+}
+
+TEST_CASE("among many values in any order, with NaNs, the k-th and its bound hold") {
+  Random random(3, "many");
+  std::vector<float> sorted(9000);
+  for (float& value : sorted) value = static_cast<float>(random.below(5000));
+  sorted[0] = INFINITY;
+  std::vector<float> shuffled = sorted;
+  std::ranges::sort(sorted, std::greater());
+  for (std::size_t i = 0; i < 3000; ++i) shuffled.push_back(NAN);
+  random.shuffle(std::span(shuffled));
+  std::vector<float> scratch(shuffled.size() + kernels::tile_rows);
+  kernels::for_each_instruction_set([&] {
+    for (const std::size_t k : {1, 10, 100, 4000, 9000}) {
+      for (const std::vector<float>* values : {&sorted, &shuffled}) {
+        CHECK(kernels::kth_largest(*values, k, scratch.data()) == sorted[k - 1]);
+        CHECK(kernels::bound_on_kth(*values, k, scratch.data()) <= sorted[k - 1]);
+      }
+    }
+    CHECK(kernels::bound_on_kth(sorted, 100, scratch.data()) >= sorted[200]);
+    CHECK(kernels::kth_largest(shuffled, 9001, scratch.data()) == kernels::no_overlap);
   });
 }
 

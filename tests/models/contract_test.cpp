@@ -5,6 +5,7 @@
 #include <map>
 #include <numeric>
 
+#include "data/reindex.hpp"
 #include "eval/answers.hpp"
 #include "linalg/csr.hpp"
 #include "recommend/models/table.hpp"
@@ -222,8 +223,12 @@ TEST_CASE("a model explains what it declares, and an explanation adds up to its 
 
 TEST_CASE("a model is fitted on two ranks, or is refused with the names of those that can be") {
   for_each_model([](const ModelDefinition& model) {
-    on_two_ranks([&](int /*rank*/, const Context& context) {
-      const auto fit_own = [&] { fit_model(model.name, sample_fold().train, context); };
+    on_two_ranks([&](int rank, const Context& context) {
+      const Ratings whole = sample_fold().train;
+      std::vector<std::uint8_t> is_own(whole.size(), rank);
+      std::fill_n(is_own.begin(), whole.matrix().offsets[whole.users().size() / 2], 1 - rank);
+      const Ratings own = narrow(whole.select(is_own), [](Index /*item*/) { return true; }, {});
+      const auto fit_own = [&] { fit_model(model.name, own, context); };
       if (model.scales_out) return fit_own();
       check_error(fit_own, ErrorCode::unsupported, {"runs on one machine", "pure-svd, als"});
     });

@@ -1,6 +1,7 @@
 #include "sparserec/similarity.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 #include <optional>
@@ -9,7 +10,10 @@
 #include "kernels/instruction_sets.hpp"
 #include "linalg/csr.hpp"
 #include "similarity/index.hpp"
+#include "similarity/neighbors.hpp"
 #include "similarity/running_best.hpp"
+#include "similarity/tile_correlations.hpp"
+#include "support/ranks.hpp"
 #include "support/testing.hpp"
 
 namespace sparserec::testing {
@@ -115,7 +119,8 @@ Dense skewed(Index rows, Index columns) {
 
 SparseMatrix neighbors(const SparseMatrix& rows, std::string_view spec, std::size_t count,
                        const Context& context = {}) {
-  return row_neighbors(rows, Measure::parse(spec), {count, TopK::any_score}, context);
+  return column_neighbors(transpose(rows, context), Measure::parse(spec), {count, TopK::any_score},
+                          context);
 }
 
 std::optional<float> score_of(SparseRow row, Index other) {
@@ -191,6 +196,99 @@ TEST_CASE("tiles give the scores of the sparse product") {
       CHECK(wrong == 0);
     }
   });
+}
+
+TEST_CASE("correlations by counts of levels equal brute force") {
+  for (const std::size_t levels : {2, 5, 7, 20}) {
+    // Tenths have no exact sums. Row 0 is constant, and with two levels a count passes a byte.
+    Random random(levels, "levels");
+    Dense dense(35, Values(640));
+    for (std::size_t r = 0; r < dense.size(); ++r) {
+      for (double& value : dense[r]) {
+        const float level = 0.1F * (r == 0 ? 2 : 1 + random.below(levels));
+        value = random.uniform() < (r % 5 == 4 ? 0.02 : 0.9) ? level : 0;
+      }
+    }
+    const SparseMatrix rows = to_sparse(dense);
+    const SparseMatrix columns = transpose(rows, {});
+    const std::vector<float> distinct =
+        TileCorrelations::levels_of(columns.view(), 1e9, {}).value();
+    const Places places(columns, {});
+    for (const char* spec : {"pearson:shrinkage=3", "spearman:shrinkage=0,min_overlap=12"}) {
+      CAPTURE(levels);
+      CAPTURE(spec);
+      const Measure measure = Measure::parse(spec);
+      const TileCorrelations tiles(columns.view(), places, distinct, measure, {});
+      const Tile tile = tile_ending_at(rows.rows);
+      Values expected;
+      for (const Index place : {0, 3, 20, 34}) {
+        for (const Index lane : {0, 17, 31}) {
+          expected.push_back(brute_force(dense[places.items[place]],
+                                         dense[places.items[tile.begin + lane]], measure)
+                                 .value_or(kernels::no_overlap));
+        }
+      }
+      kernels::for_each_instruction_set([&] {
+        TileCorrelations::Workspace workspace;
+        std::vector<float> scores(rows.rows * kernels::tile_rows);
+        tiles.score(tile, workspace, scores);
+        auto right = expected.begin();
+        for (const Index place : {0, 3, 20, 34}) {
+          for (const Index lane : {0, 17, 31}) {
+            const float score = scores[place * kernels::tile_rows + lane];
+            INFO(score, " for ", *right);
+            CHECK((score == *right || std::abs(score - *right) < 2e-6));
+            ++right;
+          }
+        }
+        const std::span of_constant(&scores[places.of_items[0] * kernels::tile_rows],
+                                    kernels::tile_rows);
+        CHECK(std::ranges::count(of_constant, 0) +
+                  std::ranges::count(of_constant, kernels::no_overlap) ==
+              kernels::tile_rows);
+        CHECK(std::ranges::count(workspace, 0) == workspace.size());
+      });
+    }
+  }
+}
+
+TEST_CASE("levels are not counted where they are many, or close and far from the lowest") {
+  const auto has_levels = [](const Values& values) {
+    return TileCorrelations::levels_of(to_sparse({values}), 1e9, {}).has_value();
+  };
+  CHECK(has_levels({1e7 + 1, 1e7 + 2, 1e7 + 4}));
+  CHECK_FALSE(has_levels({1, 1e7 + 1, 1e7 + 2}));
+  Values many(kernels::most_levels + 1);
+  std::iota(many.begin(), many.end(), 1);
+  CHECK_FALSE(has_levels(many));
+}
+
+TEST_CASE("two ranks find the neighbours that one does") {
+  const Dense users = to_dense(transpose(to_sparse(skewed(41, 60)), {}));
+  for (const std::string& name : similarity_names()) {
+    const Measure measure = Measure::parse(name + ":min_overlap=1");
+    const SparseMatrix items = transpose(to_sparse(users), {});
+    const SimilarityIndex index(items, measure, {});
+    const Schedule schedule(items, column_sizes(items, {}), items.rows, {});
+    SimilarityIndex::Workspace workspace;
+    const Dense expected = to_dense(schedule.select({4}, {.threads = 1}, [&](Index item, Block) {
+      return index.compare(items.row(item), workspace);
+    }));
+    std::array<Dense, 2> found;
+    on_two_ranks([&](int rank, const Context& context) {
+      const Dense own = rank == 0 ? Dense(users.begin(), users.begin() + 22)
+                                  : Dense(users.begin() + 22, users.end());
+      found.at(rank) = to_dense(column_neighbors(to_sparse(own), measure, {4}, context));
+    });
+    CAPTURE(name);
+    CHECK(found[0] == found[1]);
+    double error = 0;
+    for (std::size_t i = 0; i < expected.size(); ++i) {
+      for (std::size_t j = 0; j < expected.size(); ++j)
+        error += std::abs(found[0][i][j] - expected[i][j]);
+    }
+    CHECK(error < 1e-5);
+  }
 }
 
 TEST_CASE("the top k are the first of the full order, at any thread count") {

@@ -111,9 +111,11 @@ void sparse_kernels(SparseView ratings) {
          [&] { kernels::multiply(ratings, 0, narrow, image); });
 
   std::vector<float> sums(ratings.rows * kernels::tile_rows);
-  report("overlap, a tile of 32", 64 * entries, 128 * entries, 128 * ratings.columns, [&] {
-    kernels::add_rows_to_tile(kernels::Formula::dot, ratings, block.view().data, sums);
-  });
+  const std::vector<std::uint32_t> offsets(ratings.offsets.begin(), ratings.offsets.end());
+  const std::vector<std::uint16_t> columns(ratings.indices.begin(), ratings.indices.end());
+  const kernels::NarrowRows rows{offsets.data(), columns.data(), ratings.values.data()};
+  report("overlap, a tile of 32", 64 * entries, 128 * entries, 128 * ratings.columns,
+         [&] { kernels::add_rows_to_tile(kernels::Formula::dot, rows, block.view().data, sums); });
 }
 
 void factor_kernels(SparseView ratings) {

@@ -214,6 +214,8 @@ struct Fold {
   std::string cut_in_time;
   /// Of a backtest. What came after it is in neither part.
   std::optional<Window> window;
+  /// The events that it was cut from. They count against the memory limit for as long as they live.
+  std::weak_ptr<const void> source = {};
 
   const Ratings& whole_test() const { return with_repeats ? *with_repeats : test; }
 };

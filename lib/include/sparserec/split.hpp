@@ -62,8 +62,9 @@ std::string default_split(const Ratings& ratings, const Context& context = {});
 
 /// Cuts the ratings as `spec` says, such as "kfold:folds=5". `time`, `last` and `backtest` cut the
 /// events, and the others the matrix. The parts of each fold rebuild the input up to its window's
-/// end, and depend on nothing but the ratings and `context.seed`.
-Split split(const Ratings& ratings, std::string_view spec, const Context& context = {});
+/// end, and depend on nothing but the ratings and `context.seed`. Given the only copy of the
+/// ratings, a split with one fold frees them as it goes, and so takes far less memory.
+Split split(Ratings ratings, std::string_view spec, const Context& context = {});
 
 /// The folds that a folder holds: u1 to u5 of MovieLens 100K, a pair of training and test files, or
 /// what write_split wrote. Each is read when it is asked for. "given:fold=2" takes only the second.

@@ -35,13 +35,17 @@ void discard_pages(void* start, std::size_t bytes) {
 }
 
 // Blocks end where huge pages do, so that no two threads wait for the same one.
-void prefault(void* start, std::size_t bytes, const Context& context) {
-  if (bytes < huge_page / 2) return;
-  const std::span<char> pages = pages_within(start, bytes, sysconf(_SC_PAGESIZE));
-  const std::size_t lead = reinterpret_cast<std::uintptr_t>(pages.data()) % huge_page;
-  parallel_for(context, lead + pages.size(), huge_page, [&](Block block) {
-    const std::size_t begin = std::max(block.begin, lead);
-    madvise(&pages[begin - lead], block.end - begin, MADV_POPULATE_WRITE);
+void prefault(void* start, std::size_t bytes, const Context& context,
+              FunctionRef<void(std::size_t, std::size_t)> then) {
+  if (bytes < huge_page / 2) return then(0, bytes);
+  const std::size_t lead = reinterpret_cast<std::uintptr_t>(start) % huge_page;
+  parallel_for(context, lead + bytes, huge_page, [&](Block block) {
+    const std::size_t begin = std::max(block.begin, lead) - lead;
+    const std::size_t end = block.end - lead;
+    const std::span<char> pages =
+        pages_within(static_cast<char*>(start) + begin, end - begin, sysconf(_SC_PAGESIZE));
+    madvise(pages.data(), pages.size(), MADV_POPULATE_WRITE);
+    then(begin, end);
   });
 }
 

@@ -3,28 +3,44 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
+#include <type_traits>
 #include <vector>
 
 #include "base/buffer.hpp"
+#include "base/function_ref.hpp"
 #include "sparserec/context.hpp"
 
 namespace sparserec {
 
 /// Has the kernel supply these pages now, on all threads.
-void prefault(void* start, std::size_t bytes, const Context& context);
+/// `then` gets each range of the bytes while it is in cache.
+void prefault(
+    void* start, std::size_t bytes, const Context& context,
+    FunctionRef<void(std::size_t begin, std::size_t end)> then = [](std::size_t, std::size_t) {});
 
 /// Hands back the pages within bytes that will not be read again.
 void discard_pages(void* start, std::size_t bytes);
 
-/// As `values.resize(size)`, with the page faults shared among the threads.
+/// As `values.resize(size)`, with the work shared among the threads.
 template <class T, class Allocator>
 void resize_large(std::vector<T, Allocator>& values, std::size_t size, const Context& context) {
-  if (size > values.size()) {
-    values.reserve(size);
-    prefer_huge_pages(values.data(), values.capacity() * sizeof(T));
-    prefault(values.data() + values.size(), (size - values.size()) * sizeof(T), context);
+  if (size <= values.size()) return values.resize(size);
+  values.reserve(size);
+  prefer_huge_pages(values.data(), values.capacity() * sizeof(T));
+  T* const room = values.data() + values.size();
+  const std::size_t count = size - values.size();
+  if constexpr (std::is_trivially_copyable_v<T> && std::is_same_v<Allocator, std::allocator<T>>) {
+    // A vector cannot grow without writing. But its room, once filled, can be appended to it: that
+    // is a memmove onto itself, which the C library skips.
+    prefault(room, count * sizeof(T), context, [&](std::size_t begin, std::size_t end) {
+      std::uninitialized_value_construct(room + begin / sizeof(T), room + end / sizeof(T));
+    });
+    values.insert(values.end(), room, room + count);
+  } else {
+    prefault(room, count * sizeof(T), context);
+    values.resize(size);
   }
-  values.resize(size);
 }
 
 template <class T>

@@ -76,12 +76,13 @@ MatrixView Arrays::matrix(const std::string& name, std::size_t rows,
   return {vector<float>(name + ".values", rows * padded(width)).data(), rows, width, padded(width)};
 }
 
-SparseView Arrays::sparse(const std::string& name, Index rows, Index columns) const {
+SparseView Arrays::sparse(const std::string& name, Index rows, Index columns,
+                          const Context& context) const {
   static constexpr Offset no_entries = 0;
   if (rows == 0) return {0, columns, {&no_entries, 1}};
   const SparseView matrix{rows, columns, vector<Offset>(name + ".offsets"),
                           vector<Index>(name + ".indices"), vector<float>(name + ".values")};
-  validate_structure(matrix, {.threads = 1});
+  validate_structure(matrix, context);
   return matrix;
 }
 

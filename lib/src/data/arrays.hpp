@@ -80,7 +80,8 @@ class Arrays {
                                  std::size_t bound) const;
   MatrixView matrix(const std::string& name, std::size_t rows,
                     std::optional<std::size_t> columns = {}) const;
-  SparseView sparse(const std::string& name, Index rows, Index columns) const;
+  SparseView sparse(const std::string& name, Index rows, Index columns,
+                    const Context& context = {.threads = 1}) const;
   Texts texts(const std::string& name) const;
   double number(const std::string& name) const;
   std::string_view text(const std::string& name) const;

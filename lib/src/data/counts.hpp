@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cmath>
+#include <functional>
+#include <numeric>
 #include <span>
 #include <vector>
 
@@ -58,9 +60,8 @@ std::vector<double> sum_by_column(SparseView matrix, const Context& context, int
 template <class Term>
 double sum_values(SparseView matrix, const Context& context, const Term& term) {
   const auto own = parallel_sum<double>(context, matrix.entries(), 1 << 16, [&](Block block) {
-    double sum = 0;
-    for (const float value : matrix.values.subspan(block.begin, block.size())) sum += term(value);
-    return sum;
+    const std::span<const float> values = matrix.values.subspan(block.begin, block.size());
+    return std::transform_reduce(values.begin(), values.end(), 0.0, std::plus<double>(), term);
   });
   return total_sum(own, context);
 }

@@ -9,6 +9,12 @@
 #include "linalg/csr.hpp"
 
 namespace sparserec {
+namespace {
+
+/// Its type tells our owners from a caller's.
+struct DeleteArrays : std::default_delete<EventArrays> {};
+
+}  // namespace
 
 std::vector<std::size_t> EventRow::oldest_first() const {
   std::vector<std::size_t> places = consecutive<std::size_t>(size());
@@ -20,9 +26,15 @@ std::vector<std::size_t> EventRow::oldest_first() const {
 }
 
 Events Events::owning(SparseMatrix entries, std::vector<Time> times) {
-  const auto arrays =
-      std::make_shared<const EventArrays>(EventArrays{std::move(entries), std::move(times)});
+  const std::shared_ptr<EventArrays> arrays(new EventArrays{std::move(entries), std::move(times)},
+                                            DeleteArrays());
   return {arrays->entries, arrays->times, arrays};
+}
+
+EventArrays* sole_arrays(const Events& events) {
+  if (events.owner.use_count() != 1 || std::get_deleter<DeleteArrays>(events.owner) == nullptr)
+    return nullptr;
+  return static_cast<EventArrays*>(const_cast<void*>(events.owner.get()));
 }
 
 EventArrays select_events(const Events& events, std::span<const std::uint8_t> keep,

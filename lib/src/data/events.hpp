@@ -19,6 +19,9 @@ struct EventArrays {
   Events share() && { return Events::owning(std::move(entries), std::move(times)); }
 };
 
+/// The arrays behind events that Events::owning made, if nobody else shares them; or else null.
+EventArrays* sole_arrays(const Events& events);
+
 /// Those whose flag in `keep` is not 0.
 EventArrays select_events(const Events& events, std::span<const std::uint8_t> keep,
                           const Context& context);

@@ -5,12 +5,11 @@
 #include <utility>
 
 #include "base/fail.hpp"
-#include "base/large_vector.hpp"
 #include "base/memory.hpp"
-#include "base/parallel.hpp"
 #include "base/settings.hpp"
 #include "base/strings.hpp"
 #include "data/counts.hpp"
+#include "data/deal.hpp"
 #include "data/footprint.hpp"
 #include "data/log.hpp"
 #include "data/split_rules.hpp"
@@ -44,20 +43,28 @@ std::string resolved_spec(const Settings& settings) {
   return fmt::format("time:{}={}", key, settings.text(key));
 }
 
-void require_memory_for_fold(const Ratings& ratings, const Context& context) {
-  // The whole, its parts with their offsets, and two flags an event.
-  const double parts = entry_footprint(ratings) + sparse_bytes(ratings.users().size(), 0);
-  require_memory(context, footprint(ratings) + parts + 2.0 * ratings.events().size(), "splitting");
-}
+/// Ratings whose events, or whose matrix, has been dealt into parts.
+struct Dealt {
+  Dealt(Ratings ratings, const Parts& parts, const Context& context) : rest(ratings.contents()) {
+    const double held = footprint(ratings) + parts.size();
+    Events events = Ratings(std::move(ratings)).events();
+    rest.merged = {};
+    rest.log.reset();
+    rest.gross.reset();
+    require_memory(context, held + dealing_memory(events), "splitting");
+    source = events.owner;
+    hands = deal_events(std::move(events), parts, context);
+  }
 
-std::vector<std::uint8_t> flags_of(const Parts& parts, Part wanted, const Context& context) {
-  std::vector<std::uint8_t> flags = large_vector<std::uint8_t>(parts.size(), context);
-  parallel_for(context, parts.size(), 1 << 18, [&](Block block) {
-    std::transform(parts.begin() + block.begin, parts.begin() + block.end,
-                   flags.begin() + block.begin, [=](Part part) { return part == wanted; });
-  });
-  return flags;
-}
+  EventArrays take(Part part) { return std::move(hands[static_cast<std::size_t>(part)]); }
+  bool has(Part part, const Context& context) const {
+    return total_count(hands[static_cast<std::size_t>(part)].entries.entries(), context) > 0;
+  }
+
+  Ratings::Contents rest;
+  std::weak_ptr<const void> source;
+  std::array<EventArrays, 3> hands;
+};
 
 [[noreturn]] void fail_as_empty(Offset size, std::string_view spec, std::string_view part) {
   fail(ErrorCode::bad_data,
@@ -74,27 +81,34 @@ Fold require_both_parts(Fold fold, const Parts& parts, std::string_view spec,
   return fold;
 }
 
-Fold cut_matrix(const Ratings& ratings, const Parts& parts, std::string_view spec,
+Fold cut_matrix(Ratings ratings, const Parts& parts, std::string_view spec,
                 const Context& context) {
+  ratings = ratings.merged();
+  Dealt dealt(std::move(ratings), parts, context);
   const auto select = [&](Part part) {
-    return ratings.merged().select(flags_of(parts, part, context), context);
+    Ratings::Contents contents = dealt.rest;
+    contents.merged = dealt.take(part).share();
+    return Ratings(std::move(contents), context);
   };
-  Fold fold{select(Part::train), select(Part::test)};
-  if (fold.train.size() + fold.test.size() < ratings.size()) fold.histories = select(Part::history);
+  const Ratings train = select(Part::train);
+  Fold fold{train, select(Part::test)};
+  if (dealt.has(Part::history, context)) fold.histories = select(Part::history);
+  fold.source = dealt.source;
   return require_both_parts(std::move(fold), parts, spec, context);
 }
 
 /// Each part is what reading its events alone would give, so nothing of the future reaches
 /// training.
-Fold cut_events(const Ratings& ratings, const Parts& parts, std::string_view spec,
+Fold cut_events(Ratings ratings, const Parts& parts, std::string_view spec,
                 const Context& context) {
-  const Provenance& whole = ratings.provenance();
+  Dealt dealt(std::move(ratings), parts, context);
+  const Provenance& whole = dealt.rest.provenance;
   const auto select = [&](Part part) {
-    return Log{ratings.users(),
-               ratings.items(),
-               select_events(ratings.events(), flags_of(parts, part, context), context),
-               ratings.interpretation().feedback,
-               ratings.metadata(),
+    return Log{dealt.rest.users,
+               dealt.rest.items,
+               dealt.take(part),
+               dealt.rest.interpretation.feedback,
+               dealt.rest.metadata,
                {.source = whole.source,
                 .format = whole.format,
                 .doubts = whole.doubts,
@@ -108,15 +122,15 @@ Fold cut_events(const Ratings& ratings, const Parts& parts, std::string_view spe
   Log train = select(Part::train);
   Log test = select(Part::test);
   std::optional<Log> histories;
-  if (total_count(std::ranges::count(parts, Part::history), context) > 0)
-    histories = select(Part::history);
+  if (dealt.has(Part::history, context)) histories = select(Part::history);
   if (whole.is_feedback_inferred &&
       std::ranges::all_of(train.events.entries.values, [](float value) { return value == 1; })) {
     train.feedback = test.feedback = Feedback::implicit;
     if (histories) histories->feedback = Feedback::implicit;
   }
-  Fold fold = make_fold(std::move(train), std::move(test), std::move(histories),
-                        ratings.contents().options, context);
+  Fold fold = make_fold(std::move(train), std::move(test), std::move(histories), dealt.rest.options,
+                        context);
+  fold.source = dealt.source;
   if (is_chronological(spec)) fold.cut_in_time = spec;
   return require_both_parts(std::move(fold), parts, spec, context);
 }
@@ -297,12 +311,11 @@ std::string default_split(const Ratings& ratings, const Context& context) {
   return "holdout";
 }
 
-Split split(const Ratings& ratings, std::string_view spec, const Context& context) {
+Split split(Ratings ratings, std::string_view spec, const Context& context) {
   const Settings settings(spec, split_kind(spec).parameters);
   if (settings.name() == "given") {
     fail(ErrorCode::invalid_argument, "the split 'given' takes a folder that holds its own folds");
   }
-  require_memory_for_fold(ratings, context);
   if (settings.name() == "kfold") {
     return cross_validation(ratings, settings, total_count(ratings.size(), context), context.seed);
   }
@@ -312,7 +325,7 @@ Split split(const Ratings& ratings, std::string_view spec, const Context& contex
          "the future. Split them at random too, or cut the whole with ⟦split=time⟧");
   }
   const auto& gross = ratings.contents().gross;
-  const Ratings whole =
+  Ratings whole =
       gross && is_chronological(spec) ? before_netting(ratings, *gross, context) : ratings;
   if (settings.name() == "backtest") return backtest(ratings, whole, settings, context);
   const Parts parts = assign_parts(whole, settings, context);
@@ -320,7 +333,8 @@ Split split(const Ratings& ratings, std::string_view spec, const Context& contex
   const bool keeps_order =
       is_chronological(spec) || (settings.name() == "users" && ratings.is_ordered());
   const auto cut = keeps_order ? cut_events : cut_matrix;
-  return Split(cut(whole, parts, resolved, context), resolved);
+  ratings = std::move(whole);
+  return Split(cut(std::move(ratings), parts, resolved, context), resolved);
 }
 
 }  // namespace sparserec

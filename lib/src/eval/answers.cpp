@@ -121,8 +121,10 @@ double judging_memory(const Fold& fold, Uses wanted, std::size_t list_length, st
   for (Index user = 0; user < test.rows; ++user) tested_users += test.row_size(user) > 0;
   double parts = entry_footprint(fold.test);
   if (fold.histories) parts += entry_footprint(*fold.histories);
+  double bytes = parts;
   // The whole has the entries of all the parts, and offsets of its own.
-  double bytes = 2 * parts + entry_footprint(fold.train) - sparse_bytes(test.rows, 0);
+  if (!fold.source.expired())
+    bytes += parts + entry_footprint(fold.train) - sparse_bytes(test.rows, 0);
   if (fold.with_repeats) bytes += entry_footprint(*fold.with_repeats);
   if (!fold.cut_in_time.empty()) bytes += footprint(fold.train);  // The model gets a narrowed copy.
   if (wanted.ratings) bytes += 1.0 * sizeof(Prediction) * test.entries();

@@ -12,6 +12,7 @@
 #include "eval/outside_scores.hpp"
 #include "recommend/fitted_model.hpp"
 #include "recommend/models/table.hpp"
+#include "recommend/sizes.hpp"
 
 namespace sparserec {
 namespace {
@@ -49,15 +50,14 @@ std::vector<Metric> usual_metrics(const std::vector<bool>& named, const Fold& fo
 
 std::vector<Recipe> usual_recipes(const TrainingData& data, const Questions& questions,
                                   const Context& context) {
-  if (is_distributed(context)) return scale_out_comparison(data.uses());
-
   std::vector<Recipe> recipes;
   for (const std::string& name : default_comparison(data, questions)) {
     Recipe recipe = find_recipe(name);
+    if (!recipe.can_run(context)) continue;
     recipe.resolve(data);
     // The first stays, so that a limit too small for any model is reported.
     const double needed = recipe.memory(data) + recipe.query_memory(data);
-    if (recipes.empty() || needed <= memory_left(context)) {
+    if (recipes.empty() || fits_everywhere(needed, context)) {
       recipes.push_back(std::move(recipe));
     } else {
       context.notify(fmt::format("{} is left out: judging it needs about {} of ⟦memory⟧", name,
@@ -129,7 +129,7 @@ Plan make_plan(const EvaluationOptions& options, const Fold& first, RankAmong am
   const TrainingData data(
       training_part(first, has_content, among, options.prefixes, context),
       {wanted.ratings, wanted.lists,
-       options.prefixes ? Outlook{Outlook::Kind::next_event} : outlook_of(first)},
+       options.prefixes ? Outlook{Outlook::Kind::next_event} : outlook_of(first, context)},
       context);
   const Questions questions{among == RankAmong::cold, !first.cut_in_time.empty(),
                             options.keep_seen};

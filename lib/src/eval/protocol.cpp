@@ -75,16 +75,22 @@ RankAmong choose_rank_among(const EvaluationOptions& options, const Split& split
   return options.rank_among.value_or(holds_items_out ? RankAmong::cold : RankAmong::all);
 }
 
-Outlook outlook_of(const Fold& fold) {
+Outlook outlook_of(const Fold& fold, const Context& context) {
   // A random split does not keep the order.
   const bool is_sessions = fold.cut_in_time.empty() && fold.train.is_ordered();
   if (is_sessions || spec_name(fold.cut_in_time) == "last") return {Outlook::Kind::next_event};
   if (const auto days = spec_value(fold.cut_in_time, "days")) return {.days = parse_number(*days)};
-  // Two files may have been cut in time by other means.
-  const std::span<const Time> before = fold.train.times();
+  // Two files may have been cut in time by other means. The first test time rules most out at once.
   const std::span<const Time> after = fold.whole_test().times();
-  const bool is_later =
-      !before.empty() && !after.empty() && std::ranges::max(before) <= std::ranges::min(after);
+  const auto precedes = [&](std::span<const Time> times) {
+    const std::vector<Time> firsts = all_gather(
+        context, times.empty() ? std::vector<Time>() : std::vector{std::ranges::min(times)});
+    if (firsts.empty()) return false;
+    const auto is_after = [first = std::ranges::min(firsts)](Time time) { return time > first; };
+    return total_count(std::ranges::any_of(fold.train.times(), is_after) ? 1 : 0, context) == 0;
+  };
+  const bool is_later = total_count(fold.train.times().size(), context) > 0 &&
+                        precedes(after.first(after.empty() ? 0 : 1)) && precedes(after);
   return {is_later || !fold.cut_in_time.empty() ? Outlook::Kind::future : Outlook::Kind::anywhere};
 }
 

@@ -93,7 +93,7 @@ class Protocol {
   std::optional<std::vector<Index>> cold_items_;  // If only they are ranked.
 };
 
-Outlook outlook_of(const Fold& fold);
+Outlook outlook_of(const Fold& fold, const Context& context);
 
 /// What a model is fitted on: the fold's training part, without the ids that only the future has.
 /// Items that are to be ranked by their metadata, or because they are cold, stay.

@@ -173,7 +173,7 @@ class Tuner {
         training_part(protocols_[0].fold(), recipe.definition().scores_unrated_items,
                       protocols_[0].among(), protocols_[0].has_prefixes(), context);
     Uses uses = plan_.uses();
-    uses.outlook = outlook_of(protocols_[0].fold());
+    uses.outlook = outlook_of(protocols_[0].fold(), context);
     recipe.resolve(TrainingData(train, uses, context));
     return recipe;
   }

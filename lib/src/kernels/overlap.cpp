@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
-#include <cstdint>
 #include <type_traits>
 
 #undef HWY_TARGET_INCLUDE
@@ -65,8 +63,9 @@ HWY_INLINE void store_sums(Vector sum, Vector n, Vector xx, Vector yy, float* su
 }
 
 /// Sums stay in registers: those of two vectors of rows, or of four where they fit.
-template <Formula formula>
-HWY_INLINE void add_all_dense(SparseRow x, const Tiles& tiles, std::span<float> sums) {
+template <Formula formula, class Column>
+HWY_INLINE void add_all_dense(std::span<const Column> columns, const float* values,
+                              const Tiles& tiles, std::span<float> sums) {
   constexpr std::size_t width = sum_count(formula);
   constexpr bool takes_four = width < 4 && 4 * hn::MaxLanes(Floats()) <= tile_rows;
   const Floats d;
@@ -83,9 +82,23 @@ HWY_INLINE void add_all_dense(SparseRow x, const Tiles& tiles, std::span<float> 
       load_sums<width>(at + 2 * lanes * width, sum2, n2, xx0, yy0);
       load_sums<width>(at + 3 * lanes * width, sum3, n3, xx1, yy1);
     }
-    for (std::size_t i = 0; i < x.size(); ++i) {
-      const Vector value = hn::Set(d, x.values[i]);
-      const float* y = tile + x.indices[i] * tile_rows;
+    std::size_t i = 0;
+    if constexpr (formula == Formula::dot && !takes_four) {
+      // Two sums would wait for each other, so every second entry goes to the spare ones.
+      for (; i + 2 <= columns.size(); i += 2) {
+        const float* y = tile + columns[i] * tile_rows;
+        const float* z = tile + columns[i + 1] * tile_rows;
+        sum0 = hn::MulAdd(hn::Set(d, values[i]), hn::LoadU(d, y), sum0);
+        sum1 = hn::MulAdd(hn::Set(d, values[i]), hn::LoadU(d, y + lanes), sum1);
+        sum2 = hn::MulAdd(hn::Set(d, values[i + 1]), hn::LoadU(d, z), sum2);
+        sum3 = hn::MulAdd(hn::Set(d, values[i + 1]), hn::LoadU(d, z + lanes), sum3);
+      }
+      sum0 = hn::Add(sum0, sum2);
+      sum1 = hn::Add(sum1, sum3);
+    }
+    for (; i < columns.size(); ++i) {
+      const Vector value = hn::Set(d, values[i]);
+      const float* y = tile + columns[i] * tile_rows;
       add_dense<formula>(value, hn::LoadU(d, y), sum0, n0, xx0, yy0);
       add_dense<formula>(value, hn::LoadU(d, y + lanes), sum1, n1, xx1, yy1);
       if constexpr (takes_four) {
@@ -130,7 +143,7 @@ HWY_INLINE void add_sparse(const SparseTerm& term, float* sums, const Admits& ad
 #pragma GCC unroll 4
     for (std::size_t i = 0; i < size; ++i) {
       const Index row = rows[i];
-      if (!admits(row, lane)) break;
+      if (!admits(row)) break;
       float* at = sums + row * spacing * width + lane;
       const auto y = hn::Set(d, values[i]);
       auto sum = hn::LoadU(d, at);
@@ -156,73 +169,62 @@ template <Formula formula>
 void add_all_sparse(std::span<const SparseTerm> terms, float* sums) {
   for (std::size_t t = 0; t < terms.size(); ++t) {
     prefetch_after(terms, t);
-    add_sparse<formula, Target::row>(terms[t], sums,
-                                     [](Index /*row*/, std::size_t /*lane*/) { return true; });
+    add_sparse<formula, Target::row>(terms[t], sums, [](Index /*row*/) { return true; });
   }
 }
 
-// A row is new while its n is 0. Formula::dot has only its sum to go by, and may list a row twice.
+// Listing each row only once would make every address wait for the sum before it.
 template <Formula formula>
-std::size_t gather_all(std::span<const SparseTerm> terms, float* blank, Index* rows, float* sums) {
+void gather_all(std::span<const SparseTerm> terms, float* blank, Index* rows, float* sums) {
   constexpr std::size_t width = sum_count(formula);
-  const auto is_blank = [=](Index row) {
-    return std::bit_cast<std::uint32_t>(blank[row * width + (width > 1 ? 1 : 0)]) == 0;
-  };
-  Index* end = rows;
-  for (std::size_t t = 0; t < terms.size(); ++t) {
-    prefetch_after(terms, t);
-    add_sparse<formula, Target::row>(terms[t], blank, [&](Index row, std::size_t lane) {
-      *end = row;
-      end += lane == 0 && is_blank(row);
-      return true;
-    });
+  add_all_sparse<formula>(terms, blank);
+  for (const SparseTerm& term : terms) {
+    rows = std::ranges::copy(term.y.indices, rows).out;
+#pragma GCC unroll 4
+    for (const std::size_t row : term.y.indices) {
+      sums = std::copy_n(blank + row * width, width, sums);
+      std::fill_n(blank + row * width, width, 0.0F);
+    }
   }
-  std::size_t count = 0;
-  for (const Index row : std::span(rows, end)) {
-    rows[count] = row;
-    std::copy_n(blank + row * width, width, sums + count * width);
-    count += width > 1 || !is_blank(row);
-    std::fill_n(blank + row * width, width, 0.0F);
-  }
-  return count;
 }
 
 template <Formula formula>
 void add_all_before(std::span<const SparseTerm> terms, Index own, float* sums) {
   for (std::size_t t = 0; t < terms.size(); ++t) {
     prefetch_after(terms, t);
-    add_sparse<formula, Target::tile>(terms[t], sums,
-                                      [=](Index row, std::size_t /*lane*/) { return row != own; });
+    add_sparse<formula, Target::tile>(terms[t], sums, [=](Index row) { return row != own; });
   }
 }
 
 template <Formula formula>
-void add_all_rows(SparseView rows, const float* tile, std::span<float> sums) {
+void add_all_rows(const NarrowRows& rows, const float* tile, std::span<float> sums) {
   constexpr std::size_t width = tile_rows * sum_count(formula);
   for (Index row = 0; row < sums.size() / width; ++row) {
-    if (rows.row_size(row) == 0) continue;
-    add_all_dense<formula>(rows.row(row), {tile, rows.columns}, sums.subspan(row * width, width));
+    const std::size_t begin = rows.offsets[row];
+    const std::span columns(rows.columns + begin, rows.columns + rows.offsets[row + 1]);
+    if (columns.empty()) continue;
+    add_all_dense<formula>(columns, rows.values + begin, {tile}, sums.subspan(row * width, width));
   }
 }
 
 void add_dense_terms(Formula formula, SparseRow x, const Tiles& tiles, std::span<float> sums) {
   if (x.empty()) return;
-  with_constant(formula, [&](auto fixed) { add_all_dense<fixed()>(x, tiles, sums); });
+  with_constant(formula, [&](auto fixed) {
+    add_all_dense<fixed()>(x.indices, x.values.data(), tiles, sums);
+  });
 }
 
 void add_sparse_terms(Formula formula, std::span<const SparseTerm> terms, std::span<float> sums) {
   with_constant(formula, [&](auto fixed) { add_all_sparse<fixed()>(terms, sums.data()); });
 }
 
-std::size_t gather_sparse_terms(Formula formula, std::span<const SparseTerm> terms, float* blank,
-                                Index* rows, float* sums) {
-  std::size_t count = 0;
-  with_constant(formula,
-                [&](auto fixed) { count = gather_all<fixed()>(terms, blank, rows, sums); });
-  return count;
+void gather_sparse_terms(Formula formula, std::span<const SparseTerm> terms, float* blank,
+                         Index* rows, float* sums) {
+  with_constant(formula, [&](auto fixed) { gather_all<fixed()>(terms, blank, rows, sums); });
 }
 
-void add_rows_to_tile(Formula formula, SparseView rows, const float* tile, std::span<float> sums) {
+void add_rows_to_tile(Formula formula, const NarrowRows& rows, const float* tile,
+                      std::span<float> sums) {
   with_constant(formula, [&](auto fixed) { add_all_rows<fixed()>(rows, tile, sums); });
 }
 
@@ -253,8 +255,9 @@ HWY_INLINE Vector plain_scores(Formula formula, const float* sums, Vector& n) {
   return hn::Div(one, hn::Add(one, formula == Formula::msd ? hn::Div(sum, n) : hn::Sqrt(sum)));
 }
 
-void score_sums(Formula formula, const Support& support, std::span<const float> sums,
-                std::span<float> scores) {
+// `support` is a copy, which no score can alias.
+HWY_INLINE void score_all(Formula formula, const Support support, std::span<const float> sums,
+                          std::span<float> scores) {
   const Floats d;
   const Vector zero = hn::Zero(d);
   const Vector none = hn::Set(d, no_overlap);
@@ -268,6 +271,12 @@ void score_sums(Formula formula, const Support& support, std::span<const float> 
     score = hn::IfThenElse(is_scant, hn::Set(d, support.scant_score), score);
     hn::StoreU(hn::IfThenElse(hn::Eq(n, zero), none, score), d, &scores[row]);
   }
+}
+
+void score_sums(Formula formula, const Support& support, std::span<const float> sums,
+                std::span<float> scores) {
+  if (formula == Formula::dot) return score_all(Formula::dot, support, sums, scores);
+  score_all(formula, support, sums, scores);
 }
 
 }  // namespace sparserec::kernels::HWY_NAMESPACE
@@ -291,12 +300,13 @@ void add_sparse_terms(Formula formula, std::span<const SparseTerm> terms, std::s
   HWY_DYNAMIC_DISPATCH(add_sparse_terms)(formula, terms, sums);
 }
 
-std::size_t gather_sparse_terms(Formula formula, std::span<const SparseTerm> terms, float* blank,
-                                Index* rows, float* sums) {
-  return HWY_DYNAMIC_DISPATCH(gather_sparse_terms)(formula, terms, blank, rows, sums);
+void gather_sparse_terms(Formula formula, std::span<const SparseTerm> terms, float* blank,
+                         Index* rows, float* sums) {
+  HWY_DYNAMIC_DISPATCH(gather_sparse_terms)(formula, terms, blank, rows, sums);
 }
 
-void add_rows_to_tile(Formula formula, SparseView rows, const float* tile, std::span<float> sums) {
+void add_rows_to_tile(Formula formula, const NarrowRows& rows, const float* tile,
+                      std::span<float> sums) {
   HWY_DYNAMIC_DISPATCH(add_rows_to_tile)(formula, rows, tile, sums);
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <limits>
 #include <span>
 
@@ -62,16 +63,24 @@ void add_dense_terms(Formula formula, SparseRow x, const Tiles& tiles, std::span
 
 void add_sparse_terms(Formula formula, std::span<const SparseTerm> terms, std::span<float> sums);
 
-/// Where the terms reach few of the y: writes which to `rows`, and their sums in the same order,
-/// and returns how many. Both have room for one more than the terms' entries. `blank` has zeros for
-/// the sums of every y, and is left so.
-std::size_t gather_sparse_terms(Formula formula, std::span<const SparseTerm> terms, float* blank,
-                                Index* rows, float* sums);
+/// Where the terms reach few of the y: writes the y of each of their entries to `rows`, and its
+/// sums to `sums`. A y that comes again then has sums of 0. `blank` has zeros for the sums of every
+/// y, and is left so.
+void gather_sparse_terms(Formula formula, std::span<const SparseTerm> terms, float* blank,
+                         Index* rows, float* sums);
 
 // Many x against one tile of y: `sums` holds the tile's sums for the first x, then for the next.
 
+/// Rows over at most 2¹⁶ columns, in three quarters of the bytes of a SparseView.
+struct NarrowRows {
+  const std::uint32_t* offsets = nullptr;
+  const std::uint16_t* columns = nullptr;
+  const float* values = nullptr;
+};
+
 /// The x are the first of `rows`, as many as `sums` covers.
-void add_rows_to_tile(Formula formula, SparseView rows, const float* tile, std::span<float> sums);
+void add_rows_to_tile(Formula formula, const NarrowRows& rows, const float* tile,
+                      std::span<float> sums);
 
 /// The terms are the entries of row `own`, which is the tile's row `lane`, each with its column.
 /// The rows that come before `own` in a column gain their terms.

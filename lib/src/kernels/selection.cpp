@@ -2,23 +2,31 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <utility>
-
-#include "base/random.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/selection.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "kernels/lanes-inl.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace sparserec::kernels::HWY_NAMESPACE {
 
-namespace hn = hwy::HWY_NAMESPACE;
+#if HWY_TARGET == HWY_AVX3
+using Floats = hn::ScalableTag<float>;
 
+/// Stores the chosen lanes at the front of a vector's room.
+template <class Tag>
+HWY_INLINE void store_chosen(hn::Vec<Tag> v, hn::Mask<Floats> chosen, Tag d, hn::TFromD<Tag>* to) {
+  hn::StoreU(hn::Compress(v, hn::RebindMask(d, chosen)), d, to);
+}
+#else
 // Highway 1.0's Compress copies its table to the stack at every call under GCC, so we keep our own.
-using Eight = hn::CappedTag<float, 8>;
+using Floats = hn::CappedTag<float, 8>;
 
 /// For each 8-bit mask, the positions of its set bits.
 alignas(32) constexpr auto set_bits = [] {
@@ -31,65 +39,116 @@ alignas(32) constexpr auto set_bits = [] {
   return table;
 }();
 
-HWY_INLINE const Index* true_lanes(hn::Mask<Eight> mask) {
+template <class Tag>
+HWY_INLINE void store_chosen(hn::Vec<Tag> v, hn::Mask<Floats> chosen, Tag d, hn::TFromD<Tag>* to) {
   std::array<std::uint8_t, 8> bits{};
-  hn::StoreMaskBits(Eight(), mask, bits.data());
-  return set_bits[bits[0]].data();
+  hn::StoreMaskBits(Floats(), chosen, bits.data());
+  hn::StoreU(hn::TableLookupLanes(v, hn::SetTableIndices(d, set_bits[bits[0]].data())), d, to);
 }
+#endif
 
-/// Copies the values above, or else below, the pivot to `kept`, which may be where they are.
-template <bool above>
-std::size_t keep_side(std::span<const float> values, float pivot, float* kept) {
-  const Eight d;
-  const auto pivots = hn::Set(d, pivot);
+constexpr Floats d;
+constexpr hn::Rebind<Index, Floats> di;
+constexpr std::size_t lanes = hn::MaxLanes(d);
+
+/// Copies the values strictly between the bounds to `kept`, which may be where they are. A `high`
+/// of NaN is no bound.
+std::size_t keep_between(std::span<const float> values, float low, float high, float* kept) {
   std::size_t count = 0;
   std::size_t i = 0;
-  for (; i + hn::Lanes(d) <= values.size(); i += hn::Lanes(d)) {
+  for (; i + lanes <= values.size(); i += lanes) {
     const auto v = hn::LoadU(d, &values[i]);
-    const auto keeps = above ? hn::Gt(v, pivots) : hn::Lt(v, pivots);
-    hn::StoreU(hn::TableLookupLanes(v, hn::SetTableIndices(d, true_lanes(keeps))), d, kept + count);
+    const auto keeps = hn::AndNot(hn::Ge(v, hn::Set(d, high)), hn::Gt(v, hn::Set(d, low)));
+    store_chosen(v, keeps, d, kept + count);
     count += hn::CountTrue(d, keeps);
   }
   for (const float value : values.subspan(i)) {
     kept[count] = value;
-    count += above ? value > pivot : value < pivot;
+    count += static_cast<int>(value > low) - static_cast<int>(value >= high);
   }
   return count;
 }
 
-// Quickselect with no branch on the values: count each side of a pivot, then keep one of them.
-float kth_largest(std::span<const float> values, std::size_t k, float* scratch) {
-  Random random(0, "");
+// Quickselect with a pivot in each lane and no branch on the values: count what reaches each pivot,
+// and keep what lies between the two that the answer does.
+float kth_among(std::span<const float> values, std::size_t k, float* scratch) {
+  const hn::RebindToSigned<Floats> counter;
+  float low = no_overlap;
   while (k <= values.size()) {
-    const auto draw = [&] { return values[random.below(values.size())]; };
-    const std::array<float, 3> drawn{draw(), draw(), draw()};
-    const float pivot = 4 * k < values.size() ? std::ranges::max(drawn) : drawn[0];
-    Index greater = 0;
-    Index at_least = 0;
-    for (const float value : values) {
-      greater += value > pivot;
-      at_least += value >= pivot;
-    }
-    if (k <= greater) {
-      values = {scratch, keep_side<true>(values, pivot, scratch)};
-    } else if (k > at_least) {
-      values = {scratch, keep_side<false>(values, pivot, scratch)};
-      k -= at_least;
-    } else {
-      return pivot;
-    }
+    HWY_ALIGN float sample[lanes];
+    for (std::size_t j = 0; j < lanes; ++j)
+      sample[j] = values[(2 * j + 1) * values.size() / (2 * lanes)];
+    const auto drawn = hn::Load(d, sample);
+    const auto pivots = hn::IfThenElse(hn::Eq(drawn, drawn), drawn, hn::Set(d, low));
+    auto counts = hn::Zero(counter);
+#pragma GCC unroll 4
+    for (const float value : values)
+      counts =
+          count_where(counter, hn::RebindMask(counter, hn::Ge(hn::Set(d, value), pivots)), counts);
+
+    const auto is_short = hn::Lt(counts, hn::Set(counter, k));
+    const auto is_high = hn::RebindMask(d, is_short);
+    low = hn::GetLane(hn::MaxOfLanes(d, hn::IfThenElse(is_high, hn::Set(d, low), pivots)));
+    const float high =
+        hn::AllFalse(d, is_high)
+            ? NAN
+            : hn::GetLane(hn::MinOfLanes(d, hn::IfThenElse(is_high, pivots, hn::Set(d, INFINITY))));
+    k -= hn::GetLane(hn::MaxOfLanes(counter, hn::IfThenElseZero(is_short, counts)));
+    if (high <= low) break;  // Too few of them are numbers.
+    values = {scratch, keep_between(values, low, high, scratch)};
   }
-  return no_overlap;
+  return low;
+}
+
+// The values are dealt into 2 k groups, and k of the groups' maxima reach their own k-th largest.
+float bound_on_kth(std::span<const float> values, std::size_t k, float* scratch) {
+  const std::size_t groups = (2 * k + lanes - 1) / lanes * lanes;
+  if (2 * groups > values.size()) return no_overlap;
+  for (std::size_t group = 0; group < groups; group += lanes) {
+    auto most = hn::Set(d, no_overlap);
+    for (std::size_t i = group; i + lanes <= values.size(); i += groups)
+      most = hn::Max(hn::LoadU(d, &values[i]), most);
+    hn::StoreU(most, d, scratch + group);
+  }
+  return kth_among({scratch, groups}, k, scratch);
+}
+
+float kth_largest(std::span<const float> values, std::size_t k, float* scratch) {
+  const float bound = bound_on_kth(values, k, scratch);
+  if (bound > no_overlap) values = {scratch, keep_between(values, bound, NAN, scratch)};
+  return std::max(bound, kth_among(values, k, scratch));
+}
+
+std::size_t keep_at_least(const Scored& all, float threshold, float* scores, Index* indices) {
+  const auto [values, given] = all;
+  const bool are_rare = values.size() > 512 * lanes;  // Then the branch is easy to predict.
+  std::size_t count = 0;
+  std::size_t i = 0;
+  for (; i + lanes <= values.size(); i += lanes) {
+    const auto v = hn::LoadU(d, &values[i]);
+    const auto reaches = hn::Ge(v, hn::Set(d, threshold));
+    if (are_rare && hn::AllFalse(d, reaches)) continue;
+    store_chosen(
+        given.empty() ? hn::Add(hn::Iota(di, 0), hn::Set(di, i)) : hn::LoadU(di, &given[i]),
+        reaches, di, indices + count);
+    store_chosen(v, reaches, d, scores + count);
+    count += hn::CountTrue(d, reaches);
+  }
+  for (; i < values.size(); ++i) {
+    const float value = values[i];
+    indices[count] = given.empty() ? i : given[i];
+    scores[count] = value;
+    count += value >= threshold;
+  }
+  return count;
 }
 
 std::size_t positions_at_least(std::span<const float> values, float threshold, Index* positions) {
-  const Eight d;
-  const hn::Rebind<Index, Eight> di;
   std::size_t count = 0;
   std::size_t i = 0;
-  for (; i + hn::Lanes(d) <= values.size(); i += hn::Lanes(d)) {
+  for (auto places = hn::Iota(di, 0); i + lanes <= values.size(); i += lanes) {
     const auto reaches = hn::Ge(hn::LoadU(d, &values[i]), hn::Set(d, threshold));
-    hn::StoreU(hn::Add(hn::LoadU(di, true_lanes(reaches)), hn::Set(di, i)), di, positions + count);
+    store_chosen(hn::Add(places, hn::Set(di, i)), reaches, di, positions + count);
     count += hn::CountTrue(d, reaches);
   }
   for (; i < values.size(); ++i) {
@@ -100,16 +159,13 @@ std::size_t positions_at_least(std::span<const float> values, float threshold, I
 }
 
 std::size_t take_nonzero(std::span<float> sums, Index* positions, float* values) {
-  const Eight d;
-  const hn::Rebind<Index, Eight> di;
   std::size_t count = 0;
   std::size_t i = 0;
-  for (; i + hn::Lanes(d) <= sums.size(); i += hn::Lanes(d)) {
+  for (auto places = hn::Iota(di, 0); i + lanes <= sums.size(); i += lanes) {
     const auto v = hn::LoadU(d, &sums[i]);
     const auto keeps = hn::Not(hn::Eq(v, hn::Zero(d)));
-    const Index* const lanes = true_lanes(keeps);
-    hn::StoreU(hn::Add(hn::LoadU(di, lanes), hn::Set(di, i)), di, positions + count);
-    hn::StoreU(hn::TableLookupLanes(v, hn::SetTableIndices(d, lanes)), d, values + count);
+    store_chosen(hn::Add(places, hn::Set(di, i)), keeps, di, positions + count);
+    store_chosen(v, keeps, d, values + count);
     hn::StoreU(hn::Zero(d), d, &sums[i]);
     count += hn::CountTrue(d, keeps);
   }
@@ -128,11 +184,21 @@ HWY_AFTER_NAMESPACE();
 namespace sparserec::kernels {
 
 HWY_EXPORT(kth_largest);
+HWY_EXPORT(bound_on_kth);
+HWY_EXPORT(keep_at_least);
 HWY_EXPORT(positions_at_least);
 HWY_EXPORT(take_nonzero);
 
 float kth_largest(std::span<const float> values, std::size_t k, float* scratch) {
   return HWY_DYNAMIC_DISPATCH(kth_largest)(values, k, scratch);
+}
+
+float bound_on_kth(std::span<const float> values, std::size_t k, float* scratch) {
+  return HWY_DYNAMIC_DISPATCH(bound_on_kth)(values, k, scratch);
+}
+
+std::size_t keep_at_least(const Scored& all, float threshold, float* scores, Index* indices) {
+  return HWY_DYNAMIC_DISPATCH(keep_at_least)(all, threshold, scores, indices);
 }
 
 std::size_t positions_at_least(std::span<const float> values, float threshold, Index* positions) {

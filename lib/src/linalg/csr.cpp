@@ -99,12 +99,8 @@ SparseMatrix compute_rows(Index rows, Index columns, std::span<const Index> orde
     draft.offsets.resize(1);
     draft.indices.clear();
     draft.values.clear();
-    for (Index p = block.begin; p < block.end; ++p) {
-      const SparseRow row = compute(order.empty() ? p : order[p], block);
-      draft.indices.insert(draft.indices.end(), row.indices.begin(), row.indices.end());
-      draft.values.insert(draft.values.end(), row.values.begin(), row.values.end());
-      draft.offsets.push_back(draft.entries());
-    }
+    for (Index p = block.begin; p < block.end; ++p)
+      append_row(draft, compute(order.empty() ? p : order[p], block));
     parts[block.number] = draft;  // A copy has no spare capacity.
   };
   parallel_for(context, rows, grain, compute_block, task);

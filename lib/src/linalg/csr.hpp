@@ -30,6 +30,13 @@ SparseMatrix transpose(SparseView matrix, std::span<const Index> rows, const Con
 std::vector<SparseMatrix> transpose_in_stripes(SparseView matrix, std::size_t row_bytes,
                                                const Context& context);
 
+/// Adds the entries, and the offset of their end.
+inline void append_row(SparseMatrix& matrix, SparseRow row) {
+  matrix.indices.insert(matrix.indices.end(), row.indices.begin(), row.indices.end());
+  matrix.values.insert(matrix.values.end(), row.values.begin(), row.values.end());
+  matrix.offsets.push_back(matrix.entries());
+}
+
 /// The matrix whose row order[p] is `row_at(p)`. With no order, it is row p.
 SparseMatrix stack_rows(Index rows, Index columns, std::span<const Index> order,
                         const Context& context, FunctionRef<SparseRow(Index)> row_at);

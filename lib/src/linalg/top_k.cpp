@@ -15,25 +15,18 @@ constexpr std::size_t short_list = 24;
 
 /// It stays with the thread, so that a selector holds only what it keeps.
 struct Scratch {
-  std::vector<float> values;
-  std::vector<Index> offered, kept;
+  std::vector<float> values, scores;
+  std::vector<Index> indices, tied;
   std::vector<std::uint64_t> keys, spare_keys;
-};
 
-/// The positions live in `scratch`.
-std::span<Index> positions_at_least(std::span<const float> scores, float threshold,
-                                    std::vector<Index>& scratch) {
-  const std::span<Index> room = room_in(scratch, scores.size() + kernels::tile_rows);
-  return room.first(kernels::positions_at_least(scores, threshold, room.data()));
-}
+  float* room_for_selecting(std::size_t size) {
+    return room_in(values, size + kernels::tile_rows).data();
+  }
+};
 
 Scratch& scratch_of_thread() {
   thread_local Scratch scratch;
   return scratch;
-}
-
-Index index_at(std::span<const Index> indices, Index at) {
-  return indices.empty() ? at : indices[at];
 }
 
 }  // namespace
@@ -45,9 +38,8 @@ std::uint64_t TieOrder::key(Index index) const {
 
 Selector::Selector(TopK top, std::size_t offers, TieOrder ties)
     : top_{std::min<std::size_t>(top.count, std::numeric_limits<Index>::max()), top.min_score},
+      least_room_(std::min(capacity(top_.count), offers)),
       ties_(ties) {
-  indices_.reserve(std::min(capacity(top_.count), offers));
-  scores_.reserve(indices_.capacity());
   clear();
 }
 
@@ -57,46 +49,53 @@ inline bool Selector::is_better(const Ranked& a, const Ranked& b) const {
 
 void Selector::clear() {
   threshold_ = top_.count == 0 ? INFINITY : top_.min_score;
-  indices_.clear();
-  scores_.clear();
+  size_ = 0;
 }
 
-void Selector::keep_best(std::span<const float> scores, std::span<const Index> indices) {
-  if (top_.count == 0) return clear();
+inline void Selector::make_room(std::size_t size) {
+  if (size <= scores_.size()) return;
+  indices_.resize(std::max({size, least_room_, std::min(2 * size_, capacity(top_.count))}));
+  scores_.resize(indices_.size());
+}
+
+std::size_t Selector::move_best_forward(std::span<float> scores, Index* indices) {
+  if (top_.count == 0) return 0;
+  if (scores.size() < top_.count) return scores.size();
   Scratch& scratch = scratch_of_thread();
-  float* const room = room_in(scratch.values, scores.size() + kernels::tile_rows).data();
-  const float threshold = std::max(threshold_, kernels::kth_largest(scores, top_.count, room));
-  std::span<Index> kept = positions_at_least(scores, threshold, scratch.kept);
-  if (kept.size() > top_.count) {
-    // Of the scores that equal the threshold, those with the highest keys have no place.
-    const auto key = [&](Index at) { return ties_.key(index_at(indices, at)); };
-    std::vector<std::uint64_t>& tied = scratch.keys;
-    tied.clear();
-    for (const Index at : kept) {
-      if (scores[at] == threshold) tied.push_back(key(at));
-    }
-    const auto first_out = tied.end() - std::min(kept.size() - top_.count, tied.size());
-    std::ranges::nth_element(tied, first_out);
-    const auto is_out = [&](Index at) { return scores[at] == threshold && key(at) >= *first_out; };
-    kept = {kept.begin(), std::ranges::remove_if(kept, is_out).begin()};
+  const float threshold = threshold_ =
+      std::max(threshold_,
+               kernels::kth_largest(scores, top_.count, scratch.room_for_selecting(scores.size())));
+  const std::size_t size =
+      kernels::keep_at_least({scores, {indices, scores.size()}}, threshold, scores.data(), indices);
+  if (size <= top_.count) return size;
+
+  // Of the scores that equal the threshold, those with the lowest keys take the places that are
+  // left.
+  const std::span<Index> tied = room_in(scratch.tied, size);
+  std::size_t above = 0;
+  for (std::size_t i = 0; i < size; ++i) {
+    const float score = scores[i];
+    tied[i - above] = indices[above] = indices[i];
+    scores[above] = score;
+    above += score > threshold;
   }
-  room_in(indices_, kept.size());
-  room_in(scores_, kept.size());
-  for (std::size_t i = 0; i < kept.size(); ++i) {
-    indices_[i] = index_at(indices, kept[i]);
-    scores_[i] = scores[kept[i]];
-  }
-  indices_.resize(kept.size());
-  scores_.resize(kept.size());
-  threshold_ = threshold;
+  const std::size_t left = top_.count - above;
+  std::ranges::nth_element(tied.first(size - above), tied.begin() + left, {},
+                           [&](Index index) { return ties_.key(index); });
+  std::copy_n(tied.begin(), left, indices + above);
+  std::fill_n(scores.begin() + above, left, threshold);
+  return top_.count;
+}
+
+void Selector::keep_best() {
+  size_ = move_best_forward(std::span(scores_).first(size_), indices_.data());
 }
 
 void Selector::drop_worst() {
-  Ranked worst{indices_.back(), scores_.back()};
-  indices_.pop_back();
-  scores_.pop_back();
+  --size_;
+  Ranked worst{indices_[size_], scores_[size_]};
   float lowest = INFINITY;
-  for (std::size_t i = 0; i < scores_.size(); ++i) {
+  for (std::size_t i = 0; i < size_; ++i) {
     if (is_better(worst, {indices_[i], scores_[i]})) {
       std::swap(worst.item, indices_[i]);
       std::swap(worst.score, scores_[i]);
@@ -108,50 +107,70 @@ void Selector::drop_worst() {
 
 void Selector::offer(Index index, float score) {
   if (!(score >= threshold_)) return;
-  indices_.push_back(index);
-  scores_.push_back(score);
+  make_room(size_ + 1);
+  indices_[size_] = index;
+  scores_[size_++] = score;
   if (top_.count <= short_list) {
-    if (scores_.size() > top_.count) drop_worst();
-  } else if (scores_.size() >= capacity(top_.count)) {
-    keep_best(scores_, indices_);
+    if (size_ > top_.count) drop_worst();
+  } else if (size_ >= capacity(top_.count) - kernels::tile_rows) {
+    keep_best();
   }
 }
 
 void Selector::offer(std::span<const float> scores, std::span<const Index> indices) {
-  if (scores_.empty()) return keep_best(scores, indices);
-  const std::size_t full = capacity(top_.count);
-  for (const Index at : positions_at_least(scores, threshold_, scratch_of_thread().offered)) {
-    indices_.push_back(index_at(indices, at));
-    scores_.push_back(scores[at]);
-    if (scores_.size() >= full) keep_best(scores_, indices_);
+  const std::size_t most = size_ + scores.size();
+  if (most <= capacity(top_.count)) {
+    make_room(most);
+    size_ += kernels::keep_at_least({scores, indices}, threshold_, scores_.data() + size_,
+                                    indices_.data() + size_);
+    if (size_ >= capacity(top_.count) - kernels::tile_rows) keep_best();
+    return;
   }
+  if (top_.count == 0) return;
+  Scratch& scratch = scratch_of_thread();
+  if (size_ < top_.count) {
+    threshold_ = std::max(
+        threshold_,
+        kernels::bound_on_kth(scores, top_.count, scratch.room_for_selecting(scores.size())));
+  }
+  float* const all_scores = room_in(scratch.scores, most).data();
+  Index* const all_indices = room_in(scratch.indices, most).data();
+  std::copy_n(scores_.begin(), size_, all_scores);
+  std::copy_n(indices_.begin(), size_, all_indices);
+  size_ += kernels::keep_at_least({scores, indices}, threshold_, all_scores + size_,
+                                  all_indices + size_);
+  size_ = move_best_forward({all_scores, size_}, all_indices);
+  make_room(size_);
+  std::copy_n(all_scores, size_, scores_.begin());
+  std::copy_n(all_indices, size_, indices_.begin());
 }
 
 void Selector::merge(const Selector& other) {
   threshold_ = std::max(threshold_, other.threshold_);
-  offer(other.scores_, other.indices_);
+  offer({other.scores_.data(), other.size_}, {other.indices_.data(), other.size_});
 }
 
 SparseRow Selector::best() {
-  if (scores_.size() > top_.count) keep_best(scores_, indices_);
-  if (!std::ranges::is_sorted(indices_)) {
+  if (size_ > top_.count) keep_best();
+  const std::span<Index> indices(indices_.data(), size_);
+  if (!std::ranges::is_sorted(indices)) {
     Scratch& scratch = scratch_of_thread();
-    scratch.keys.resize(indices_.size());
-    std::ranges::transform(indices_, scores_, scratch.keys.begin(), [](Index index, float score) {
+    scratch.keys.resize(size_);
+    std::ranges::transform(indices, scores_, scratch.keys.begin(), [](Index index, float score) {
       return std::uint64_t{index} << 32 | std::bit_cast<std::uint32_t>(score);
     });
-    sort_by_upper_half(scratch.keys, std::ranges::max(indices_), scratch.spare_keys);
-    for (std::size_t i = 0; i < indices_.size(); ++i) {
+    sort_by_upper_half(scratch.keys, std::ranges::max(indices), scratch.spare_keys);
+    for (std::size_t i = 0; i < size_; ++i) {
       indices_[i] = scratch.keys[i] >> 32;
       scores_[i] = std::bit_cast<float>(static_cast<std::uint32_t>(scratch.keys[i]));
     }
   }
-  return {indices_, scores_};
+  return {indices, {scores_.data(), size_}};
 }
 
 std::vector<Ranked> Selector::ranked() {
-  if (scores_.size() > top_.count) keep_best(scores_, indices_);
-  std::vector<Ranked> list(scores_.size());
+  if (size_ > top_.count) keep_best();
+  std::vector<Ranked> list(size_);
   for (std::size_t i = 0; i < list.size(); ++i) list[i] = {indices_[i], scores_[i]};
   std::ranges::sort(list, [&](const Ranked& a, const Ranked& b) { return is_better(a, b); });
   return list;
@@ -159,7 +178,7 @@ std::vector<Ranked> Selector::ranked() {
 
 SparseRow Selector::select(std::span<const float> scores, std::span<const Index> indices) {
   clear();
-  keep_best(scores, indices);
+  offer(scores, indices);
   return best();
 }
 

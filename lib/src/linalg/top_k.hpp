@@ -45,11 +45,11 @@ struct TieOrder {
 /// Keeps the best of the scores that it is offered. Each index is offered once.
 class Selector {
  public:
-  /// It takes room at once for what it will hold of this many `offers`.
+  /// With the first score it takes room for what it will hold of this many `offers`.
   explicit Selector(TopK top, std::size_t offers = 0, TieOrder ties = {});
 
   /// The most scores that it holds at a time.
-  static std::size_t capacity(std::size_t count) { return count + count / 2 + 16; }
+  static std::size_t capacity(std::size_t count) { return count + count / 2 + 48; }
   /// Scores below this have no chance.
   float threshold() const { return threshold_; }
 
@@ -70,11 +70,15 @@ class Selector {
  private:
   bool is_better(const Ranked& a, const Ranked& b) const;
   void drop_worst();
-  /// Holds only the best of these scores, which may be its own, and raises the threshold to them.
-  void keep_best(std::span<const float> scores, std::span<const Index> indices);
+  /// Raises the threshold to the best of these scores, moves those to the front, and counts them.
+  std::size_t move_best_forward(std::span<float> scores, Index* indices);
+  void keep_best();
+  void make_room(std::size_t size);
 
   TopK top_;
+  std::size_t least_room_;
   float threshold_ = 0;
+  std::size_t size_ = 0;  // The two vectors may be longer.
   std::vector<Index> indices_;
   std::vector<float> scores_;
   TieOrder ties_;

@@ -9,13 +9,13 @@
 namespace sparserec {
 namespace {
 
-Events open_events(const Arrays& arrays, SparseView seen) {
+Events open_events(const Arrays& arrays, SparseView seen, const Context& context) {
   Events events{seen};
   if (arrays.contains("user.events")) {
     events.entries = {seen.rows, seen.columns, arrays.vector<Offset>("user.events.offsets"),
                       arrays.vector<Index>("user.events.indices"),
                       arrays.vector<float>("user.events.values")};
-    validate_events(events, {.threads = 1});
+    validate_events(events, context);
   }
   if (arrays.contains("user.times"))
     events.times = arrays.vector<Time>("user.times", events.size());
@@ -61,7 +61,7 @@ void store_catalogue(const TrainingData& data, Arrays& arrays) {
   arrays.put_number("neighbor_support", default_neighbor_support(data));
 }
 
-Catalogue open_catalogue(const Arrays& arrays, Index users, Index items) {
+Catalogue open_catalogue(const Arrays& arrays, Index users, Index items, const Context& context) {
   const Interpretation meaning{
       arrays.text("feedback") == "explicit" ? Feedback::explicit_ratings : Feedback::implicit,
       {static_cast<float>(arrays.number("scale.min")),
@@ -73,7 +73,7 @@ Catalogue open_catalogue(const Arrays& arrays, Index users, Index items) {
       arrays.contains("neighbor_support") ? arrays.number("neighbor_support") : 0;
   if (neighbor_support < 0 || neighbor_support > no_index) fail_malformed_array("neighbor_support");
   const std::span<const Index> support = arrays.vector<Index>("item.support", items);
-  const SparseView seen = arrays.sparse("user.seen", users, items);
+  const SparseView seen = arrays.sparse("user.seen", users, items, context);
   return {users,
           items,
           meaning,
@@ -82,7 +82,7 @@ Catalogue open_catalogue(const Arrays& arrays, Index users, Index items) {
           arrays.vector<Index>("item.ratings", items),
           arrays.vector<Index>("item.popularity", items),
           arrays.indices("by_popularity", items, items),
-          open_events(arrays, seen),
+          open_events(arrays, seen, context),
           arrays.number("training_users"),
           static_cast<Index>(neighbor_support),
           std::ranges::count(support, 0U) > 0};

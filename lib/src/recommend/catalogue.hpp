@@ -34,6 +34,6 @@ inline bool is_of_users(std::string_view array) {
 }
 
 void store_catalogue(const TrainingData& data, Arrays& arrays);
-Catalogue open_catalogue(const Arrays& arrays, Index users, Index items);
+Catalogue open_catalogue(const Arrays& arrays, Index users, Index items, const Context& context);
 
 }  // namespace sparserec

@@ -88,17 +88,17 @@ FittedModel FittedModel::of(const Settings& settings, const Arrays& trained,
     arrays.put_text("event_weights", weights);
   store_labels(data.all().metadata(), arrays);
   store_catalogue(data, arrays);
-  return FittedModel(std::move(arrays));
+  return FittedModel(std::move(arrays), data.context());
 }
 
-FittedModel::FittedModel(Arrays arrays)
+FittedModel::FittedModel(Arrays arrays, const Context& context)
     : arrays_(std::move(arrays)),
       recipe_(find_recipe(arrays_.text("spec"))),
       users_(arrays_.contains("user.ids") ? arrays_.texts("user.ids") : Texts()),
       items_(arrays_.texts("item.ids")),
       titles_(arrays_.texts("item.titles")),
       labels_(arrays_, items_.size()),
-      catalogue_(open_catalogue(arrays_, users_.size(), items_.size())),
+      catalogue_(open_catalogue(arrays_, users_.size(), items_.size(), context)),
       evidence_(recipe_.evidence(catalogue_)),
       scorer_(recipe_.open(arrays_.folder("model"), catalogue_)),
       fallback_scores_(scorer_->fallback_scores()),

@@ -39,7 +39,7 @@ class FittedModel {
   static FittedModel of(const Settings& settings, const Arrays& trained, const TrainingData& data);
 
   /// Opens everything that a model is: what fit() makes, and what a file holds.
-  explicit FittedModel(Arrays arrays);
+  explicit FittedModel(Arrays arrays, const Context& context = {.threads = 1});
 
   const Arrays& arrays() const { return arrays_; }
   const Recipe& recipe() const { return recipe_; }

@@ -1,5 +1,7 @@
 #include "recommend/outliers.hpp"
 
+#include "base/all_reduce.hpp"
+#include "data/gather.hpp"
 #include "linalg/csr.hpp"
 #include "similarity/caps.hpp"
 
@@ -31,7 +33,8 @@ std::size_t max_raters(const Settings& settings) { return cap_named(settings, "m
 
 void resolve_caps(Settings& settings, const TrainingData& data) {
   if (settings.has("max_history") && settings.is_auto("max_history"))
-    settings.resolve("max_history", outlier_cap(row_sizes(data.all().matrix())));
+    settings.resolve("max_history",
+                     outlier_cap(all_gather(data.context(), row_sizes(data.all().matrix()))));
   if (settings.has("max_raters"))
     settings.resolve("max_raters", outlier_cap(data.all_counts().by_item));
 }
@@ -39,7 +42,13 @@ void resolve_caps(Settings& settings, const TrainingData& data) {
 void report_caps(const Settings& settings, const TrainingData& data, const Context& context) {
   const Ratings& ratings = data.all();
   if (const std::size_t cap = max_history(settings); cap > 0) {
-    report_cap(row_sizes(ratings.matrix()), cap, Between::users, ratings.users(), settings.name(),
+    const SparseView matrix = ratings.matrix();
+    const std::vector<Index> users =
+        indices_where(matrix.rows, [&](Index user) { return matrix.row_size(user) > cap; });
+    const std::vector<Index> sizes = all_gather(
+        context, mapped(users, [&](Index user) -> Index { return matrix.row_size(user); }));
+    const Ids ids(Texts(mapped(users, [&](Index user) { return ratings.users()[user]; })));
+    report_cap(sizes, cap, Between::users, gather_ids(ids, context), settings.name(),
                settings.name() + ":max_history=0", context);
   }
   if (const std::size_t cap = max_raters(settings); cap > 0) {

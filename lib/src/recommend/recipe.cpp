@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/all_reduce.hpp"
 #include "base/fail.hpp"
 #include "base/strings.hpp"
 #include "data/events.hpp"
@@ -67,6 +68,10 @@ bool Recipe::predicts_ratings(const Interpretation& interpretation) const {
 
 bool Recipe::uses_counts() const {
   return definition_->uses_counts != nullptr && definition_->uses_counts(settings_);
+}
+
+bool Recipe::can_run(const Context& context) const {
+  return definition_->scales_out || !is_distributed(context);
 }
 
 bool Recipe::suits(const Interpretation& interpretation) const {

@@ -17,6 +17,8 @@ class Recipe {
   const Settings& settings() const { return settings_; }
   bool predicts_ratings(const Interpretation& interpretation) const;
   bool uses_counts() const;
+  /// Whether its model runs under this context, which may be a cluster's.
+  bool can_run(const Context& context) const;
   bool suits(const Interpretation& interpretation) const;
 
   /// Throws if the data is in doubt or does not suit the model. Leaves no parameter at "auto".

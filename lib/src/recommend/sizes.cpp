@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "base/all_reduce.hpp"
 #include "data/footprint.hpp"
 #include "linalg/csr.hpp"
 #include "recommend/outliers.hpp"
-#include "similarity/gram.hpp"
+#include "similarity/index.hpp"
+#include "similarity/tile_products.hpp"
 
 namespace sparserec {
 namespace {
@@ -28,6 +30,10 @@ Sizes::Sizes(const TrainingData& data)
 
 Sizes::Sizes(const TrainingData& data, const Settings& settings) : Sizes(data) {
   entries = std::min<double>(data.all().size(), data.positive_counts(settings).shape.entries);
+}
+
+bool fits_everywhere(double bytes, const Context& context) {
+  return total_count(bytes > memory_left(context) ? 1 : 0, context) == 0;
 }
 
 double shared_memory(const TrainingData& data) {
@@ -55,17 +61,28 @@ ProductMemory positive_product(const Settings& settings, const TrainingData& dat
                         {stored, max_history(settings), min_overlap}, data.context());
 }
 
-double row_neighbors_memory(const Sizes& n, const ProductMemory& product, std::size_t stored,
-                            const Settings& settings, const TrainingData& data) {
-  const double sides = n.by_item() + n.by_user() + 8 * n.users + 8 * n.items;
+double ring_memory(const Sizes& n, const TrainingData& data) {
+  return is_distributed(data.context()) ? n.by_item() + 20 * data.all_counts().shape.users : 0;
+}
+
+double neighbors_memory(const Sizes& n, const ProductMemory& product, std::size_t stored,
+                        const Measure& measure, const Settings& settings,
+                        const TrainingData& data) {
   const double share = n.entries / data.all().size();
   std::vector<Index> sizes = row_sizes(data.all().matrix());
   if (const Index cap = max_history(settings); cap > 0) {
     for (Index& size : sizes) size = std::min(size, cap);
   }
   const double pairs = share * share * entry_pairs(sizes);
-  return sides + std::max({n.transposing(), product.peak,
-                           gram_memory(n.items, pairs, stored, data.context())});
+  const double capped = max_history(settings) > 0 ? n.by_user() : 0;
+  const double rows = 16 * (n.users + n.items) + capped;
+  const double one_by_one = n.by_item() + n.by_user() + std::max(n.transposing(), product.peak);
+  if (is_distributed(data.context()) || !is_dense_gram(n.items, pairs))
+    return rows + one_by_one + ring_memory(n, data);
+  const double gram =
+      gram_memory(n.items, kernels::sum_count(formula_of(measure)), stored, data.context());
+  const double tiles = gram + TileProducts::memory(n.items, n.entries, pairs);
+  return rows + (measure.is_correlation() ? std::max(tiles, one_by_one) : tiles);
 }
 
 }  // namespace sparserec

@@ -4,6 +4,7 @@
 #include "base/memory.hpp"
 #include "base/settings.hpp"
 #include "recommend/training_data.hpp"
+#include "similarity/measure.hpp"
 #include "similarity/product_memory.hpp"
 
 namespace sparserec {
@@ -33,6 +34,9 @@ struct Sizes {
   double threads;
 };
 
+/// Whether every process has room for its own `bytes`, so that all choose alike.
+bool fits_everywhere(double bytes, const Context& context);
+
 /// What every fit holds: the ratings with their ids, their counts and biases, and the catalogue.
 double shared_memory(const TrainingData& data);
 /// Of cut_validation's two parts, as training data.
@@ -42,8 +46,11 @@ double validation_memory(const TrainingData& data);
 ProductMemory rated_product(const Settings& settings, const TrainingData& data, std::size_t stored);
 ProductMemory positive_product(const Settings& settings, const TrainingData& data,
                                std::size_t stored, std::size_t min_overlap = 1);
-/// Of row_neighbors between the items, with its argument.
-double row_neighbors_memory(const Sizes& n, const ProductMemory& product, std::size_t stored,
-                            const Settings& settings, const TrainingData& data);
+/// What a process of a cluster adds to find neighbours: a visiting share, and a little for every
+/// user.
+double ring_memory(const Sizes& n, const TrainingData& data);
+/// Of column_neighbors, beside its argument.
+double neighbors_memory(const Sizes& n, const ProductMemory& product, std::size_t stored,
+                        const Measure& measure, const Settings& settings, const TrainingData& data);
 
 }  // namespace sparserec

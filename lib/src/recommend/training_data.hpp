@@ -61,6 +61,7 @@ class TrainingData {
   /// Of all but the disliked.
   const Counts& liked_counts() const;
   const Counts& positive_counts(const Settings& settings) const;
+  Offset event_count() const { return total_count(all_.events().size(), context_); }
   /// Of the rated entries.
   const Shape& shape() const { return rated_counts_.shape; }
   /// The ratings' standard deviation (1 if they are all equal): the unit of scale for defaults.

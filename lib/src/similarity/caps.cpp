@@ -78,6 +78,15 @@ SparseMatrix cap_rows(SparseMatrix matrix, std::size_t cap) {
   return matrix;
 }
 
+Entries cap_entries(Entries entries, std::size_t cap) {
+  if (cap == 0) return entries;
+  SparseMatrix capped{entries.pattern().rows, entries.pattern().columns};
+  RowSampler sample(cap);
+  std::vector<float> scratch;
+  for (Index r = 0; r < capped.rows; ++r) append_row(capped, sample(entries.row(r, scratch)));
+  return capped;
+}
+
 SparseMatrix cap_columns(SparseMatrix matrix, std::size_t cap, const Context& context) {
   if (cap == 0) return matrix;
   matrix = transpose(matrix, context);

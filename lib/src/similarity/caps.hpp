@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "similarity/entries.hpp"
 #include "sparserec/context.hpp"
 #include "sparserec/similarity.hpp"
 #include "sparserec/sparse_matrix.hpp"
@@ -36,6 +37,7 @@ class RowSampler {
 };
 
 SparseMatrix cap_rows(SparseMatrix matrix, std::size_t cap);
+Entries cap_entries(Entries entries, std::size_t cap);
 SparseMatrix cap_columns(SparseMatrix matrix, std::size_t cap, const Context& context);
 
 }  // namespace sparserec

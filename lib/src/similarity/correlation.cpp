@@ -40,8 +40,7 @@ void Correlator::find_candidates(SparseRow query, SparseView columns) {
 void Correlator::renumber(Index row_count, Offset work) {
   const std::span<Index> number_of_row = room_in(number_of_row_, row_count);
   Index* next = room_in(numbers_, work).data();
-  std::vector<Index>& rows = candidates_.rows;
-  rows.resize(work);
+  const std::span<Index> rows = room_in(candidates_.rows, work);
   Index found = 0;
   for (kernels::SparseTerm& term : candidates_.terms) {
     for (const Index row : term.y.indices) {
@@ -54,8 +53,8 @@ void Correlator::renumber(Index row_count, Offset work) {
     term.y.indices = {next - term.y.size(), next};
   }
   candidates_.count = found;
-  rows.resize(found);
-  for (const Index row : rows) number_of_row[row] = 0;
+  candidates_.is_listed = true;
+  for (const Index row : rows.first(found)) number_of_row[row] = 0;
 }
 
 RowScores Correlator::pearson(SparseRow query, SparseView columns,

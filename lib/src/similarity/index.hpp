@@ -1,4 +1,4 @@
-// Comparing rows under a measure: one with all, or all with all. Values must be finite.
+// Comparing one row with all, under a measure. Values must be finite.
 #pragma once
 
 #include <vector>
@@ -21,22 +21,29 @@ class SimilarityIndex {
   };
 
   SimilarityIndex(SparseView rows, const Measure& measure, const Context& context);
+  /// Of rows that have been weighed.
+  SimilarityIndex(SparseView weighted, Weighting weighting, const Context& context);
   SimilarityIndex(const SimilarityIndex&) = delete;
   SimilarityIndex& operator=(const SimilarityIndex&) = delete;
 
   /// `row` need not be one of the matrix's. The scores live in `workspace`.
   RowScores compare(SparseRow row, Workspace& workspace) const;
+  RowScores compare_weighted(SparseRow weighted, Workspace& workspace) const;
 
  private:
-  Measure measure_;
+  void index(SparseView weighted, const Context& context);
+
   Weighting weighting_;
-  std::vector<Offset> row_offsets_;
+  std::vector<Index> row_sizes_;
   SparseMatrix columns_;
   ProductIndex product_;
 };
 
-/// The best other rows for each row.
-SparseMatrix row_neighbors(SparseMatrix rows, const Measure& measure, TopK top,
-                           const Context& context);
+// What the kernels compute for a measure that is no correlation.
+kernels::Formula formula_of(const Measure& measure);
+kernels::Support support_of(const Measure& measure);
+/// Turns their scores, for a row of `size` entries, into similarities.
+RowScores finish_scores(const Measure& measure, std::size_t size, std::span<const Index> row_sizes,
+                        RowScores scores);
 
 }  // namespace sparserec

@@ -33,6 +33,7 @@ struct Measure {
   bool has_full_norms() const {
     return kind == Kind::cosine || kind == Kind::tfidf || kind == Kind::bm25;
   }
+  bool is_correlation() const { return kind == Kind::pearson || kind == Kind::spearman; }
   /// Whether entries outside the overlap count too, so that it can compare rows of ones.
   bool sees_whole_rows() const { return has_full_norms() || kind == Kind::jaccard; }
 };

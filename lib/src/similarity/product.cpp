@@ -1,6 +1,7 @@
 #include "similarity/product.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/memory.hpp"
 #include "linalg/csr.hpp"
@@ -21,7 +22,7 @@ void RowScores::exclude(Index row) const {
 
 Offset Candidates::take_terms(SparseRow query, SparseView columns) {
   terms.clear();
-  rows.clear();
+  is_listed = false;
   Offset work = 0;
   for (std::size_t i = 0; i < query.size(); ++i) {
     work += terms.emplace_back(kernels::SparseTerm{query.values[i], columns.row(query.indices[i])})
@@ -81,12 +82,12 @@ std::span<float> ProductIndex::sum_for_all(SparseRow query, Candidates& candidat
 
 std::span<float> ProductIndex::sum_for_few(Offset work, Candidates& candidates) const {
   const std::size_t width = kernels::sum_count(formula_);
-  const std::span<float> sums = room_in(candidates.sums, whole_tiles(work + 1) * width);
-  candidates.rows.resize(work + 1);
-  candidates.count = kernels::gather_sparse_terms(
-      formula_, candidates.terms, room_in(candidates.blank, columns_.columns * width).data(),
-      candidates.rows.data(), sums.data());
-  candidates.rows.resize(candidates.count);
+  const std::span<float> sums = room_in(candidates.sums, whole_tiles(work) * width);
+  candidates.count = work;
+  candidates.is_listed = true;
+  kernels::gather_sparse_terms(formula_, candidates.terms,
+                               room_in(candidates.blank, columns_.columns * width).data(),
+                               room_in(candidates.rows, work).data(), sums.data());
   return sums;
 }
 
@@ -107,7 +108,9 @@ Schedule::Schedule(SparseView left, std::span<const Index> right_sizes, Index co
     for (const Index column : left.row(row).indices) sum += right_sizes[column];
     work[row] = sum;
   });
-  order = descending_order(work);
+  // Neighbouring rows often share their columns, so only those that could hold up the end move.
+  const Offset heavy = std::reduce(work.begin(), work.end()) / 4096;
+  order = descending_order(mapped(work, [&](Offset terms) { return terms > heavy ? terms : 0; }));
 }
 
 void Schedule::require_room(TopK top, const Context& context) const {

@@ -15,7 +15,9 @@ namespace sparserec {
 /// One row's scores against others.
 struct RowScores {
   std::span<float> values;
-  std::span<const Index> rows;  ///< Whose they are, in any order. Empty when value i is row i's.
+  /// Whose they are, in any order; a row that comes again has no_overlap there. Empty when value i
+  /// is row i's.
+  std::span<const Index> rows;
 
   Index row(std::size_t i) const { return rows.empty() ? static_cast<Index>(i) : rows[i]; }
   /// Makes a row no neighbour.
@@ -27,7 +29,8 @@ struct RowScores {
 /// are many, every row is a candidate.
 struct Candidates {
   std::size_t count = 0;
-  std::vector<Index> rows;  ///< As in RowScores.
+  bool is_listed = false;
+  std::vector<Index> rows;  ///< As in RowScores, if they are listed. It may be longer.
   std::vector<kernels::SparseTerm> terms;
   std::vector<Index> dense_columns;  ///< The terms that are summed from tiles instead,
   std::vector<float> dense_values;   ///< and the query's values there.
@@ -38,7 +41,9 @@ struct Candidates {
   /// Starts with every row as a candidate. Row c of `columns` holds every row's entry in column c.
   /// Returns the number of the terms' entries.
   Offset take_terms(SparseRow query, SparseView columns);
-  RowScores result() { return {std::span(scores).first(count), rows}; }
+  RowScores result() {
+    return {std::span(scores).first(count), std::span(rows).first(is_listed ? count : 0)};
+  }
 };
 
 /// Whether a vector pass over all rows costs less than visiting this many entries one by one.
@@ -81,7 +86,7 @@ struct Schedule {
 
   Index width;
   std::vector<Offset> work;  ///< The multiplications that each row takes.
-  std::vector<Index> order;  ///< Most work first.
+  std::vector<Index> order;  ///< The heaviest first, and the others as they stand.
 };
 
 /// May change a row's scores before the best are chosen.

@@ -13,6 +13,7 @@
 #include "linalg/csr.hpp"
 #include "similarity/caps.hpp"
 #include "similarity/index.hpp"
+#include "similarity/neighbors.hpp"
 
 namespace sparserec {
 namespace {
@@ -49,18 +50,15 @@ std::vector<Parameter> declare(const Measure& measure) {
   return parameters;
 }
 
-/// A row for each item or user. Only Jaccard can use entries that have no rating.
-SparseMatrix rows_to_compare(const Ratings& ratings, Between between, const Measure& measure,
-                             const Context& context) {
+/// Only Jaccard can use entries that have no rating.
+Ratings usable_ratings(const Ratings& ratings, const Measure& measure, const Context& context) {
   require_no_doubts(ratings);
   require_memory(
       context,
       footprint(ratings) +
           sparse_bytes(1.0 * ratings.users().size() + ratings.items().size(), 2.0 * ratings.size()),
       "comparing rows");
-  const Ratings usable = measure.kind == Kind::jaccard ? ratings : ratings.rated(context);
-  if (between == Between::items) return transpose(usable.matrix(), context);
-  return copy_of(usable.matrix(), context);
+  return measure.kind == Kind::jaccard ? ratings : ratings.rated(context);
 }
 
 }  // namespace
@@ -98,21 +96,26 @@ Measure Measure::parse(std::string_view spec) {
 SparseMatrix all_neighbors(const Ratings& ratings, const SimilarityOptions& options,
                            const Context& context) {
   const Measure measure = Measure::parse(options.measure);
-  SparseMatrix rows = rows_to_compare(ratings, options.between, measure, context);
+  const Ratings usable = usable_ratings(ratings, measure, context);
   const bool of_items = options.between == Between::items;
-  const std::vector<Index> sizes = column_sizes(rows, context);
+  Entries entries =
+      of_items ? Entries(usable.matrix()) : Entries(transpose(usable.matrix(), context));
+  const std::vector<Index> sizes = row_sizes(entries.pattern());
   const std::size_t cap = options.max_links.value_or(outlier_cap(sizes));
   report_cap(sizes, cap, of_items ? Between::users : Between::items,
              of_items ? ratings.users() : ratings.items(), "finding neighbours", "⟦max_links=0⟧",
              context);
-  rows = cap_columns(std::move(rows), cap, context);
+  entries = cap_entries(std::move(entries), cap);
+  const SparseView matrix = entries.pattern();
   const Context inner =
-      holding(context, footprint(ratings) +
-                           sparse_bytes(1.0 * rows.rows + rows.columns, 2.0 * rows.entries()));
+      holding(context, footprint(ratings) + sparse_bytes(1.0 * matrix.rows + matrix.columns,
+                                                         2.0 * matrix.entries()));
   const TopK top{options.count, TopK::any_score};
-  if (2 * sparse_bytes(0, 1.0 * rows.rows * top.count) > memory_left(inner))
-    Schedule(rows, column_sizes(rows, context), rows.rows, context).require_room(top, inner);
-  return row_neighbors(std::move(rows), measure, top, inner);
+  if (2 * sparse_bytes(0, 1.0 * matrix.columns * top.count) > memory_left(inner)) {
+    Schedule(transpose(matrix, context), row_sizes(matrix), matrix.columns, context)
+        .require_room(top, inner);
+  }
+  return column_neighbors(std::move(entries), measure, top, inner);
 }
 
 std::vector<Neighbor> neighbors_of(const Ratings& ratings, std::string_view id,
@@ -122,7 +125,9 @@ std::vector<Neighbor> neighbors_of(const Ratings& ratings, std::string_view id,
   const std::optional<Index> row = (of_item ? ratings.items() : ratings.users()).find(id);
   if (!row) fail(ErrorCode::bad_data, "the ratings have no {} '{}'", of_item ? "item" : "user", id);
 
-  const SparseMatrix rows = rows_to_compare(ratings, options.between, measure, context);
+  const Ratings usable = usable_ratings(ratings, measure, context);
+  const SparseMatrix items = of_item ? transpose(usable.matrix(), context) : SparseMatrix();
+  const SparseView rows = of_item ? items.view() : usable.matrix();
   const Context inner = holding(
       context, footprint(ratings) + sparse_bytes(2.0 * (rows.rows + rows.columns), rows.entries()));
   SimilarityIndex::Workspace workspace;

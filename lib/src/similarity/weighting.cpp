@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/all_reduce.hpp"
 #include "linalg/csr.hpp"
 
 namespace sparserec {
@@ -34,32 +35,57 @@ void write_levels(std::span<const float> values, float* levels) {
 
 }  // namespace
 
-Weighting::Weighting(SparseView rows, const Measure& measure, const Context& context)
-    : measure_(measure), column_weights_(rows.columns, 1) {
-  const double count = std::max(rows.rows, 1U);
-  if (measure.kind == Kind::bm25) mean_length_ = length(rows.values) / count;
+Weighting::Weighting(const Measure& measure, Index rows,
+                     FunctionRef<std::vector<Index>()> column_sizes,
+                     FunctionRef<double()> total_length)
+    : measure_(measure) {
+  const double count = std::max(rows, 1U);
+  if (measure.kind == Kind::bm25) mean_length_ = total_length() / count;
   if (!measure.has_full_norms() || (measure.kind == Kind::cosine && measure.damping == 0)) return;
-  std::ranges::transform(column_sizes(rows, context), column_weights_.begin(), [&](Index entries) {
+  column_weights_ = mapped(column_sizes(), [&](Index entries) -> float {
     const double size = std::max(entries, 1U);
     return inverse_frequency(measure.kind, size, count) * std::pow(size, -measure.damping / 2);
   });
 }
 
+Weighting Weighting::of_rows(SparseView rows, const Measure& measure, const Context& context) {
+  return {measure, rows.rows, [&] { return column_sizes(rows, context); },
+          [&] { return length(rows.values); }};
+}
+
+Weighting Weighting::of_columns(const Entries& entries, const Measure& measure,
+                                const Context& context) {
+  const SparseView matrix = entries.pattern();
+  const auto total_length = [&] {
+    double sum = 0;
+    std::vector<float> scratch;
+    for (Index r = 0; r < matrix.rows; ++r) sum += length(entries.row(r, scratch).values);
+    return sum_over_ranks(context, sum);
+  };
+  return {measure, matrix.columns, [&] { return all_gather(context, row_sizes(matrix)); },
+          total_length};
+}
+
 void Weighting::weigh_for_cosine(SparseRow row, float* result) const {
+  const auto normalize = [&](const auto& weight) {
+    double squares = 0;
+    for (std::size_t i = 0; i < row.size(); ++i) squares += weight(i) * weight(i);
+    // Over the overlap any factor would do. A power of two keeps squares in range and rounds
+    // nothing.
+    const double norm = squares > 0 ? std::sqrt(squares) : 1;
+    const double factor = measure_.has_full_norms() ? 1 / norm : std::ldexp(1.0, -std::ilogb(norm));
+    for (std::size_t i = 0; i < row.size(); ++i) result[i] = static_cast<float>(factor * weight(i));
+  };
+  if (column_weights_.empty())
+    return normalize([&](std::size_t i) -> double { return row.values[i]; });
   const double relative_length = mean_length_ > 0 ? length(row.values) / mean_length_ : 0;
   const double saturation = measure_.k1 * (1 - measure_.b + measure_.b * relative_length);
-  const auto weight = [&](std::size_t i) {
+  normalize([&](std::size_t i) {
     double x = row.values[i];
     if (measure_.kind == Kind::tfidf) x = std::copysign(std::sqrt(std::abs(x)), x);
     if (measure_.kind == Kind::bm25 && x != 0) x /= std::abs(x) + saturation;
     return x * column_weights_[row.indices[i]];
-  };
-  double squares = 0;
-  for (std::size_t i = 0; i < row.size(); ++i) squares += weight(i) * weight(i);
-  // Over the overlap any factor would do. A power of two keeps squares in range and rounds nothing.
-  const double norm = squares > 0 ? std::sqrt(squares) : 1;
-  const double factor = measure_.has_full_norms() ? 1 / norm : std::ldexp(1.0, -std::ilogb(norm));
-  for (std::size_t i = 0; i < row.size(); ++i) result[i] = static_cast<float>(factor * weight(i));
+  });
 }
 
 void Weighting::weigh(SparseRow row, float* result) const {

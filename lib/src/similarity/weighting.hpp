@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "similarity/entries.hpp"
 #include "similarity/measure.hpp"
 #include "sparserec/context.hpp"
 #include "sparserec/sparse_matrix.hpp"
@@ -14,17 +15,25 @@ namespace sparserec {
 class Weighting {
  public:
   /// Learns the columns' frequencies and the mean length of a row.
-  Weighting(SparseView rows, const Measure& measure, const Context& context);
+  static Weighting of_rows(SparseView rows, const Measure& measure, const Context& context);
+  /// The same for the transpose, whose columns are the rows of all the processes in turn.
+  static Weighting of_columns(const Entries& entries, const Measure& measure,
+                              const Context& context);
+
+  const Measure& measure() const { return measure_; }
 
   /// `result` may be the row's own values.
   void weigh(SparseRow row, float* result) const;
   void weigh(SparseView rows, float* result, const Context& context) const;
 
  private:
+  Weighting(const Measure& measure, Index rows, FunctionRef<std::vector<Index>()> column_sizes,
+            FunctionRef<double()> total_length);
+
   void weigh_for_cosine(SparseRow row, float* result) const;
 
   Measure measure_;
-  std::vector<float> column_weights_;
+  std::vector<float> column_weights_;  // None, if all are 1.
   double mean_length_ = 0;
 };
 

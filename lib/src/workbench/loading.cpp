@@ -111,8 +111,9 @@ Split load_split(const DataNames& data, const InMemory& held, const OptionValues
   }
   if (!given.has("split")) {
     options.keep_unrated_items_of_logs = true;
-    const Ratings ratings = load_ratings(data, held, options, context);
-    return split(ratings, default_split(ratings, context), context);
+    Ratings ratings = load_ratings(data, held, options, context);
+    const std::string spec = default_split(ratings, context);
+    return split(std::move(ratings), spec, context);
   }
   const std::string spec = given.required("split");
   if (split_kind(spec).name != "given") {

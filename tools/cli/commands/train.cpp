@@ -22,7 +22,6 @@ void run_train(const Call& call) {
   ReadOptions options = to_read_options(call);
   options.keep_unrated_items = scores_unrated_items(spec.value_or("auto"));
   if (spec) require_cluster_support(*spec, call.context());
-  if (!spec && job_cluster() != nullptr) bad_call("under mpirun, give a --model such as ials");
   if (is_root_rank()) Model::check_destination(output, call.context());
 
   const Context& context = call.context();

@@ -63,10 +63,13 @@ void TextSource::read_from_range(FileRange& range, std::size_t wanted) {
   const std::span<char> room =
       room_for(std::min<std::uint64_t>(std::max(wanted, block_size), range.left()));
   std::atomic<bool> is_text = decoder_->keeps_ascii();
+  std::atomic<bool> has_quotes = has_quotes_;
   range.read(room, context_, [&](std::string_view block) {
+    if (!has_quotes && block.find('"') != npos) has_quotes = true;
     if (!is_ascii(block) || block.find('\0') != npos) is_text = false;
   });
   if (is_text) {
+    has_quotes_ = has_quotes;
     end_ += room.size();
     is_at_start_ = false;
     return;
@@ -90,6 +93,7 @@ void TextSource::decode(std::string_view bytes) {
   const bool is_valid =
       has_ended_ ? !decoder_->is_inside_character() : decoder_->decode(bytes, decoded_);
   const std::size_t size = std::min(decoded_.find('\0'), decoded_.size());
+  has_quotes_ = has_quotes_ || decoded_.find('"') != npos;
   decoded_.copy(room_for(size).data(), size);
   end_ += size;
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";

@@ -38,6 +38,8 @@ class TextSource {
   /// Moves to the start of these lines of a plain file, and ends with them.
   void keep_to(const LineRange& lines);
   const std::string& name() const { return name_; }
+  /// Whether any text so far has held a `"`. The threads that read it have looked.
+  bool has_quotes() const { return has_quotes_; }
   /// Neither compressed nor in an archive.
   bool is_plain() const { return archive_->is_plain(); }
   /// Of the byte that is `ahead` bytes past the next, from 1.
@@ -61,6 +63,7 @@ class TextSource {
   bool must_be_alone_;
   bool has_ended_ = false;
   bool is_at_start_ = true;
+  bool has_quotes_ = false;
   std::exception_ptr fault_;  // It lies at the end of the window.
   std::string decoded_;
   std::string text_;  // It only grows. The window is [start_, end_).

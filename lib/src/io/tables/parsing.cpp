@@ -61,19 +61,22 @@ void Parsing::collect(Order order, Parsed& parsed,
                       FunctionRef<void(Piece&, RawEntries&)> parse) const {
   // A piece takes some 4 MB while it is parsed, and the builder checks the memory only after that.
   const double affordable = std::clamp(memory_left(context) / 32e6, 1.0, 512.0);
-  const std::size_t pieces_at_once =
-      std::min<std::size_t>(std::max<std::size_t>(4 * worker_count(context), 16), affordable);
+  // The threads wait for each other after each batch, so a long input gets longer ones.
+  const auto pieces_at_once = [&]() -> std::size_t {
+    const std::size_t each = builder.size() < 16'000'000 ? 4 : 32;
+    return std::min<double>(std::max<std::size_t>(each * worker_count(context), 16), affordable);
+  };
   builder.begin_input();
-  std::vector<RawEntries> batches(pieces_at_once);
-  for (std::vector<Piece*> pieces; !(pieces = table.next(pieces_at_once)).empty();) {
-    parallel_for(context, pieces.size(), order == Order::any ? 1 : pieces_at_once,
-                 [&](Block block) {
-                   for (std::size_t i = block.begin; i < block.end; ++i) {
-                     batches[i].clear();
-                     batches[i].part = pieces[i]->part;
-                     parse(*pieces[i], batches[i]);
-                   }
-                 });
+  std::vector<RawEntries> batches;
+  for (std::vector<Piece*> pieces; !(pieces = table.next(pieces_at_once())).empty();) {
+    if (batches.size() < pieces.size()) batches.resize(pieces.size());
+    parallel_for(context, pieces.size(), order == Order::any ? 1 : pieces.size(), [&](Block block) {
+      for (std::size_t i = block.begin; i < block.end; ++i) {
+        batches[i].clear();
+        batches[i].part = pieces[i]->part;
+        parse(*pieces[i], batches[i]);
+      }
+    });
     const std::span<const RawEntries> filled = std::span(batches).first(pieces.size());
     for (const RawEntries& batch : filled) note_first(batch, parsed.first);
     builder.add(filled, table.progress());

@@ -49,5 +49,9 @@ class alignas(64) Records final : public Piece {
 
 /// The length of the whole records at the start of a text that goes on.
 std::size_t whole_records(std::string_view text, Separator separator);
+/// The same, where no quote can hold a line end.
+inline std::size_t whole_lines(std::string_view text) {
+  return whole_records(text, Separator::json);
+}
 
 }  // namespace sparserec

@@ -213,7 +213,9 @@ std::size_t TextTable::piece_size(std::size_t ahead) {
       if (is_in_range_) require_closed_quotes(text, separator_, source_, ahead);
       return text.size();
     }
-    if (const std::size_t whole = whole_records(text, separator_); whole > 0) return whole;
+    const std::size_t whole =
+        source_.has_quotes() ? whole_records(text, separator_) : whole_lines(text);
+    if (whole > 0) return whole;
   }
   fail_as_too_long(ahead);
 }

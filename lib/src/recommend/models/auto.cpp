@@ -153,17 +153,18 @@ struct Lessons {
 };
 
 Lessons validate(std::span<const Recipe> recipes, const Settings& settings,
-                 const TrainingData& data, const Context& context) {
+                 const TrainingData& data, const Context& of_all) {
   const double days = settings.real("days");
   const std::vector<Prior> priors = priors_of(recipes, days > 0, has_repeats(data));
-  const ValidationFolds folds(settings, data, days, context);
+  const ValidationFolds folds(settings, data, days, of_all);
+  const Context& context = folds.context();
   const bool has_unrated = data.all_counts().shape.items < data.items();
   std::vector<UserChoice> choices;
   Arrays check;
   for (std::size_t f = 0; f < folds.size(); ++f) {
     std::optional<Fold> fold = folds.fold(f);
     if (!fold) continue;
-    const TrialFit trial(recipes, std::move(*fold), {.ratings = false}, folds.context());
+    const TrialFit trial(recipes, std::move(*fold), {.ratings = false}, context);
     const ItemSignals signals(trial.data, days, 1, context);
     const std::size_t earlier = choices.size();
     std::ranges::move(
@@ -274,7 +275,7 @@ std::vector<std::vector<std::string>> usual_parts(const TrainingData& data, std:
   }
   if (split == "last") {
     options.front().emplace_back("sequence");
-    if (shape.items <= most_dense_items && data.all().events().size() >= 50'000) {
+    if (shape.items <= most_dense_items && data.event_count() >= 50'000) {
       options.insert(options.begin(), options.front());
       options.front().emplace_back("sequence-net:epochs=4");
     }
@@ -284,6 +285,11 @@ std::vector<std::vector<std::string>> usual_parts(const TrainingData& data, std:
     if (has_features(data.all())) parts.emplace_back("content");
   }
   options.insert(options.end(), {{"rp3beta:" + fading(4)}, {"rp3beta:stored=40," + fading(4)}});
+  const auto cannot_run = [&](const std::string& part) {
+    return !find_recipe(part).can_run(data.context());
+  };
+  std::erase_if(options, [&](const auto& parts) { return cannot_run(parts.front()); });
+  for (std::vector<std::string>& parts : options) std::erase_if(parts, cannot_run);
   return options;
 }
 
@@ -319,8 +325,8 @@ void resolve(Settings& settings, const TrainingData& data) {
       settings.resolve("users", users);
       resolve_parts(settings, data, parts);
       const double asking = parts_query_memory(settings, Sizes(data), data.uses());
-      if (shared_memory(data) + memory(settings, data) + asking <= memory_left(data.context()))
-        return;
+      const double needed = shared_memory(data) + memory(settings, data) + asking;
+      if (fits_everywhere(needed, data.context())) return;
     }
   }
 }
@@ -334,6 +340,7 @@ ModelDefinition definition() {
               "backtests",
           .task = Task::lists,
           .explains = Explains::in_words,
+          .scales_out = true,
           .scores_unrated_items = true,
           .parameters = with_validation_parameters(
               {parts_parameter(),

@@ -13,7 +13,7 @@
 #include "recommend/scorers/weighted_mean.hpp"
 #include "recommend/sizes.hpp"
 #include "similarity/caps.hpp"
-#include "similarity/index.hpp"
+#include "similarity/neighbors.hpp"
 
 namespace sparserec::models::classic_knn {
 namespace {
@@ -40,9 +40,8 @@ Measure classic_measure(const std::string& name) {
 
 Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {
   const Measure measure = classic_measure(settings.text("similarity"));
-  SparseMatrix pairs = row_neighbors(
-      cap_columns(transpose(data.rated().matrix(), context), max_history(settings), context),
-      measure, {data.items(), TopK::any_score}, context);
+  SparseMatrix pairs = column_neighbors(cap_entries(data.rated().matrix(), max_history(settings)),
+                                        measure, {data.items(), TopK::any_score}, context);
   if (measure.kind != Measure::Kind::euclidean) {
     for (float& similarity : pairs.values) similarity = 0.5F + 0.5F * similarity;
   }
@@ -52,8 +51,8 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
 }
 
 double memory(const Settings& settings, const TrainingData& data) {
-  return row_neighbors_memory(Sizes(data), rated_product(settings, data, data.items()),
-                              data.items(), settings, data);
+  return neighbors_memory(Sizes(data), rated_product(settings, data, data.items()), data.items(),
+                          classic_measure(settings.text("similarity")), settings, data);
 }
 
 }  // namespace

@@ -27,7 +27,7 @@
 #include "recommend/sizes.hpp"
 #include "recommend/svd_solver.hpp"
 #include "similarity/forest.hpp"
-#include "similarity/index.hpp"
+#include "similarity/neighbors.hpp"
 
 namespace sparserec::models::hybrid_svd {
 namespace {
@@ -62,8 +62,8 @@ class Product final : public OperatorOf<Product> {
 SparseMatrix similarity_of(const SparseMatrix& features, const Settings& settings,
                            const Context& context) {
   const Index items = features.rows;
-  std::vector<Link> links =
-      links_of(row_neighbors(features, {}, {settings.integer("stored")}, context));
+  std::vector<Link> links = links_of(
+      column_neighbors(transpose(features, context), {}, {settings.integer("stored")}, context));
   const std::vector<Index> groups = grow_forest(links, items, settings.integer("group")).roots;
   std::erase_if(links, [&](const Link& link) { return groups[link.a] != groups[link.b]; });
 

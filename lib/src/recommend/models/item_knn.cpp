@@ -15,7 +15,7 @@
 #include "recommend/scorers/item_item.hpp"
 #include "recommend/sizes.hpp"
 #include "similarity/caps.hpp"
-#include "similarity/index.hpp"
+#include "similarity/neighbors.hpp"
 
 namespace sparserec::models::item_knn {
 namespace {
@@ -58,20 +58,17 @@ class ItemKnnScorer final : public Scorer {
 
 SparseMatrix rating_neighbors(const KnnRatings& knn, SparseView ratings, std::size_t cap,
                               const Context& context) {
-  SparseMatrix items =
-      knn.compares_deviations
-          ? transpose(ratings.with_values(knn.deviations(ratings, context)), context)
-          : transpose(ratings, context);
-  return row_neighbors(cap_columns(std::move(items), cap, context), knn.measure, {knn.stored},
-                       context);
+  Entries::Values values;
+  if (knn.compares_deviations)
+    values = [&](SparseRow row, float* to) { knn.mean.deviations(row, to); };
+  return column_neighbors(cap_entries({ratings, values}, cap), knn.measure, {knn.stored}, context);
 }
 
 SparseMatrix list_neighbors(const Settings& settings, const TrainingData& data,
                             const Context& context) {
   const KnnLists knn(settings);
-  SparseMatrix items =
-      transpose(cap_rows(data.positives(settings, knn.weight), max_history(settings)), context);
-  return row_neighbors(std::move(items), knn.measure, {knn.neighbors}, context);
+  return column_neighbors(cap_rows(data.positives(settings, knn.weight), max_history(settings)),
+                          knn.measure, {knn.neighbors}, context);
 }
 
 void resolve(Settings& settings, const TrainingData& data) {
@@ -103,13 +100,17 @@ double memory(const Settings& settings, const TrainingData& data) {
   if (data.interpretation().is_explicit() && data.uses().ratings) {
     const std::size_t stored = settings.integer("stored");
     ratings = rated_product(settings, data, stored);
-    peak = row_neighbors_memory(Sizes(data), ratings, stored, settings, data);
+    peak = neighbors_memory(Sizes(data), ratings, stored, KnnRatings(settings, {}).measure,
+                            settings, data);
   }
   if (!data.uses().lists) return peak;
   const std::size_t stored = KnnLists(settings).neighbors;
   const ProductMemory lists = positive_product(settings, data, stored);
-  return std::max(peak, ratings.result + row_neighbors_memory(Sizes(data, settings), lists, stored,
-                                                              settings, data));
+  const Sizes positives(data, settings);
+  return std::max(peak, ratings.result +
+                            std::max(2 * positives.by_user() + positives.transposing(),
+                                     neighbors_memory(positives, lists, stored,
+                                                      KnnLists(settings).measure, settings, data)));
 }
 
 }  // namespace
@@ -119,6 +120,7 @@ ModelDefinition definition() {
           .summary = "Items that are like those in the history: quick, and easy to explain",
           .task = Task::both,
           .explains = Explains::everyone,
+          .scales_out = true,
           .decays = true,
           .parameters = knn_parameters(),
           .uses_counts = knn_uses_counts,

@@ -60,15 +60,11 @@ void resolve_explicit(Settings& settings, const KnnDefaults& defaults) {
 }
 
 std::vector<float> item_means(const TrainingData& data, double mean) {
-  const SparseView ratings = data.rated().matrix();
-  std::vector<double> sums(ratings.columns);
-  for (Offset at = 0; at < ratings.entries(); ++at) {
-    sums[ratings.indices[at]] += ratings.values[at] - mean;
-  }
+  const std::vector<double> sums = sum_by_column(data.rated().matrix(), data.context());
   const std::vector<Index>& counts = data.rated_counts().by_item;
-  std::vector<float> means(ratings.columns);
-  for (Index item = 0; item < ratings.columns; ++item) {
-    means[item] = static_cast<float>(sums[item] / std::max(counts[item], 1U));
+  std::vector<float> means(sums.size());
+  for (Index item = 0; item < sums.size(); ++item) {
+    if (counts[item] > 0) means[item] = static_cast<float>(sums[item] / counts[item] - mean);
   }
   return means;
 }

@@ -5,6 +5,7 @@
 #include "base/fail.hpp"
 #include "base/loops.hpp"
 #include "base/strings.hpp"
+#include "recommend/fitted_model.hpp"
 #include "recommend/models/table.hpp"
 #include "recommend/sizes.hpp"
 #include "recommend/training/choices.hpp"
@@ -33,6 +34,7 @@ void resolve_parts(Settings& settings, const TrainingData& data,
            "{}: a holdout loses the order that {} needs. Give split=last", settings.name(),
            recipe.definition().name);
     }
+    require_cluster_support(recipe, data.context());
     recipe.resolve(data);
     specs.push_back(recipe.settings().spec());
   }

@@ -65,6 +65,7 @@ double learn_half_life(const PaceTrials& trials) {
   trials.for_each_user([&](const EventRow& row) {
     for (const Window window : trials.windows()) try_user(row, window, trials.half_lives(), gains);
   });
+  trials.sum_over_sample(gains);
   return trials.half_lives()[std::ranges::max_element(gains) - gains.begin()];
 }
 
@@ -149,6 +150,7 @@ ModelDefinition definition() {
           .summary = "What a user will have again, and then what is trending",
           .task = Task::lists,
           .explains = Explains::everyone,
+          .scales_out = true,
           .parameters = {half_life_parameter(
                              "half_life", "days in which a user's own event loses half its weight"),
                          half_life_parameter("trend_half_life", "the same for what is trending")},

@@ -17,7 +17,7 @@
 #include "recommend/scorers/item_item.hpp"
 #include "recommend/sizes.hpp"
 #include "similarity/caps.hpp"
-#include "similarity/product.hpp"
+#include "similarity/neighbors.hpp"
 
 namespace sparserec::models::rp3beta {
 namespace {
@@ -44,16 +44,22 @@ SparseMatrix limit_columns(SparseView matrix, std::size_t count, const Context& 
 Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {
   SparseMatrix by_user = cap_rows(data.positives(settings), max_history(settings));
   SparseMatrix by_item = transpose(by_user, context);
-  const std::vector<float> start = sum_powers(by_item, -settings.real("alpha"));
+  const std::vector<double> sums = sum_by_column(by_user, context);
+  const auto powers = [&](double exponent) {
+    return mapped(sums,
+                  [=](double sum) -> float { return std::pow(std::max(sum, 1.0), exponent); });
+  };
+  const std::vector<float> start = powers(-settings.real("alpha"));
   const std::vector<float> through = degree_powers(by_user, -settings.real("alpha"));
-  const std::vector<float> end = sum_powers(by_item, -settings.real("beta"));
+  const std::vector<float> end = powers(-settings.real("beta"));
   for_each_entry(by_item, context,
                  [&](Index item, Offset at) { by_item.values[at] *= start[item]; });
   for_each_entry(by_user, context, [&](Index user, Offset at) {
     by_user.values[at] *= through[user] * end[by_user.indices[at]];
   });
 
-  SparseMatrix weights = top_k_product(by_item, by_user, {settings.integer("stored")}, context);
+  SparseMatrix weights = product_neighbors(std::move(by_item), std::move(by_user),
+                                           {settings.integer("stored")}, context);
   if (settings.flag("normalize")) normalize_rows(weights, context);
   if (const std::size_t incoming = settings.integer("incoming"); incoming > 0) {
     weights = limit_columns(weights, incoming, context);
@@ -73,7 +79,7 @@ double memory(const Settings& settings, const TrainingData& data) {
   const Sizes n(data, settings);
   const ProductMemory product = positive_product(settings, data, settings.integer("stored"));
   const double pruning = settings.integer("incoming") > 0 ? 2 * product.result : 0;
-  return n.by_user() + n.by_item() + 4 * n.users + 8 * n.items +
+  return n.by_user() + n.by_item() + 4 * n.users + 16 * n.items + ring_memory(n, data) +
          std::max(n.transposing(), product.peak + pruning);
 }
 
@@ -88,6 +94,7 @@ ModelDefinition definition() {
           .summary = "Short random walks between items, with popular ones damped",
           .task = Task::lists,
           .explains = Explains::everyone,
+          .scales_out = true,
           .decays = true,
           .parameters = {{.name = "alpha",
                           .domain = reals(0, 2),

@@ -82,7 +82,10 @@ Recipe find_recipe(std::string_view spec) {
 
 std::vector<std::string> default_comparison(const TrainingData& data, const Questions& questions) {
   std::vector<std::string> names;
-  if (data.uses().ratings) names = {"baseline", "svd", "funk-svd"};
+  if (data.uses().ratings) {
+    names = {"baseline", "svd"};
+    names.emplace_back(find_recipe("funk-svd").can_run(data.context()) ? "funk-svd" : "als");
+  }
   names.emplace_back("item-knn");
   if (!data.uses().lists) return names;
   names.emplace_back("popular");
@@ -100,18 +103,6 @@ std::vector<std::string> default_comparison(const TrainingData& data, const Ques
   }
   names.emplace_back(default_model_name);
   return names;
-}
-
-std::vector<Recipe> scale_out_comparison(Uses uses) {
-  std::vector<Recipe> recipes;
-  for (const bool of_ratings : {true, false}) {
-    if (!(of_ratings ? uses.ratings : uses.lists)) continue;
-    for (const ModelDefinition& model : all_models()) {
-      if (model.scales_out && (model.task == Task::ratings) == of_ratings)
-        recipes.emplace_back(model, model.name);
-    }
-  }
-  return recipes;
 }
 
 std::vector<ModelDescription> describe_models() { return mapped(all_models(), describe); }

@@ -26,7 +26,5 @@ inline constexpr std::string_view default_model_name = "auto";
 /// Those to compare, the least demanding first. Where lists are judged, they include the one that
 /// would be fitted to all the data. Each question adds the models that suit it.
 std::vector<std::string> default_comparison(const TrainingData& data, const Questions& questions);
-/// Those to compare on several machines: all that can.
-std::vector<Recipe> scale_out_comparison(Uses uses);
 
 }  // namespace sparserec

@@ -34,6 +34,7 @@ ModelDefinition definition() {
           .summary = "What has been popular lately, for everyone: the list to beat on a log",
           .task = Task::lists,
           .explains = Explains::everyone,
+          .scales_out = true,
           .parameters = {half_life_parameter("half_life",
                                              "days in which an event loses half its weight")},
           .memory = [](const Settings& /*settings*/,

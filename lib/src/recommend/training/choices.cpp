@@ -141,7 +141,7 @@ TrialFit::TrialFit(std::span<const Recipe> recipes, Fold validation, Uses uses,
                    const Context& context)
     : fold(std::move(validation)), data(fold.train, uses, context) {
   store_catalogue(data, common);
-  catalogue = open_catalogue(common, data.users(), data.items());
+  catalogue = open_catalogue(common, data.users(), data.items(), context);
   for (const Recipe& recipe : recipes) {
     arrays.push_back(recipe.train(data, context));
     parts.push_back({recipe, recipe.open(arrays.back(), catalogue)});

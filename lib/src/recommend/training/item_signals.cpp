@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "base/all_reduce.hpp"
 #include "base/loops.hpp"
 #include "data/events.hpp"
 #include "data/time.hpp"
@@ -38,6 +39,20 @@ struct ItemTotals {
   }
 };
 
+void complete(std::vector<ItemTotals>& totals, const Context& context) {
+  if (!is_distributed(context)) return;
+  for (std::size_t s = 0; s < item_age; ++s) {
+    std::vector<double> sums = mapped(totals, [&](const ItemTotals& own) { return own.users[s]; });
+    all_reduce(context, sums);
+    for (Index item = 0; item < totals.size(); ++item) totals[item].users[s] = sums[item];
+  }
+  const std::vector<Time> latest = all_gather(context, mapped(totals, &ItemTotals::latest));
+  for (std::size_t i = 0; i < latest.size(); ++i) {
+    Time& own = totals[i % totals.size()].latest;
+    own = std::max(own, latest[i]);
+  }
+}
+
 std::vector<ItemTotals> item_totals(const TrainingData& data, double end, double pace,
                                     const Context& context) {
   const SparseView matrix = data.all().matrix();
@@ -53,6 +68,7 @@ std::vector<ItemTotals> item_totals(const TrainingData& data, double end, double
     if (pace > 0 && times[at] <= end)
       own.add_recent(lightness, times[at], (end - times[at]) / pace);
   });
+  complete(totals, context);
   return totals;
 }
 
@@ -76,7 +92,8 @@ void center_on_rated(Matrix& signals, std::span<const Index> support) {
 ItemSignals::ItemSignals(const TrainingData& data, double days, double share,
                          const Context& context)
     : values(data.items(), item_signal_count, context) {
-  const double pace = data.all().times().empty() ? 0 : days * seconds_per_day;
+  const double pace =
+      total_count(data.all().times().size(), context) == 0 ? 0 : days * seconds_per_day;
   const Time end = pace > 0 ? data.end_time() : 0;
   const std::vector<ItemTotals> totals = item_totals(data, end, pace, context);
   std::vector<Time> births =

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/all_reduce.hpp"
 #include "base/loops.hpp"
 #include "data/windows.hpp"
 
@@ -68,7 +69,9 @@ PaceTrials::PaceTrials(const TrainingData& data) : data_(data) {
 void PaceTrials::for_each_user(FunctionRef<void(const EventRow&)> visit) const {
   const Events& events = data_.all().events();
   std::vector<std::pair<Index, Time>> liked;
-  for (Offset user = 0; user < data_.users(); user += events.size() / most_trial_events + 1) {
+  const Offset step = data_.event_count() / most_trial_events + 1;
+  const Offset earlier = shard_of(data_.context(), data_.users()).first;
+  for (Offset user = (step - earlier % step) % step; user < data_.users(); user += step) {
     checkpoint(data_.context());
     const EventRow row = events.row(user);
     liked.clear();
@@ -83,6 +86,10 @@ void PaceTrials::for_each_user(FunctionRef<void(const EventRow&)> visit) const {
   }
 }
 
+void PaceTrials::sum_over_sample(std::span<double> sums) const {
+  all_reduce(data_.context(), sums);
+}
+
 double learn_trend_half_life(const PaceTrials& trials, Index items) {
   const std::span<const double> half_lives = trials.half_lives();
   if (trials.windows().empty()) return no_decay;
@@ -90,6 +97,8 @@ double learn_trend_half_life(const PaceTrials& trials, Index items) {
   for (const Window window : trials.windows()) {
     TrendTrial trial{{half_lives.size(), std::vector<double>(items)}, std::vector<double>(items)};
     trials.for_each_user([&](const EventRow& row) { add_user(row, window, half_lives, trial); });
+    trials.sum_over_sample(trial.gains);
+    for (std::vector<double>& scores : trial.scores) trials.sum_over_sample(scores);
     for (std::size_t h = 0; h < gains.size(); ++h)
       gains[h] += discounted_gain(trial.scores[h], trial.gains);
   }
@@ -116,7 +125,7 @@ std::vector<float> trend_scores(const TrainingData& data, double half_life_days)
   const Ratings& ratings = data.all();
   const SparseView matrix = ratings.matrix();
   const std::span<const Time> times = ratings.times();
-  const Time end = times.empty() ? 0 : data.end_time();
+  const Time end = total_count(times.size(), data.context()) > 0 ? data.end_time() : 0;
   notify_of_stragglers(ratings.events().times, end, data.context());
   const double now = end;
   constexpr double least_weight =
@@ -133,6 +142,8 @@ std::vector<float> trend_scores(const TrainingData& data, double half_life_days)
     }
     users += latest;
   }
+  all_reduce(data.context(), sums);
+  users = total_sum(users, data.context());
   return mapped(sums, [&](double sum) { return static_cast<float>(sum / users); });
 }
 
@@ -151,6 +162,7 @@ std::vector<float> return_rates(const TrainingData& data) {
     for (const Index item : row.items)
       came_back[item] += std::exchange(events[item], 0) > 1 ? 1 : 0;
   }
+  all_reduce(data.context(), came_back);
   const Counts& counts = data.all_counts();
   const double usual =
       (std::reduce(came_back.begin(), came_back.end()) + 1) / (counts.shape.entries + 1);

@@ -30,6 +30,8 @@ class PaceTrials {
   std::span<const double> half_lives() const { return half_lives_; }
   /// Visits each user of the sample, with their liked events in order of item, and then of time.
   void for_each_user(FunctionRef<void(const EventRow&)> visit) const;
+  /// Makes sums over the users that were visited here into those over the whole sample.
+  void sum_over_sample(std::span<double> sums) const;
 
  private:
   const TrainingData& data_;

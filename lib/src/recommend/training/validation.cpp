@@ -4,9 +4,12 @@
 #include <cstdint>
 #include <utility>
 
+#include "base/all_reduce.hpp"
 #include "base/fail.hpp"
 #include "base/random.hpp"
 #include "data/events.hpp"
+#include "data/gather.hpp"
+#include "data/reindex.hpp"
 #include "data/split_rules.hpp"
 #include "data/windows.hpp"
 #include "linalg/csr.hpp"
@@ -22,16 +25,17 @@ constexpr double most_validation_events = 4e6;
 int window_count(Offset events) { return events < 500'000 ? 5 : events < 2'000'000 ? 3 : 1; }
 
 double sampled_share(const TrainingData& data) {
-  return std::min(1.0, most_validation_events / data.all().events().size());
+  return std::min(1.0, most_validation_events / data.event_count());
 }
 
 Ratings sample_of_users(const Ratings& ratings, double share, const Context& context) {
   if (share == 1) return ratings;
   const Random random(context.seed, "validation sample");
+  const Offset first = shard_of(context, ratings.users().size()).first;
   const auto sample = [&](const Events& events) {
     std::vector<std::uint8_t> keep = large_vector<std::uint8_t>(events.size(), context);
     for_each_row(events.entries, context, [&](Index user) {
-      if (random.at(user).uniform() < share)
+      if (random.at(first + user).uniform() < share)
         std::fill_n(keep.begin() + events.entries.offsets[user], events.entries.row_size(user), 1);
     });
     return select_events(events, keep, context).share();
@@ -40,7 +44,8 @@ Ratings sample_of_users(const Ratings& ratings, double share, const Context& con
   contents.gross.reset();
   contents.merged = sample(contents.merged);
   if (contents.log) contents.log = sample(*contents.log);
-  return Ratings(std::move(contents), context);
+  return narrow(
+      Ratings(std::move(contents), context), [](Index /*item*/) { return true; }, context);
 }
 
 /// Nothing, where the data is too small for the cut.
@@ -96,10 +101,10 @@ void resolve_validation(Settings& settings, const TrainingData& data, bool may_b
 
 ValidationFolds::ValidationFolds(const Settings& settings, const TrainingData& data, double days,
                                  const Context& context)
-    : context_(context), share_(sampled_share(data)) {
+    : context_(on_this_process(context)), share_(sampled_share(data)) {
   context_.notice = nullptr;
   if (settings.integer("users") == 0) return;
-  const Ratings sample = sample_of_users(data.all(), share_, context_);
+  const Ratings sample = gather_users(sample_of_users(data.all(), share_, context), context);
   events_ = sample.events().size();
   std::string spec = settings.text("split");
   if (spec == "holdout") {
@@ -124,7 +129,8 @@ std::optional<Fold> ValidationFolds::fold(std::size_t number) const {
 
 double ValidationFolds::memory(const TrainingData& data) {
   const double share = sampled_share(data);
-  return (share < 1 ? 2 * share : 1) * validation_memory(data);
+  const double processes = total_sum(1, data.context());
+  return (share < 1 || processes > 1 ? 2 * share : 1) * processes * validation_memory(data);
 }
 
 }  // namespace sparserec

@@ -21,7 +21,8 @@ bool has_returning_users(const TrainingData& data);
 /// Where the future is asked for, it backtests if it can and `may_backtest`.
 void resolve_validation(Settings& settings, const TrainingData& data, bool may_backtest);
 
-/// Of large data it takes a sample of the users, and a single window.
+/// Of large data it takes a sample of the users, and a single window. Each process of a cluster
+/// gets the whole sample, and learns from it what one process would.
 class ValidationFolds {
  public:
   /// `days` is the length of a window, or 0 to follow the log's pace.
@@ -35,7 +36,8 @@ class ValidationFolds {
   std::optional<Fold> fold(std::size_t number) const;
   /// Of the users, in the sample.
   double share() const { return share_; }
-  /// Without notices, which would speak of data that the caller never saw.
+  /// For this process alone, and without notices, which would speak of data that the caller never
+  /// saw.
   const Context& context() const { return context_; }
 
   /// What the sample and one fold of it take, as training data.
