@@ -11,7 +11,7 @@ from busy import print_busy
 from inputs import Inputs
 from jobs import JOBS
 from race import Entry, race
-from scale import print_scaling
+from scale import print_billion, print_scaling
 
 
 def row(name: str, entry: Entry, ours: Entry) -> str:
@@ -28,15 +28,21 @@ def row(name: str, entry: Entry, ours: Entry) -> str:
         f"{entry.median('quality'):.6g}" + ("" if entry.is_good_enough else " (short)"),
         f"{entry.median('megabytes'):.0f}",
         str(len(entry.runs)),
-        f"{list(entry.contender.ladder).index(entry.command) + 1}/{len(entry.contender.ladder)}",
+        f"{entry.setting + 1}/{len(entry.contender.ladder)}",
+        "",
     ]
+    if entry.contender.epochs:
+        epochs = entry.contender.epochs[entry.setting]
+        cells[-1] = f"{epochs} × {entry.median('seconds') / epochs:.3g}"
     return f"| {' | '.join(cells)} |"
 
 
 def print_races(names: list[str], inputs: Inputs, options: argparse.Namespace) -> None:
     if names:
-        print("| job | contender | seconds | ÷ ours | quality | peak MB | runs | setting |")
-        print("|---" * 8 + "|")
+        print(
+            "| job | contender | seconds | ÷ ours | quality | peak MB | runs | setting | epochs |"
+        )
+        print("|---" * 9 + "|")
     for name in names:
         job = JOBS[name](inputs)
         if options.against is not None:
@@ -48,9 +54,9 @@ def print_races(names: list[str], inputs: Inputs, options: argparse.Namespace) -
 
 
 def main() -> None:
-    known = [*JOBS, "kernels", "busy", "scale"]
+    known = [*JOBS, "kernels", "busy", "scale", "billion"]
     parser = argparse.ArgumentParser(description=__doc__, epilog=f"Jobs: {', '.join(known)}")
-    parser.add_argument("jobs", nargs="*", metavar="JOB", help="default: all")
+    parser.add_argument("jobs", nargs="*", metavar="JOB", help="default: all but billion")
     parser.add_argument("--data", type=Path, required=True, help="the folder of data sets")
     parser.add_argument("--work", type=Path, required=True, help="where prepared inputs stay")
     parser.add_argument("--threads", type=int, default=os.cpu_count())
@@ -63,7 +69,7 @@ def main() -> None:
 
     options.work.mkdir(parents=True, exist_ok=True)
     inputs = Inputs(options.data.resolve(), options.work.resolve())
-    chosen = options.jobs or known
+    chosen = options.jobs or known[:-1]
     print_races([name for name in chosen if name in JOBS], inputs, options)
     if "kernels" in chosen:
         subprocess.run(["sparserec_roofline"], check=True)
@@ -71,6 +77,8 @@ def main() -> None:
         print_busy(options.data, options.rounds)
     if "scale" in chosen:
         print_scaling(inputs, options.threads, min(options.rounds, 3))
+    if "billion" in chosen:
+        print_billion(inputs, options.threads)
 
 
 if __name__ == "__main__":

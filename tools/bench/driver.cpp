@@ -41,10 +41,9 @@ void read(const std::string& path, const std::string& threads) {
   report(seconds, entries);
 }
 
-void similarity(const std::string& path, const std::string& count) {
+void similarity(const std::string& path, const std::string& measure) {
   const Ratings ratings = read_ratings(path);
-  const SimilarityOptions options{.measure = "cosine:shrinkage=0,min_overlap=1",
-                                  .count = std::stoul(count)};
+  const SimilarityOptions options{.measure = measure, .count = 100};
   SparseMatrix nearest;
   const double seconds = seconds_of([&] { nearest = all_neighbors(ratings, options); });
   report(seconds, std::accumulate(nearest.values.begin(), nearest.values.end(), 0.0));

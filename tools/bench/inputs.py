@@ -13,7 +13,9 @@ import pyarrow.parquet as pq
 import scipy.sparse as sp
 
 COLUMNS = ["user", "item", "rating"]
-GENERATED = {"10m": 10_000_000, "100m": 100_000_000}
+GENERATED = {"10m": 10_000_000, "100m": 100_000_000, "1b": 1_000_000_000}
+# Peers race on these.
+RACED = ("10m", "100m")
 LARGE_CATALOGUES = ("gowalla", "yelp2018")
 # Judging a peer's lists for every user of the largest set would take longer than its training.
 MOST_TESTED_ROWS = 5_000_000
@@ -129,24 +131,27 @@ class Inputs:
         """Unlike a smaller generated set, it has the same spread of ratings per user."""
         path = self.work / f"{name}-tenth.csv"
         if not path.exists():
-            table = pa_csv.read_csv(self.generated(name))
-            pa_csv.write_csv(table.filter(table["userId"].to_numpy() % 10 == 0), path)
+            with self.generated(name).open("rb") as whole, path.open("wb") as tenth:
+                subprocess.run(
+                    ["grep", "-E", "^(user|[0-9]*0,)"],
+                    stdin=whole,
+                    stdout=tenth,
+                    check=True,
+                    env={"LC_ALL": "C"},
+                )
         return path
 
-    def model(self, name: str, spec: str) -> Path:
-        """The file of a model of the training part."""
-        path = self.parts(name) / f"{spec}.srec"
+    def model(self, name: str, spec: str, part: str = "train") -> Path:
+        path = self.parts(name) / f"{part}-{spec}.srec"
         if not path.exists():
             options = ["--feedback", "implicit", "--model", spec, "--output", path]
-            run_tool("train", path.with_name("train.csv"), *options)
+            run_tool("train", path.with_name(f"{part}.csv"), *options)
         return path
 
     def factor_model(self, name: str, rank: int) -> Path:
-        """An iALS model's file, with its raw factors beside it."""
-        path = self.parts(name) / f"ials-{rank}.srec"
-        if not path.exists():
-            options = ["--feedback", "implicit", "--model", f"ials:rank={rank}", "--output", path]
-            run_tool("train", path.with_name("all.csv"), *options)
+        """An iALS model of all the data, with its raw factors beside it."""
+        path = self.model(name, f"ials:rank={rank}", "all")
+        if not path.with_suffix(".srec.items").exists():
             subprocess.run(["sparserec_bench", "dump-factors", path], check=True)
         return path
 

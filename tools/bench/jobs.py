@@ -12,11 +12,12 @@ from pathlib import Path
 
 import numpy as np
 import scipy.sparse as sp
-from inputs import GENERATED, LARGE_CATALOGUES, LOG_WINDOWS, Inputs, run_tool
+from inputs import LARGE_CATALOGUES, LOG_WINDOWS, RACED, Inputs, run_tool
 from race import Command, Contender, Job, Report
 from scipy.sparse.linalg import svds
 
 PEERS = Path(__file__).with_name("peers")
+COSINE = "cosine:shrinkage=0,min_overlap=1"
 MakeJob = Callable[[Inputs], Job]
 
 
@@ -95,6 +96,8 @@ def svd(rank: int, name: str, inputs: Inputs) -> Job:
         for s in ("propack", "arpack")
     ]
     peers.append(Contender("stock Spectra", stock, read))
+    powers = [peer("plain", "randomized_svd", parts, rank, n) for n in (8, 12, 16, 24, 32, 48)]
+    peers.append(Contender("scikit-learn", powers, read))
     peers += [
         Contender(f"solver={s}", [[*ours, "--solver", s]], read) for s in ("block", "spectra")
     ]
@@ -103,9 +106,18 @@ def svd(rank: int, name: str, inputs: Inputs) -> Job:
 
 def similarity(name: str, inputs: Inputs) -> Job:
     parts = inputs.parts(name)
-    libraries = ("implicit", "similaripy", "sparse_dot_topn")
+    libraries = ("similaripy", "sparse_dot_topn", "irspack", "implicit")
     peers = [Contender(p, [peer("neighbors", f"{p}_cosine", parts, 100)]) for p in libraries]
-    return Job(driver("similarity", parts / "all.csv", 100), peers, same)
+    return Job(driver("similarity", parts / "all.csv", COSINE), peers, same)
+
+
+def correlations(name: str, inputs: Inputs) -> Job:
+    path = inputs.parts(name) / "all.csv"
+    cosine, *others = (
+        replace(driver("similarity", path, spec), name=spec.split(":")[0])
+        for spec in (COSINE, "pearson", "spearman")
+    )
+    return Job(cosine, others, unjudged)
 
 
 def item_knn(name: str, inputs: Inputs) -> Job:
@@ -131,20 +143,25 @@ class Training:
 
     def job(self, model: str, parts: Path, peers: list[Contender]) -> Job:
         specs = [f"{model}:{self.our_settings},epochs={n}" for n in self.our_epochs]
-        return Job(evaluated(parts, specs, "rmse"), peers, lambda rmse, _: rmse <= self.target)
+        ours = replace(evaluated(parts, specs, "rmse"), epochs=self.our_epochs)
+        return Job(ours, peers, lambda rmse, _: rmse <= self.target)
 
     def peer(self, name: str, function: str, parts: Path) -> Contender:
         ladder = [
             peer("factors", function, parts, n, *self.peer_settings) for n in self.peer_epochs
         ]
-        return Contender(name, ladder)
+        return Contender(name, ladder, epochs=self.peer_epochs)
 
 
 # The peers' settings are the rank and then the penalties. A ladder should start below the target.
 SGD = {
-    "ml-1m": Training(0.843, "rank=32,reg=0.85,step=0.25", range(4, 13), (64, 0.04), range(5, 13)),
-    "10m": Training(0.72, "rank=16,reg=0.3,step=0.15", range(2, 9), (32, 0.01), range(3, 9)),
-    "100m": Training(0.715, "rank=16,reg=0.3,step=0.15", range(2, 9), (32, 0.01), range(2, 9)),
+    "ml-1m": Training(0.843, "rank=32", range(3, 13), (64, 0.04), range(5, 13)),
+    "10m": Training(
+        0.72, "rank=16,reg=0.3,step=0.15,init=0.05", range(2, 9), (32, 0.01), range(3, 9)
+    ),
+    "100m": Training(
+        0.715, "rank=16,reg=0.3,step=0.15,init=0.05", range(2, 9), (32, 0.01), range(2, 9)
+    ),
 }
 EPOCHS = (2, 3, 4, 6, 8, 12)
 ALS = {
@@ -160,8 +177,8 @@ def sgd(name: str, inputs: Inputs) -> Job:
     if name == "ml-1m":
         if shutil.which("Rscript"):
             ladder = [["Rscript", PEERS / "libmf.R", parts, n] for n in training.peer_epochs]
-            peers.append(Contender("LIBMF, recosystem", ladder))
-        peers.append(replace(evaluated(parts, ["funk-svd"], "rmse"), name="sparserec, defaults"))
+            peers.append(Contender("LIBMF, recosystem", ladder, epochs=training.peer_epochs))
+    peers.append(replace(evaluated(parts, ["funk-svd"], "rmse"), name="sparserec, defaults"))
     return training.job("funk-svd", parts, peers)
 
 
@@ -184,17 +201,24 @@ def judged(*call: object) -> Callable[[Report], tuple[float, float]]:
     return lambda report: (report["seconds"], float(subprocess.check_output(command)))
 
 
-def ials_to_ndcg(rank: int, inputs: Inputs) -> Job:
+def ials_to_ndcg(rank: int, inputs: Inputs, epochs: Sequence[int] = (1, *EPOCHS)) -> Job:
     """The target is what implicit can reach, whose penalty is the same for every row."""
     parts = inputs.parts("ml-1m")
-    read = judged("ndcg", parts, rank)
+
+    def contender(name: str, command: Callable[[int], Command]) -> Contender:
+        return Contender(name, [command(n) for n in epochs], judged("ndcg", parts, rank), epochs)
+
+    spec = f"ials:rank={rank},epochs="
+    ours = contender(
+        "sparserec", lambda n: ["sparserec_bench", "fit-implicit", parts, f"{spec}{n}"]
+    )
     peers = [
-        Contender(p, [peer("ials", f"{p}_ials", parts, rank, n, *settings) for n in EPOCHS], read)
-        for p, settings in {"implicit": (0.32, 8.8), "irspack": (0.32, 0.0067, 1)}.items()
+        contender("implicit", lambda n: peer("ials", "implicit_ials", parts, rank, n, 0.32, 8.8)),
+        contender(
+            "irspack", lambda n: peer("ials", "irspack_ials", parts, rank, n, 0.32, 0.0067, 1)
+        ),
     ]
-    specs = [f"ials:rank={rank},epochs={n}" for n in EPOCHS]
-    ours = [["sparserec_bench", "fit-implicit", parts, spec] for spec in specs]
-    return Job(Contender("sparserec", ours, read), peers, lambda quality, _: quality >= 0.304)
+    return Job(ours, peers, lambda quality, _: quality >= 0.304)
 
 
 def ials_to_loss(name: str, rank: int, inputs: Inputs) -> Job:
@@ -203,12 +227,16 @@ def ials_to_loss(name: str, rank: int, inputs: Inputs) -> Job:
     parts, terms, steps = inputs.parts(name), (0.17, 10.0), range(4, 13)
     read = judged("loss", parts, rank, *terms)
     peers = [
-        Contender(p, [peer("ials", f"{p}_ials", parts, rank, n, *terms) for n in steps], read)
+        Contender(
+            p, [peer("ials", f"{p}_ials", parts, rank, n, *terms) for n in steps], read, steps
+        )
         for p in ("irspack", "implicit")
     ]
     spec = f"ials:rank={rank},epochs=3,unobserved={terms[0]},reg={terms[1]},reg_exponent=0"
     ours = [["sparserec_bench", "fit-implicit", parts, spec]]
-    return Job(Contender("sparserec", ours, read), peers, lambda theirs, own: theirs <= 1.01 * own)
+    return Job(
+        Contender("sparserec", ours, read, [3]), peers, lambda theirs, own: theirs <= 1.01 * own
+    )
 
 
 def list_all(name: str, inputs: Inputs) -> Job:
@@ -363,9 +391,16 @@ def python_list_one(inputs: Inputs) -> Job:
     return Job(driver("list-one", model, 5000), calls, same)
 
 
+def beside_avx2(make: MakeJob, inputs: Inputs) -> Job:
+    """Our side of a job, on the best instructions and on AVX2."""
+    job = make(inputs)
+    narrower = [["env", "SPARSEREC_INSTRUCTION_SET=AVX2", *call] for call in job.ours.ladder]
+    return replace(job, peers=[replace(job.ours, name="AVX2", ladder=narrower)])
+
+
 def on_sets(job: str, make: Callable[[str, Inputs], Job], *more: str) -> dict[str, MakeJob]:
     """On MovieLens 1M, on any further sets, and on the generated ones."""
-    others = {f"{job}-{name}": partial(make, name) for name in (*more, *GENERATED)}
+    others = {f"{job}-{name}": partial(make, name) for name in (*more, *RACED)}
     return {job: partial(make, "ml-1m"), **others}
 
 
@@ -384,12 +419,14 @@ JOBS: dict[str, MakeJob] = {
     "svd-200": partial(svd, 200, "ml-1m"),
     "svd-448-gowalla": partial(svd, 448, "gowalla"),
     **on_sets("similarity", similarity, "gowalla"),
+    **on_sets("correlations", correlations),
     **on_sets("item-knn", item_knn),
     **on_sets("sgd", sgd),
     **on_sets("als", als),
     "gibbs": gibbs,
     **{f"ials-{rank}": partial(ials_to_ndcg, rank) for rank in (64, 128, 256)},
-    **{f"ials-64-{name}": partial(ials_to_loss, name, 64) for name in GENERATED},
+    "ials-64-15-epochs": partial(ials_to_ndcg, 64, epochs=[15]),
+    **{f"ials-64-{name}": partial(ials_to_loss, name, 64) for name in RACED},
     **on_sets("list-all", list_all, "gowalla"),
     "list-one": partial(list_one, "ml-1m"),
     "list-one-340k": partial(list_one, "book-crossing"),
@@ -397,7 +434,7 @@ JOBS: dict[str, MakeJob] = {
     "bspm": bspm,
     **{f"auto-{name}": partial(file_to_lists, name) for name in LOG_WINDOWS},
     "auto-list-one": list_one_of_log,
-    **{f"auto-{name}": partial(train_on_log, name, ["auto", "rp3beta"]) for name in GENERATED},
+    **{f"auto-{name}": partial(train_on_log, name, ["auto", "rp3beta"]) for name in RACED},
     **{f"sparse-ease-{name}": partial(sparse_ease, name) for name in LARGE_CATALOGUES},
     **{f"tables-list-one-{name}": partial(list_one_of_tables, name) for name in LARGE_CATALOGUES},
     **{f"filters-{spec}": partial(filtered, spec) for spec in ("ials", "rp3beta", "auto")},
@@ -408,5 +445,9 @@ JOBS: dict[str, MakeJob] = {
     "python-list-one": python_list_one,
     "sequence-net": to_hit_rate,
     "sequence-list-one": next_item_list_one,
-    **{f"sequence-{name}": partial(train_on_log, name, ["sequence"]) for name in GENERATED},
+    **{f"sequence-{name}": partial(train_on_log, name, ["sequence"]) for name in RACED},
+}
+JOBS |= {
+    f"avx2-{name}": partial(beside_avx2, JOBS[name])
+    for name in ("svd-50", "svd-448-gowalla", "similarity", "sgd", "als", "ials-128", "list-all")
 }

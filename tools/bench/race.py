@@ -31,6 +31,8 @@ class Contender:
     ladder: Sequence[Command]
     # Seconds and quality, from the JSON that the process prints, plus its "wall" time.
     read: Callable[[Report], tuple[float, float]] = lambda r: (r["seconds"], r["quality"])
+    # For each setting, if it trains in epochs.
+    epochs: Sequence[int] = ()
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,10 @@ class Entry:
     runs: list[Run]
     is_good_enough: bool
 
+    @property
+    def setting(self) -> int:
+        return list(self.contender.ladder).index(self.command)
+
     def median(self, field: str) -> float:
         return float(statistics.median(getattr(run, field) for run in self.runs))
 
@@ -58,7 +64,7 @@ def run_once(contender: Contender, command: Command, threads: int, limit: float 
     environment = os.environ | dict.fromkeys(names, str(threads))
     with tempfile.NamedTemporaryFile("r") as peak:
         # A child forked from this large process would inherit its peak; one of `time` does not.
-        timed = ["time", "--format=%M", f"--output={peak.name}", "timeout", str(limit)]
+        timed = ["time", "--format=%M %U %S", f"--output={peak.name}", "timeout", str(limit)]
         start = time.perf_counter()
         done = subprocess.run(
             [*timed, *map(str, command)], env=environment, capture_output=True, text=True
@@ -68,8 +74,9 @@ def run_once(contender: Contender, command: Command, threads: int, limit: float 
             return Run(limit, math.nan, math.nan, {})
         if done.returncode != 0:
             sys.exit(f"{contender.name} failed:\n{done.stderr}")
-        report = json.loads(done.stdout[done.stdout.index("{") :]) | {"wall": wall}
-        return Run(*contender.read(report), int(peak.read()) * 1.024e-3, report)
+        kilobytes, *cpu = map(float, peak.read().split())
+        report = json.loads(done.stdout[done.stdout.index("{") :]) | {"wall": wall, "cpu": sum(cpu)}
+        return Run(*contender.read(report), kilobytes * 1.024e-3, report)
 
 
 def climb(job: Job, contender: Contender, earlier: list[Entry], threads: int) -> Entry:

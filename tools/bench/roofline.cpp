@@ -1,5 +1,7 @@
 // Each hot kernel on one thread, against this machine's measured arithmetic peak and against the
-// bandwidth of a plain sum over as many bytes as the kernel's operand takes.
+// bandwidth of a plain sum over as many bytes as the kernel's operand takes. A sparse kernel is
+// also set against a walk that only adds up the rows that it visits, or adds to them, in the same
+// order.
 
 #include <fmt/format.h>
 
@@ -74,14 +76,33 @@ Matrix filled(std::size_t rows, std::size_t columns) {
   return matrix;
 }
 
+template <std::size_t Floats, bool Writes = false>
+double seconds_of_walk(SparseView ratings) {
+  constexpr std::size_t width = Floats / lanes;
+  constexpr std::size_t ways = std::max<std::size_t>(8 / width, 1);
+  std::vector<Vector> rows(ratings.columns * width);
+  return best_seconds([&] {
+    std::array<Vector, ways * width> sums{};
+    for (Offset at = 0; at + ways <= ratings.entries(); at += ways) {
+#pragma GCC unroll 16
+      for (std::size_t i = 0; i < ways * width; ++i) {
+        Vector& value = rows[ratings.indices[at + i / width] * width + i % width];
+        (Writes ? value : sums[i]) = sums[i] + value * ratings.values[at + i / width];
+      }
+    }
+    for (const Vector& sum : sums) sink = sum[0];
+  });
+}
+
 /// The kernel reads `traffic` bytes from an operand of `operand` bytes.
 void report(const char* kernel, double flops, double traffic, std::size_t operand,
-            FunctionRef<void()> work) {
+            FunctionRef<void()> work, double walk_seconds = 0) {
   static const double peak = peak_flops();
   const double seconds = best_seconds(work);
-  fmt::print("| {} | {:.1f} | {:.0f}% | {:.1f} | {:.0f}% |\n", kernel, flops / seconds / 1e9,
+  fmt::print("| {} | {:.1f} | {:.0f}% | {:.1f} | {:.0f}% | {} |\n", kernel, flops / seconds / 1e9,
              100 * flops / seconds / peak, traffic / seconds / 1e9,
-             100 * traffic / seconds / bandwidth(operand));
+             100 * traffic / seconds / bandwidth(operand),
+             walk_seconds > 0 ? fmt::format("{:.0f}%", 100 * walk_seconds / seconds) : "");
 }
 
 void dense_kernels() {
@@ -107,15 +128,18 @@ void sparse_kernels(SparseView ratings) {
   const Matrix block = filled(ratings.columns, kernels::tile_rows);
   const Matrix narrow = filled(ratings.columns, 16);
   Matrix image(ratings.rows, 16);
-  report("sparse × 16 vectors", 32 * entries, 64 * entries, 64 * ratings.columns,
-         [&] { kernels::multiply(ratings, 0, narrow, image); });
+  report(
+      "sparse × 16 vectors", 32 * entries, 64 * entries, 64 * ratings.columns,
+      [&] { kernels::multiply(ratings, 0, narrow, image); }, seconds_of_walk<16>(ratings));
 
   std::vector<float> sums(ratings.rows * kernels::tile_rows);
   const std::vector<std::uint32_t> offsets(ratings.offsets.begin(), ratings.offsets.end());
   const std::vector<std::uint16_t> columns(ratings.indices.begin(), ratings.indices.end());
   const kernels::NarrowRows rows{offsets.data(), columns.data(), ratings.values.data()};
-  report("overlap, a tile of 32", 64 * entries, 128 * entries, 128 * ratings.columns,
-         [&] { kernels::add_rows_to_tile(kernels::Formula::dot, rows, block.view().data, sums); });
+  report(
+      "overlap, a tile of 32", 64 * entries, 128 * entries, 128 * ratings.columns,
+      [&] { kernels::add_rows_to_tile(kernels::Formula::dot, rows, block.view().data, sums); },
+      seconds_of_walk<kernels::tile_rows>(ratings));
 }
 
 void factor_kernels(SparseView ratings) {
@@ -130,19 +154,25 @@ void factor_kernels(SparseView ratings) {
   for (Index user = 0; user < ratings.rows; ++user) {
     runs[user] = {ratings.offsets[user], static_cast<Index>(ratings.row_size(user)), user};
   }
-  report("gradient descent, rank 64", 7 * floats, 8 * floats, operand, [&] {
-    kernels::descend({ratings, 3.5, {users, user_biases, rates}, {items, item_biases, rates}},
-                     runs);
-  });
+  report(
+      "gradient descent, rank 64", 7 * floats, 8 * floats, operand,
+      [&] {
+        kernels::descend({ratings, 3.5, {users, user_biases, rates}, {items, item_biases, rates}},
+                         runs);
+      },
+      seconds_of_walk<rank, true>(ratings));
 
   const std::vector<float> ones(rank, 1);
   kernels::ConjugateGradient solver(rank);
-  report("conjugate gradients, rank 64", 12 * floats, 12 * floats, operand, [&] {
-    for (Index user = 0; user < ratings.rows; ++user) {
-      const SparseRow row = ratings.row(user);
-      solver.improve({{items, row.indices, row.values}, ones, ones}, {2}, users.row(user));
-    }
-  });
+  report(
+      "conjugate gradients, rank 64", 12 * floats, 12 * floats, operand,
+      [&] {
+        for (Index user = 0; user < ratings.rows; ++user) {
+          const SparseRow row = ratings.row(user);
+          solver.improve({{items, row.indices, row.values}, ones, ones}, {2}, users.row(user));
+        }
+      },
+      3 * seconds_of_walk<rank>(ratings));
 
   kernels::NormalEquations equations(rank);
   report("normal equations, rank 64", (rank + 1) * floats, 4 * floats, operand, [&] {
@@ -160,7 +190,9 @@ int main() try {
   using namespace sparserec::bench;
   fmt::print("{}, one thread: {:.0f} GFLOP/s at peak, {:.0f} GB/s from memory\n\n",
              sparserec::instruction_set(), peak_flops() / 1e9, bandwidth(1 << 29) / 1e9);
-  fmt::print("| kernel | GFLOP/s | of peak | GB/s | of a plain sum |\n|---|---|---|---|---|\n");
+  fmt::print(
+      "| kernel | GFLOP/s | of peak | GB/s | of a plain sum | of a walk "
+      "|\n|---|---|---|---|---|---|\n");
   const auto ratings = sparserec::generate_ratings({1'000'000, 6000, 3700});
   dense_kernels();
   sparse_kernels(ratings.matrix());

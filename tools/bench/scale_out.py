@@ -76,18 +76,16 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         data = generate(tool, options.ratings, Path(name) / "ratings.csv")
         tiny = generate(tool, 2000, Path(name) / "tiny.csv")
-        print("ranks  idle MB  baseline MB  als MB  sent by baseline MB  sent per als epoch MB")
+        models = ["baseline", f"{als},epochs=1", "item-knn", "rp3beta", "trending", "auto"]
+        print(f"| ranks | idle MB | {' | '.join(models)} | sent per als epoch MB |")
         for ranks in (1, 2, 4):
             idle = train(tool, tiny, "baseline", ranks).memory
-            baseline = train(tool, data, "baseline", ranks)
-            one = train(tool, data, f"{als},epochs=1", ranks)
+            usages = [train(tool, data, model, ranks) for model in models]
+            baseline, one = usages[:2]
             two = train(tool, data, f"{als},epochs=2", ranks) if ranks > 1 else one
-            print(
-                f"{ranks:5} {idle / 1e6:8.1f} {(baseline.memory - idle) / 1e6:12.1f}"
-                f" {(one.memory - idle) / 1e6:7.1f} {baseline.sent / 1e6:20.1f}"
-                f" {(two.sent - one.sent) / 1e6:22.2f}",
-                flush=True,
-            )
+            cells = (f"{(u.memory - idle) / 1e6:.0f} MB, sent {u.sent / 1e6:.0f}" for u in usages)
+            epoch = (two.sent - one.sent) / 1e6
+            print(f"| {ranks} | {idle / 1e6:.0f} | {' | '.join(cells)} | {epoch:.2f} |", flush=True)
         print("{ratings} ratings, {users} users, {items} items".format_map(baseline.report))
 
 

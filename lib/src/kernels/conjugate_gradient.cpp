@@ -71,7 +71,13 @@ HWY_INLINE Quad pass_group(const Observations& seen, std::size_t first, std::siz
   }
   if (Kind == Pass::curvature) return total;
 
+  // Meanwhile the first pass over a row fetches the next group, which is likely in a far cache.
+  const bool has_next = first + 2 * group_size <= seen.rows.size();
   for (std::size_t c = 0; c < columns; c += lanes) {
+    if (Kind == Pass::residual && IsFull && has_next && c % line_floats == 0) {
+      for (const Index row : seen.rows.subspan(first + group_size, group_size))
+        hwy::Prefetch(&seen.vectors(row, c));
+    }
     Vector sums[2] = {hn::LoadU(d, y + c), hn::Mul(s[0], hn::LoadU(d, v[0] + c))};
 #pragma GCC unroll 8
     for (std::size_t j = 1; j < group_size; ++j) {
@@ -94,10 +100,6 @@ HWY_NOINLINE float pass_groups(const Observations seen, const float* HWY_RESTRIC
   };
   Quad total{};
   for (std::size_t g = 0; g < groups; ++g) {
-    if (Kind == Pass::residual && g + 1 < groups) {
-      for (const Index row : seen.rows.subspan(start_of(g + 1), group_size))
-        hwy::Prefetch(&seen.vectors(row, 0));
-    }
     total += pass_group<Kind, Columns, true>(seen, start_of(g), group_size, x, intercept, y);
   }
   if (const std::size_t rest = seen.rows.size() % group_size; rest > 0)

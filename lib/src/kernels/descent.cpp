@@ -147,7 +147,7 @@ class Batches {
 
   bool empty() const { return rest_.size == 0 && next_ == end_; }
 
-  HWY_INLINE Run take(const RatingDescent& descent) {
+  HWY_INLINE Run take(const auto& descent) {
     if (rest_.size == 0) {
       prefetch_run(descent, next_[std::min<std::size_t>(lookahead, end_ - next_ - 1)]);
       rest_ = *next_++;
@@ -155,6 +155,10 @@ class Batches {
     const Run batch{rest_.begin, std::min<Index>(rest_.size, descent_batch), rest_.user};
     rest_.begin += batch.size;
     rest_.size -= batch.size;
+    for (std::size_t j = 0; j < descent_batch && rest_.size >= descent_batch; ++j) {
+      const float* const item = &descent.items.vectors(descent.ratings.indices[rest_.begin + j], 0);
+      prefetch({item, descent.columns()});
+    }
     return batch;
   }
 

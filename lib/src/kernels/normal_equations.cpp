@@ -21,6 +21,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 constexpr hn::ScalableTag<float> d;
 constexpr std::size_t lanes = hn::MaxLanes(d);
 constexpr std::size_t band_rows = lanes == line_floats ? 8 : 4;  // AVX-512 has twice the registers.
+constexpr std::size_t widest = band_rows == 8 ? 2 : 3;
 
 constexpr std::size_t vector_start(std::size_t column) { return column / lanes * lanes; }
 
@@ -48,8 +49,8 @@ HWY_INLINE void update_tile(MatrixView terms, float sign, std::size_t row, std::
 HWY_NOINLINE void update_band(MatrixView terms, float sign, std::size_t row, MatrixRef a) {
   for (std::size_t column = vector_start(row); column < a.columns;) {
     const std::size_t left = (a.columns - column + lanes - 1) / lanes;
-    const std::size_t vectors = left == 4 ? 2 : std::min<std::size_t>(left, 3);
-    if (vectors == 3) update_tile<3>(terms, sign, row, column, a);
+    const std::size_t vectors = left == 4 ? 2 : std::min(left, widest);
+    if (widest == 3 && vectors == 3) update_tile<3>(terms, sign, row, column, a);
     if (vectors == 2) update_tile<2>(terms, sign, row, column, a);
     if (vectors == 1) update_tile<1>(terms, sign, row, column, a);
     column += vectors * lanes;

@@ -42,6 +42,19 @@ def sparse_dot_topn_cosine(parts: Path, count: int) -> Report:
     return summed_similarity(compute)
 
 
+def irspack_cosine(parts: Path, count: int) -> Report:
+    from irspack.recommenders._knn import CosineSimilarityComputer
+
+    ratings = load(parts, "all").astype(float)
+
+    def compute() -> sp.spmatrix:
+        items = ratings.T.tocsr()
+        computer = CosineSimilarityComputer(items, 0.0, True, THREADS, 128)
+        return computer.compute_similarity(items, count + 1)
+
+    return summed_similarity(compute)
+
+
 def surprise_knn(parts: Path) -> Report:
     from surprise import Dataset, KNNBaseline, Reader
 

@@ -27,6 +27,15 @@ def svd(parts: Path, rank: int, solver: str, precision: str, tolerance: float) -
     return {"seconds": seconds, "singular_values": values.tolist()}
 
 
+def randomized_svd(parts: Path, rank: int, iterations: int) -> Report:
+    from sklearn.utils import extmath
+
+    matrix = load(parts, "all")
+    options = {"n_oversamples": rank, "n_iter": iterations, "random_state": 0}
+    seconds, (_, values, _) = timed(lambda: extmath.randomized_svd(matrix, rank, **options))
+    return {"seconds": seconds, "singular_values": values.tolist()}
+
+
 def bspm_recall(parts: Path) -> float:
     train, test = load(parts, "train"), load(parts, "test")
     user_scale, item_scale = (np.maximum(train.getnnz(axis=a), 1) ** -0.5 for a in (1, 0))
