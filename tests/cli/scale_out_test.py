@@ -145,10 +145,22 @@ class ScaleOutTest(ToolTest):
         shared = self.json("recommend", "model.srec", "--user=1", "--user=150", "--count=3")
         self.assert_close(shared, alone)
 
+    def test_auto_where_the_ranks_hold_unlike_users(self):
+        """Early ids return for weeks, and later ones come later and stay for minutes."""
+        rows = [
+            f"{user},{(user * 7 + n * n) % 40},{10**9 + user * 20_000 + n * pause}"
+            for user in range(400)
+            for pause in [90_000 if user < 150 else 60]
+            for n in range(8)
+        ]
+        data = self.write("cohorts.csv", "\n".join(["user,item,time", *rows]))
+        self.assert_as_alone([3], "evaluate", data, "--split=time:test=0.6", "--model=auto")
+        self.assert_as_alone([2], "train", data, "--output=model.srec")
+
     def test_defaults_keep_to_what_runs_here(self):
         report = json.loads(self.launch(2, "evaluate", self.data, "--format=json").stdout)
         specs = {result["model"].split(":")[0]: result["model"] for result in report["results"]}
-        self.assertLessEqual({"baseline", "als", "item-knn", "rp3beta", "auto"}, set(specs))
+        self.assertLessEqual({"baseline", "als", "popular", "item-knn", "auto"}, set(specs))
         self.assertNotIn("ease", specs["auto"])
         alone = self.measure(self.data, specs["auto"], "ndcg@10")
         self.assertAlmostEqual(report["results"][-1]["metrics"]["ndcg@10"]["value"], alone, 4)

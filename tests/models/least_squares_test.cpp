@@ -155,6 +155,24 @@ TEST_CASE("ease and sparse-ease follow the closed form with all its normalisatio
   }
 }
 
+TEST_CASE("sparse-ease learns the same among thousands of unrelated items") {
+  constexpr Index items = 20;
+  const SparseMatrix few = random_sparse(30, items, 0.3, 1);
+  SparseMatrix many = few;
+  for (const float one = 1; many.columns < 3000; ++many.rows, ++many.columns)
+    append_row(many, {{&many.columns, 1}, {&one, 1}});
+  const char* const spec = "sparse-ease:reg=2,item_scaling=0.2,stored=30,tolerance=1e-5";
+  const FittedModel alone = fit_model(spec, plays(few));
+  const FittedModel among = fit_model(spec, plays(many));
+  const std::vector<float> one{1};
+  for (Index j = 0; j < items; ++j) {
+    const std::vector<float> expected = scores_for(alone, {{&j, 1}, one});
+    std::vector<float> found = scores_for(among, {{&j, 1}, one});
+    found.resize(items);
+    check_near(found, {expected.begin(), expected.end()});
+  }
+}
+
 TEST_CASE("a SPEC of ease that gives reg keeps the plain form, and one without it is normalised") {
   const auto spec_of = [](const char* given) {
     return fit_model(given, sample_ratings()).recipe().settings().spec();

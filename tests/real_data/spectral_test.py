@@ -34,6 +34,11 @@ class SpectralTest(ToolTest):
         found = self.measure(ncf / "ml-1m.train.rating", "pure-svd:rank=52", "ndcg@10", *options)
         self.assertAlmostEqual(found, 0.0490, delta=0.001)
 
+    def test_sparse_tables_keep_their_accuracy_on_a_long_tail(self):
+        for model in ("graph-svd", "sparse-ease"):
+            found = self.measure(DATA / "lastfm-2k/user_artists.dat", model, "ndcg@10")
+            self.assertGreater(found, 0.255, model)
+
     def test_defaults_clearly_beat_popular(self):
         for data in ["ml-latest-small", "lastfm-2k/user_artists.dat"]:
             popular, *others = (

@@ -22,6 +22,14 @@ void prefault(
 /// Hands back the pages within bytes that will not be read again.
 void discard_pages(void* start, std::size_t bytes);
 
+// A vector cannot grow without writing. But its room, once filled, can be appended to it. The
+// standard does not promise that; libstdc++ makes it a copy onto itself, which the C library skips.
+#if defined(__GLIBCXX__) && !defined(_GLIBCXX_DEBUG) && !defined(_GLIBCXX_SANITIZE_VECTOR)
+inline constexpr bool can_append_room = true;
+#else
+inline constexpr bool can_append_room = false;
+#endif
+
 /// As `values.resize(size)`, with the work shared among the threads.
 template <class T, class Allocator>
 void resize_large(std::vector<T, Allocator>& values, std::size_t size, const Context& context) {
@@ -30,9 +38,8 @@ void resize_large(std::vector<T, Allocator>& values, std::size_t size, const Con
   prefer_huge_pages(values.data(), values.capacity() * sizeof(T));
   T* const room = values.data() + values.size();
   const std::size_t count = size - values.size();
-  if constexpr (std::is_trivially_copyable_v<T> && std::is_same_v<Allocator, std::allocator<T>>) {
-    // A vector cannot grow without writing. But its room, once filled, can be appended to it: that
-    // is a memmove onto itself, which the C library skips.
+  if constexpr (can_append_room && std::is_trivially_copyable_v<T> &&
+                std::is_same_v<Allocator, std::allocator<T>>) {
     prefault(room, count * sizeof(T), context, [&](std::size_t begin, std::size_t end) {
       std::uninitialized_value_construct(room + begin / sizeof(T), room + end / sizeof(T));
     });

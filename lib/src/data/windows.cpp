@@ -158,7 +158,9 @@ Offset events_within(const WindowPlan& plan, std::span<const Time> times, const 
 }
 
 bool are_sessions(const Events& events, const Context& context) {
-  const double length = end_of_log(events.times, context) - std::ranges::min(events.times);
+  const Time end = end_of_log(events.times, context);
+  const Time own_start = events.times.empty() ? end : std::ranges::min(events.times);
+  const double length = end - std::ranges::min(all_gather(context, std::vector{own_start}));
   const double visit = std::min<double>(seconds_per_day, length / 10);
   const auto users_spanning = [&](double seconds) {
     return parallel_sum<Offset>(context, events.entries.rows, 4096, [&](Block users) {
@@ -172,7 +174,8 @@ bool are_sessions(const Events& events, const Context& context) {
       return count;
     });
   };
-  return 20 * users_spanning(visit) < users_spanning(0);
+  const Offset returning = total_count(users_spanning(visit), context);
+  return 20 * returning < total_count(users_spanning(0), context);
 }
 
 std::vector<Window> usable_windows(const WindowPlan& plan, std::span<const Time> times,

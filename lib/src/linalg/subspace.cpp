@@ -97,8 +97,7 @@ SvdFactors SvdMemo::leading(SparseView matrix, std::size_t rank, SvdSolver solve
 
 SvdFactors row_space(SparseView matrix, const SvdRequest& request, const Context& context,
                      SvdMemo* memo) {
-  const Context inner = holding(context, SparseOperator::memory(matrix.columns, matrix.entries()) +
-                                             sparse_bytes(matrix.rows, matrix.entries()));
+  const Context inner = holding(context, SparseOperator::memory(matrix.columns, matrix.entries()));
   SvdFactors factors = memo != nullptr && !request.energy
                            ? memo->leading(matrix, request.rank, request.solver, inner)
                            : truncated_svd(SparseOperator(matrix, context), request, inner);

@@ -33,7 +33,7 @@ class SvdMemo {
 
 /// The Σ and V of a truncated SVD. V has exact zeros where it would be arbitrary or mere rounding:
 /// in the vectors past the matrix's rank, and in the components that no vector lies in. A memo
-/// serves a request for a rank, at the default tolerance.
+/// serves a request for a rank, at the default tolerance. The context holds the matrix.
 SvdFactors row_space(SparseView matrix, const SvdRequest& request, const Context& context,
                      SvdMemo* memo = nullptr);
 

@@ -52,6 +52,9 @@ void Selector::clear() {
   size_ = 0;
 }
 
+// It leaves room for a tile's scores, which can then be filtered straight into it.
+inline bool Selector::is_full() const { return size_ + kernels::tile_rows >= capacity(top_.count); }
+
 inline void Selector::make_room(std::size_t size) {
   if (size <= scores_.size()) return;
   indices_.resize(std::max({size, least_room_, std::min(2 * size_, capacity(top_.count))}));
@@ -112,7 +115,7 @@ void Selector::offer(Index index, float score) {
   scores_[size_++] = score;
   if (top_.count <= short_list) {
     if (size_ > top_.count) drop_worst();
-  } else if (size_ >= capacity(top_.count) - kernels::tile_rows) {
+  } else if (is_full()) {
     keep_best();
   }
 }
@@ -123,7 +126,7 @@ void Selector::offer(std::span<const float> scores, std::span<const Index> indic
     make_room(most);
     size_ += kernels::keep_at_least({scores, indices}, threshold_, scores_.data() + size_,
                                     indices_.data() + size_);
-    if (size_ >= capacity(top_.count) - kernels::tile_rows) keep_best();
+    if (is_full() || (most == scores.size() && size_ > top_.count)) keep_best();
     return;
   }
   if (top_.count == 0) return;
@@ -135,14 +138,20 @@ void Selector::offer(std::span<const float> scores, std::span<const Index> indic
   }
   float* const all_scores = room_in(scratch.scores, most).data();
   Index* const all_indices = room_in(scratch.indices, most).data();
-  std::copy_n(scores_.begin(), size_, all_scores);
-  std::copy_n(indices_.begin(), size_, all_indices);
-  size_ += kernels::keep_at_least({scores, indices}, threshold_, all_scores + size_,
-                                  all_indices + size_);
-  size_ = move_best_forward({all_scores, size_}, all_indices);
+  const std::size_t total = size_ + kernels::keep_at_least({scores, indices}, threshold_,
+                                                           all_scores + size_, all_indices + size_);
+  std::size_t unchanged = size_;
+  size_ = total;
+  // The first threshold is worth having at once, and later ones when the room runs out.
+  if (unchanged < top_.count || is_full()) {
+    std::copy_n(scores_.begin(), unchanged, all_scores);
+    std::copy_n(indices_.begin(), unchanged, all_indices);
+    size_ = move_best_forward({all_scores, total}, all_indices);
+    unchanged = 0;
+  }
   make_room(size_);
-  std::copy_n(all_scores, size_, scores_.begin());
-  std::copy_n(all_indices, size_, indices_.begin());
+  std::copy(all_scores + unchanged, all_scores + size_, scores_.begin() + unchanged);
+  std::copy(all_indices + unchanged, all_indices + size_, indices_.begin() + unchanged);
 }
 
 void Selector::merge(const Selector& other) {

@@ -69,6 +69,7 @@ class Selector {
 
  private:
   bool is_better(const Ranked& a, const Ranked& b) const;
+  bool is_full() const;
   void drop_worst();
   /// Raises the threshold to the best of these scores, moves those to the front, and counts them.
   std::size_t move_best_forward(std::span<float> scores, Index* indices);

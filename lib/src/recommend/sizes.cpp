@@ -81,7 +81,8 @@ double neighbors_memory(const Sizes& n, const ProductMemory& product, std::size_
     return rows + one_by_one + ring_memory(n, data);
   const double gram =
       gram_memory(n.items, kernels::sum_count(formula_of(measure)), stored, data.context());
-  const double tiles = gram + TileProducts::memory(n.items, n.entries, pairs);
+  const double tiles =
+      gram + n.entries * TileProducts::bytes_per_entry(sizes, data.all_counts().by_item);
   return rows + (measure.is_correlation() ? std::max(tiles, one_by_one) : tiles);
 }
 

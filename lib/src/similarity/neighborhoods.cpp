@@ -95,8 +95,8 @@ class NeighborhoodFinder {
         around_.products(at, m) = std::max(row.values[around_.items[at]], 0.0F);
     }
     for (std::size_t i = 0; i < row.rows.size(); ++i) {
-      if (const Index at = around_.places[row.rows[i]]; at != no_index)
-        around_.products(at, m) = std::max(row.values[i], 0.0F);
+      const Index at = around_.places[row.rows[i]];
+      if (at != no_index && row.values[i] > 0) around_.products(at, m) = row.values[i];
     }
   }
 

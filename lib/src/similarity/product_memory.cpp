@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "base/all_reduce.hpp"
 #include "base/memory.hpp"
 #include "base/random.hpp"
 #include "linalg/csr.hpp"
@@ -94,6 +95,9 @@ ProductMemory product_memory(SparseView ratings, FunctionRef<bool(float)> counts
     PartnerCounter counter(ratings, counts, pairing);
     entries = sampled_partners(counter, ratings, context);
   }
+  // Each process ends with the partners that all of them see.
+  entries =
+      std::min(sum_over_ranks(context, entries), items * std::min<double>(pairing.stored, items));
   double tiles = 0;
   for (Index user = 0; user < ratings.rows; ++user) {
     const std::size_t size = ratings.row_size(user);

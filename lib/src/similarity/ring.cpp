@@ -1,10 +1,12 @@
 #include "similarity/ring.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "base/all_reduce.hpp"
 #include "base/fail.hpp"
+#include "base/memory.hpp"
 #include "linalg/csr.hpp"
 
 namespace sparserec {
@@ -28,6 +30,33 @@ SparseMatrix best_of_both(SparseView best, SparseView more, TopK top, const Cont
       selector.offer(part.row(row).values, part.row(row).indices);
     return selector.best();
   });
+}
+
+/// The rows of all the processes' items. Only one other share is held at a time.
+SparseMatrix join_shares(SparseView own, const Context& context) {
+  Transport& cluster = *context.cluster;
+  const Index processes = cluster.size();
+  SparseMatrix all{own.columns, own.columns, std::vector<Offset>(own.columns + Offset{1})};
+  for (const Partners turn : cluster.turns()) {
+    const std::vector<Index> sizes = cluster.exchange<Index>(turn, row_sizes(own));
+    for (Index row = 0; row < sizes.size(); ++row)
+      all.offsets[row * processes + turn.from + 1] = sizes[row];
+  }
+  std::partial_sum(all.offsets.begin(), all.offsets.end(), all.offsets.begin());
+  const auto join = [&]<class T>(std::span<const T> sent, std::vector<T>& whole) {
+    resize_large(whole, all.offsets.back(), context);
+    for (const Partners turn : cluster.turns()) {
+      const std::vector<T> share = cluster.exchange(turn, sent);
+      auto next = share.begin();
+      for (Offset item = turn.from; item < all.rows; item += processes) {
+        const std::size_t size = all.offsets[item + 1] - all.offsets[item];
+        next = std::ranges::copy_n(next, size, whole.begin() + all.offsets[item]).in;
+      }
+    }
+  };
+  join(own.indices, all.indices);
+  join(own.values, all.values);
+  return all;
 }
 
 }  // namespace
@@ -75,7 +104,7 @@ SparseMatrix top_k_in_ring(SparseView own, TopK top, const Context& context,
   const Index processes = cluster.size();
   const Index items = shard_of(context, own.rows).total;
   PerWorker<Selector> selectors(context);
-  SparseMatrix best{own.rows, items, std::vector<Offset>(own.rows + Offset{1})};
+  SparseMatrix best;  // The first turn is at home.
   for (const Partners turn : cluster.turns()) {
     const bool is_home = turn.from == cluster.number();
     const SparseMatrix arrived =
@@ -89,15 +118,13 @@ SparseMatrix top_k_in_ring(SparseView own, TopK top, const Context& context,
     SparseMatrix found = compute_rows(visitors.rows, items, descending_order(row_sizes(visitors)),
                                       context, best_here, "finding neighbours");
     for (Index& item : found.indices) item = item * processes + cluster.number();
-    found = exchange_rows(cluster, {turn.from, turn.to}, found, items);
-    best = best_of_both(best, found, top, context);
+    release_free_memory();
+    if (!is_home) found = exchange_rows(cluster, {turn.from, turn.to}, found, items);
+    best = is_home ? std::move(found) : best_of_both(best, found, top, context);
+    release_free_memory();
   }
 
-  std::vector<SparseMatrix> shares(processes);
-  for (const Partners turn : cluster.turns())
-    shares[turn.from] = exchange_rows(cluster, turn, best, items);
-  return stack_rows(items, items, {}, context,
-                    [&](Index item) { return shares[item % processes].row(item / processes); });
+  return join_shares(best, context);
 }
 
 }  // namespace sparserec

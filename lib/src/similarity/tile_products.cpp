@@ -119,11 +119,22 @@ void TileProducts::list_by_user(Panel& panel) {
                             {.threads = 1});
 }
 
-// An entry takes 6 bytes, and 8 more if its tile visits users. That is few where users have much of
-// the catalogue, and all where they have a thousandth.
-double TileProducts::memory(double items, double entries, double multiplications) {
-  const double density = multiplications / (entries * items + 1);
-  return entries * (6.5 + 8 * std::min(1.0, 0.02 / (density + 1e-9)));
+// An entry takes 6 bytes and a share of the offsets. It takes 8 more if its user has too few items
+// for a panel that fits a tile, or its item too few users for its tile to be spread.
+double TileProducts::bytes_per_entry(std::span<const Index> user_sizes,
+                                     std::span<const Index> item_sizes) {
+  const auto share_below = [](std::span<const Index> sizes, double bound) {
+    double below = 0;
+    double all = 1;
+    for (const Index size : sizes) {
+      below += size < bound ? size : 0;
+      all += size;
+    }
+    return below / all;
+  };
+  const double of_users = share_below(user_sizes, 8.0 * item_sizes.size() / tile_users);
+  const double of_items = share_below(item_sizes, user_sizes.size() / 96.0);
+  return 6.5 + 8 * (1 - (1 - of_users) * (1 - of_items));
 }
 
 double TileProducts::bytes_of_workspace() const {

@@ -24,8 +24,9 @@ class TileProducts {
   TileProducts(Entries entries, const Places& places, const Weighting& weighting,
                kernels::Formula formula, const kernels::Support& support, const Context& context);
 
-  /// About what it holds for entries that make so many multiplications.
-  static double memory(double items, double entries, double multiplications);
+  /// About what it holds for each entry, among users and items of these sizes.
+  static double bytes_per_entry(std::span<const Index> user_sizes,
+                                std::span<const Index> item_sizes);
 
   double bytes_of_workspace() const;
   /// As ScoreTile.

@@ -33,8 +33,11 @@ DescentDefaults adaptive(const Settings& settings, const TrainingData& data) {
   const auto chosen = [&](const char* name, double usual, double unit) {
     return settings.is_auto(name) ? usual : settings.real(name) / unit;
   };
-  const double duration = imbalance * chosen("step", defaults.step, 1 / deviation) *
-                          (chosen("epochs", defaults.epochs, 1) + 1) / 2;
+  const double epochs = chosen("epochs", defaults.epochs, 1);
+  // A longer run can afford smaller steps, and needs them if it may stop early.
+  defaults.step *= std::clamp(std::sqrt(defaults.epochs / epochs), 0.65, 1.0);
+  const double duration =
+      imbalance * chosen("step", defaults.step, 1 / deviation) * (epochs + 1) / 2;
   const double harmless_growth =
       std::log(0.22 / chosen("init", defaults.init, std::sqrt(deviation)));
   defaults.reg = std::clamp(1.13 - 0.15 * harmless_growth / duration, 0.25, 1.05);

@@ -102,7 +102,8 @@ SvdFactors top_vectors(const GraphFilter& filter, const Settings& settings,
   // At 1e-2, the fourth digit of a metric starts to move.
   const SvdRequest request{.rank = rank, .tolerance = 1e-3, .solver = svd_solver(settings)};
   const double held = sparse_bytes(1.0 * graph.rows + graph.columns, 2.0 * graph.entries());
-  return row_space(large, request, holding(context, held));
+  return row_space(large, request,
+                   holding(context, held + sparse_bytes(large.rows, large.entries())));
 }
 
 /// h(P) S V, for a diagonal S, by Horner's rule.

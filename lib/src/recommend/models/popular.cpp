@@ -25,6 +25,7 @@ ModelDefinition definition() {
           .summary = "The most popular items, for everyone: the list to beat",
           .task = Task::lists,
           .explains = Explains::everyone,
+          .scales_out = true,
           .parameters = {learn_parameter("liked")},
           .train = train,
           .open = open_as<CommonListScorer>};

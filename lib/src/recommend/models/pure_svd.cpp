@@ -61,7 +61,9 @@ double memory(const Settings& settings, const TrainingData& data) {
 Arrays train(const Settings& settings, const TrainingData& data, const Context& context) {
   const SparseMatrix matrix = scaled_positives(settings, data, context);
   const SvdRequest request{.rank = settings.integer("rank"), .solver = svd_solver(settings)};
-  SvdFactors svd = row_space(matrix, request, context, data.svd_memo());
+  SvdFactors svd =
+      row_space(matrix, request, holding(context, sparse_bytes(matrix.rows, matrix.entries())),
+                data.svd_memo());
   if (settings.flag("shrink")) {
     shrink(svd, sum_by_column(matrix, context, 2));
   }

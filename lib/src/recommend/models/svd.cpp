@@ -48,7 +48,9 @@ Arrays train(const Settings& settings, const TrainingData& data, const Context& 
   Factors factors{
       .mean = biases.mean,
       .item_biases = biases.items,
-      .items = row_space(ratings.with_values(errors), request, context, data.svd_memo()).right};
+      .items = row_space(ratings.with_values(errors), request,
+                         holding(context, sizeof(float) * errors.size()), data.svd_memo())
+                   .right};
   fold_in_users(*projection_fold_in(Baseline::of(biases), factors.items), data, context, factors);
   return store_factors(std::move(factors), context);
 }

@@ -129,7 +129,7 @@ std::optional<Fold> ValidationFolds::fold(std::size_t number) const {
 
 double ValidationFolds::memory(const TrainingData& data) {
   const double share = sampled_share(data);
-  const double processes = total_sum(1, data.context());
+  const double processes = is_distributed(data.context()) ? data.context().cluster->size() : 1;
   return (share < 1 || processes > 1 ? 2 * share : 1) * processes * validation_memory(data);
 }
 

@@ -1,9 +1,9 @@
 #include "recommend/training/gibbs/distributions.hpp"
 
-#include "linalg/spectrum.hpp"
-
 #include <cstddef>
 #include <cstdint>
+
+#include "linalg/spectrum.hpp"
 
 namespace sparserec::gibbs {
 
