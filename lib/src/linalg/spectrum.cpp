@@ -1,6 +1,6 @@
 // Householder's reduction, and then implicit QL steps (Golub and Van Loan, section 8.3). The steps'
 // rotations are recorded, so that the threads can each apply them to some columns, in cache.
-// Alternating least squares waits for this twice an epoch, and Eigen's takes five times as long.
+// Alternating least squares waits for this twice an epoch, and Eigen's solver is slower.
 #include "linalg/spectrum.hpp"
 
 #include <algorithm>
